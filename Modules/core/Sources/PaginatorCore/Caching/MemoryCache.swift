@@ -1,0 +1,167 @@
+import Foundation
+
+/// The pages in memory.
+///
+/// It is not generic, so that a hit runs fully specialized code whatever module the item type comes from.
+/// Invalidations and edits are numbered and applied lazily, which makes both O(1) for the caller.
+final class MemoryCache: Sendable {
+  /// A page with what a hit needs to know of it.
+  struct Page {
+    var object: any AnyObject & Sendable
+    var cost: Int
+    var requestedAt: TimeInterval
+    /// When the default validator finds it stale.
+    var expiry: TimeInterval
+  }
+
+  /// Tells whether a page, or its absence, has changed since it was read.
+  struct Version: Equatable {
+    fileprivate var serial = 0
+    fileprivate var invalidations = 0
+    fileprivate var edits = 0
+  }
+
+  struct Reading {
+    var page: Page?
+    var version = Version()
+    var isInvalidated = false
+    var unappliedEdits: ArraySlice<Edit> = []
+  }
+
+  typealias Edit = @Sendable (any AnyObject & Sendable) -> any AnyObject & Sendable
+
+  private struct Resident {
+    var page: Page
+    var version: Version
+  }
+
+  private struct State {
+    var evictor: Evictor<Resident>
+    var current = Version()
+    /// The latest edits; the last is number `current.edits`.
+    var edits: [Edit] = []
+  }
+
+  private let state: Locked<State>
+  private let strategy: PageEvictionStrategy
+  private let events: EventEmitter?
+
+  init(_ strategy: PageEvictionStrategy, events: EventEmitter?) {
+    state = Locked(State(evictor: Evictor(strategy)))
+    self.strategy = strategy
+    self.events = events
+  }
+
+  var ids: [PageID] { state.withLock { $0.evictor.all.map(\.entry.id) } }
+
+  /// The page, counted as used, if no invalidation or edit is outstanding for it.
+  @inline(__always)
+  func settledPage(_ id: PageID, now: Date) -> Page? {
+    state.withLock { state in
+      guard let resident = state.evictor.use(id, at: now),
+        resident.version.invalidations == state.current.invalidations,
+        resident.version.edits == state.current.edits
+      else { return nil }
+      return resident.page
+    }
+  }
+
+  /// The page with whatever is outstanding for it. It counts as used only if `usedAt` is given.
+  func read(_ id: PageID, usedAt: Date? = nil) -> Reading {
+    state.withLock { state in
+      if let usedAt { state.evictor.use(id, at: usedAt) }
+      guard let resident = state.evictor[id]?.payload else { return Reading() }
+      var version = state.current
+      version.serial = resident.version.serial
+      return Reading(
+        page: resident.page, version: version,
+        isInvalidated: resident.version.invalidations < version.invalidations,
+        unappliedEdits: state.edits.suffix(version.edits - resident.version.edits))
+    }
+  }
+
+  func isUnchanged(_ id: PageID, since version: Version) -> Bool {
+    state.withLock { state in
+      guard let resident = state.evictor[id]?.payload else { return version == Version() }
+      var current = state.current
+      current.serial = resident.version.serial
+      return current == version
+    }
+  }
+
+  func insert(_ page: Page, for id: PageID, now: Date, _ effects: inout Effects) {
+    var entry = PageCacheEntry(
+      id: id, byteCount: page.cost, requestedAt: Date(timeIntervalSinceReferenceDate: page.requestedAt))
+    entry.lastUsedAt = now
+    state.withLock { state in
+      state.current.serial += 1
+      effects.release(state.evictor.insert(entry, Resident(page: page, version: state.current)))
+      enforceLimits(&state, now: now, &effects)
+    }
+  }
+
+  /// Keeps the result of applying what was outstanding at `version`, unless the page has moved on.
+  func settle(_ page: Page, for id: PageID, at version: Version, now: Date) {
+    state.update { state, effects in
+      guard let old = state.evictor[id]?.payload.version, old.serial == version.serial,
+        old.edits <= version.edits, old.invalidations <= version.invalidations
+      else { return }
+      effects.release(state.evictor.replace(id, byteCount: page.cost, Resident(page: page, version: version)))
+      enforceLimits(&state, now: now, &effects)
+    }
+  }
+
+  func remove(_ id: PageID, _ effects: inout Effects) {
+    state.withLock { effects.release($0.evictor.remove(id)) }
+  }
+
+  func removeAll(_ effects: inout Effects) {
+    state.withLock { state in
+      effects.release((state.evictor, state.edits))
+      state.evictor = Evictor(strategy)
+      state.edits = []
+    }
+  }
+
+  func invalidate() {
+    state.withLock { $0.current.invalidations += 1 }
+  }
+
+  func record(_ edit: @escaping Edit) {
+    state.withLock { state in
+      state.current.edits += 1
+      state.edits.append(edit)
+    }
+  }
+
+  /// Forgets the edits that every page has had.
+  func forgetAppliedEdits() {
+    state.update { state, effects in
+      let applied = state.evictor.all.map(\.payload.version.edits).min() ?? state.current.edits
+      effects.release(state.edits)
+      state.edits = state.edits.suffix(state.current.edits - applied)
+    }
+  }
+
+  func trim(to pageCount: Int) {
+    let ranking = strategy.rank(state.withLock { $0.evictor.all.map(\.entry) })
+    report(state.withLock { $0.evictor.trim(to: pageCount, ranking: ranking) })
+  }
+
+  private func enforceLimits(_ state: inout State, now: Date, _ effects: inout Effects) {
+    let victims = state.evictor.evict(now: now)
+    if !victims.isEmpty { effects.add { self.report(victims) } }
+    let entries = state.evictor.entriesToRank
+    guard !entries.isEmpty else { return }
+    effects.add {
+      let ranking = self.strategy.rank(entries)
+      self.report(self.state.withLock { $0.evictor.evict(now: now, ranking: ranking) })
+    }
+  }
+
+  private func report(_ victims: [Evictor<Resident>.Victim]) {
+    for victim in victims {
+      events?.emitEviction(of: victim.record.entry.id, from: .memory, reason: victim.reason)
+    }
+  }
+}

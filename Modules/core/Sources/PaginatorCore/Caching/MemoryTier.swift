@@ -1,0 +1,109 @@
+import Foundation
+
+/// The memory cache with its pages' type restored, and the validator that judges them.
+/// Its methods run the app's code, so they are never called under a lock.
+final class MemoryTier<Item: Sendable>: Sendable {
+  enum Finding {
+    case absent
+    /// Marked stale, if it is.
+    case usable(PaginatorPage<Item>)
+    case unusable(PaginatorEvent.EvictionReason)
+
+    var page: PaginatorPage<Item>? {
+      if case .usable(let page) = self { page } else { nil }
+    }
+  }
+
+  let cache: MemoryCache
+  private let validator: (any PageValidator<Item>)?
+  private let cost: (@Sendable (PaginatorPage<Item>) -> Int)?
+  private let clock: any PaginatorClock
+  private let timeToLive: Duration
+  private let maxAge: Duration?
+
+  init(
+    validator: (any PageValidator<Item>)?, cost: (@Sendable (PaginatorPage<Item>) -> Int)?,
+    config: PaginatorConfig, events: EventEmitter?
+  ) {
+    cache = MemoryCache(config.inMemoryEvictionStrategy, events: events)
+    self.validator = validator
+    self.cost = cost
+    clock = config.clock
+    timeToLive = config.timeToLive
+    maxAge = config.inMemoryEvictionStrategy.maxAge
+  }
+
+  /// The common case of `find`, without its generality: the default validator, and a valid, settled page.
+  @inline(__always)
+  func validPage(_ id: PageID) -> PaginatorPage<Item>? {
+    guard validator == nil else { return nil }
+    let now = clock.now
+    let time = now.timeIntervalSinceReferenceDate
+    guard let page = cache.settledPage(id, now: now), time < page.expiry,
+      page.requestedAt - time <= clockTolerance
+    else { return nil }
+    return Self.typed(page.object)
+  }
+
+  func find(_ id: PageID, asUse: Bool) -> (Finding, MemoryCache.Version) {
+    let reading = cache.read(id, usedAt: asUse ? clock.now : nil)
+    let finding = settle(reading, for: id).map { judge($0, maxAge: maxAge) } ?? .absent
+    return (finding, reading.version)
+  }
+
+  /// Judges a page from either cache.
+  func judge(_ page: PaginatorPage<Item>, maxAge: Duration?) -> Finding {
+    if let maxAge, clock.now.timeIntervalSince(page.requestedAt) >= maxAge.timeInterval {
+      return .unusable(.age)
+    }
+    switch validity(of: page) {
+    case .invalid: return .unusable(.invalid)
+    case .valid where !clock.isInFuture(page.requestedAt): return .usable(page)
+    case .valid, .stale: return .usable(page.markedStale())
+    }
+  }
+
+  func isInvalid(_ page: PaginatorPage<Item>) -> Bool {
+    validator != nil && validity(of: page) == .invalid
+  }
+
+  func resident(_ page: PaginatorPage<Item>) -> MemoryCache.Page {
+    let requestedAt = page.requestedAt.timeIntervalSinceReferenceDate
+    return MemoryCache.Page(
+      object: page.origin == .memory ? page : page.with { $0.origin = .memory },
+      cost: cost?(page) ?? page.content.count * MemoryLayout<Item>.stride, requestedAt: requestedAt,
+      expiry: min(
+        page.expiry(timeToLive: timeToLive.timeInterval), requestedAt + (maxAge?.timeInterval ?? .infinity)))
+  }
+
+  /// Runs none of the app's code.
+  func record(_ edit: @escaping PageEdit<Item>) {
+    cache.record { Self.typed($0).applying([edit]) }
+  }
+
+  func applyEdits() {
+    for id in cache.ids { _ = settle(cache.read(id), for: id) }
+    cache.forgetAppliedEdits()
+  }
+
+  private func settle(_ reading: MemoryCache.Reading, for id: PageID) -> PaginatorPage<Item>? {
+    guard let cached = reading.page else { return nil }
+    guard reading.isInvalidated || !reading.unappliedEdits.isEmpty else { return Self.typed(cached.object) }
+    let edited = Self.typed(reading.unappliedEdits.reduce(cached.object) { $1($0) })
+    let page = reading.isInvalidated ? edited.markedStale() : edited
+    cache.settle(
+      page === cached.object ? cached : resident(page), for: id, at: reading.version, now: clock.now)
+    return page
+  }
+
+  private func validity(of page: PaginatorPage<Item>) -> PageValidity {
+    (validator ?? .expiry()).validate(
+      page, context: PageValidationContext(now: clock.now, timeToLive: timeToLive))
+  }
+
+  /// Only this class puts pages into its cache, so the type is certain.
+  @inline(__always)
+  private static func typed(_ object: any AnyObject & Sendable) -> PaginatorPage<Item> {
+    unsafeDowncast(object, to: PaginatorPage<Item>.self)
+  }
+}

@@ -1,0 +1,46 @@
+import Foundation
+
+/// Which pages one fetch accepts from the caches.
+public struct PageCachePolicy: Hashable, Sendable {
+  private enum Rule: Hashable {
+    case anyValid, reload, cacheOnly
+    case requestedSince(Date)
+  }
+
+  private let rule: Rule
+
+  /// Whether the fetch takes a cached page, marked stale, when the source fails and the retry policy
+  /// allows it. True except for ``reload``.
+  public var servesStaleOnFailure = true
+
+  /// A valid cached page, or else the source's.
+  public static var standard: Self { Self(rule: .anyValid) }
+
+  /// A page from a source call that begins after the fetch. A failure is reported, never hidden.
+  public static var reload: Self { Self(rule: .reload, servesStaleOnFailure: false) }
+
+  /// A cached page, stale or not, or else `notCached`. The source is never called.
+  public static var cacheOnly: Self { Self(rule: .cacheOnly) }
+
+  /// Like ``standard``, but a page requested before `date` counts as stale.
+  public static func requested(noEarlierThan date: Date) -> Self { Self(rule: .requestedSince(date)) }
+
+  /// For a reload, the policy that also accepts a call begun since `date`. Other policies stay as they are.
+  func joiningCalls(since date: Date) -> Self {
+    rule == .reload ? Self(rule: .requestedSince(date), servesStaleOnFailure: servesStaleOnFailure) : self
+  }
+
+  var allowsSource: Bool { rule != .cacheOnly }
+
+  func accepts<Item>(cached page: PaginatorPage<Item>) -> Bool {
+    rule == .cacheOnly || (!page.isStale && accepts(callBegunAt: page.requestedAt))
+  }
+
+  func accepts(callBegunAt begun: Date) -> Bool {
+    switch rule {
+    case .anyValid: true
+    case .reload, .cacheOnly: false
+    case .requestedSince(let date): begun >= date
+    }
+  }
+}

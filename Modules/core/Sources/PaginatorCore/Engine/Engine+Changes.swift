@@ -1,0 +1,103 @@
+import Foundation
+
+/// Changes to the caches as a whole: clearing, invalidating, editing and purging.
+extension Engine: GroupMember {
+  func clear(_ key: String?, done: @escaping Done) {
+    let ids = key.map { key in Set(state.withLock { $0.pageSizes }.map { pageID(key: key, pageSize: $0) }) }
+    state.update { state, effects in
+      for load in ids?.flatMap({ state.loads[$0] ?? [] }) ?? state.allLoads { load.wasCleared = true }
+      if let ids {
+        for id in ids {
+          memory.cache.remove(id, &effects)
+          effects.release(state.lastErrors.remove(id))
+        }
+      } else {
+        forgetPages(&state, &effects)
+      }
+      notify(PaginatorChange(.cleared, key: key), state, &effects)
+      guard let store else { return effects.add { done(nil) } }
+      store.add(key.map(removal(of:)) ?? .removeAll, &effects, done: done)
+    }
+  }
+
+  func invalidate() {
+    state.update { state, effects in
+      for load in state.allLoads { load.wasInvalidated = true }
+      memory.cache.invalidate()
+      store?.add(.markAllStale, &effects)
+      notify(PaginatorChange(.invalidated), state, &effects)
+    }
+  }
+
+  func edit(_ edit: @escaping PageEdit<Item>) {
+    state.update { state, effects in
+      guard !state.isPurged else { return }
+      for load in state.allLoads { load.edits.append(edit) }
+      memory.record(edit)
+      store?.add(.edit(edit), &effects)
+      if state.editPass == .idle { effects.add(scheduleEditPass) }
+      state.editPass = .runningAndWanted
+    }
+  }
+
+  func flush(done: @escaping Done) {
+    guard let store else { return done(nil) }
+    state.update { _, effects in store.add(.flush, &effects, done: done) }
+  }
+
+  func observe(_ observer: @escaping @Sendable (PaginatorChange) -> Void) -> PaginatorExecution {
+    let number = state.update { state, effects in
+      state.lastNumber += 1
+      state.observers.set(observer, for: state.lastNumber)
+      if state.isPurged { effects.add { observer(PaginatorChange(.purged)) } }
+      return state.lastNumber
+    }
+    return PaginatorExecution { [weak self] in _ = self?.state.withLock { $0.observers.remove(number) } }
+  }
+
+  func trimMemory(toPages pageCount: Int) { memory.cache.trim(to: pageCount) }
+
+  func close(done: @escaping Done) {
+    state.update { state, effects in
+      if !state.isPurged { notify(PaginatorChange(.purged), state, &effects) }
+      state.isPurged = true
+      for load in state.allLoads {
+        for fetch in load.waiters { deliver(.failure(PaginatorError(.purged)), to: fetch, &effects) }
+        end(load, &state, &effects, cancelling: true)
+      }
+      forgetPages(&state, &effects)
+    }
+    done(nil)
+  }
+
+  private func removal(of key: String) -> StoreChange<Item> {
+    .removeKey(key) { [cacheKey = config.cacheKey] id in
+      id.key == cacheKey?(PageID(key: key, pageSize: id.pageSize)) ?? key
+    }
+  }
+
+  private func forgetPages(_ state: inout State, _ effects: inout Effects) {
+    memory.cache.removeAll(&effects)
+    effects.release(state.lastErrors)
+    state.lastErrors = OrderedMap()
+  }
+
+  private func notify(_ change: PaginatorChange, _ state: State, _ effects: inout Effects) {
+    for observer in state.observers.values { effects.add { observer(change) } }
+  }
+
+  /// Brings every page in memory up to date in the background, after which the edits can be forgotten.
+  private func scheduleEditPass() {
+    config.clock.enqueue(on: .global(qos: .utility)) {
+      self.state.withLock { $0.editPass = .running }
+      self.memory.applyEdits()
+      self.state.update { state, effects in
+        if state.editPass == .running { state.editPass = .idle } else { effects.add(self.scheduleEditPass) }
+      }
+    }
+  }
+}
+
+extension Engine.State {
+  fileprivate var allLoads: [Load<Item>] { loads.values.flatMap { $0 } }
+}

@@ -1,0 +1,65 @@
+import Foundation
+
+/// How a load goes through the store.
+extension Engine {
+  func storeDidRead(_ stored: PaginatorPage<Item>?, for load: Load<Item>) {
+    let finding = stored.map { memory.judge($0, maxAge: config.storeEvictionStrategy.maxAge) } ?? .absent
+    let page = finding.page?.with { $0.origin = .store }
+    let now = config.clock.now
+    catchUp(page, with: load, from: 0) { page, resident, state, effects in
+      guard load.isReadingStore else { return }
+      if case .unusable(let reason) = finding, load.mayCache {
+        store?.add(.remove(load.id), &effects)
+        effects.add { self.events?.emitEviction(of: load.id, from: .store, reason: reason) }
+      }
+      if let resident, load.mayCache { memory.cache.insert(resident, for: load.id, now: now, &effects) }
+      let cached = load.wasCleared ? nil : load.wasInvalidated ? page?.markedStale() : page
+      passCaches(load, cached: cached, &state, &effects)
+    }
+  }
+
+  /// Answers the waiters that need no source, and sends the load on if any are left.
+  func passCaches(
+    _ load: Load<Item>, cached: PaginatorPage<Item>?, _ state: inout State, _ effects: inout Effects
+  ) {
+    var isShared = false
+    for fetch in load.waiters {
+      let policy = fetch.request.cachePolicy
+      if let cached, policy.accepts(cached: cached) {
+        if events != nil { effects.add { self.emitHit(load.id, in: cached.origin, for: fetch.request) } }
+        deliver(.success(cached), to: fetch, &effects)
+      } else if policy.allowsSource {
+        fetch.hasJoined = isShared
+        isShared = true
+        emitMiss(load.id, for: fetch, &effects)
+      } else {
+        emitMiss(load.id, for: fetch, &effects)
+        deliver(.failure(PaginatorError(.notCached, key: fetch.request.key)), to: fetch, &effects)
+      }
+    }
+    load.fallback = cached
+    guard load.waiterCount > 0 else { return end(load, &state, &effects) }
+    queue(load, after: config.debounce, &effects)
+  }
+
+  /// Applies the load's edits from `index` on outside the lock, and then runs `commit` under it with no edit
+  /// left over. `commit` gets the page, and its form for the memory cache.
+  func catchUp(
+    _ page: PaginatorPage<Item>?, with load: Load<Item>, from index: Int,
+    commit: (PaginatorPage<Item>?, MemoryCache.Page?, inout State, inout Effects) -> Void
+  ) {
+    var page = page
+    var applied = index
+    while true {
+      let resident = page.map(memory.resident)
+      let missed: [PageEdit<Item>] = state.update { state, effects in
+        if applied < load.edits.count { return Array(load.edits[applied...]) }
+        commit(page, resident, &state, &effects)
+        return []
+      }
+      guard !missed.isEmpty else { return }
+      page = page?.applying(missed)
+      applied += missed.count
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import Foundation
+
+/// The working part of a ``CallbackPaginator``, which its requests keep alive after it is gone.
+///
+/// One lock orders everything that touches the caches. The memory cache, the store tier, the scheduler and
+/// the outbox have locks of their own, which are taken inside this one and never the other way round.
+final class Engine<Item: Sendable>: Sendable {
+  struct State {
+    /// A page has several loads only when a fetch could not share an earlier one.
+    var loads: [PageID: [Load<Item>]] = [:]
+    var lastErrors = OrderedMap<PageID, PaginatorError>()
+    var observers = OrderedMap<Int, @Sendable (PaginatorChange) -> Void>()
+    /// Numbers source calls and observers.
+    var lastNumber = 0
+    var pageSizes: Set<Int> = []
+    var editPass = EditPass.idle
+    var isPurged = false
+  }
+
+  enum EditPass { case idle, running, runningAndWanted }
+
+  let source: any PaginatorDataSource<Item>
+  let config: PaginatorConfig
+  let configProblem: String?
+  let group: PaginatorGroup
+  let lane: CallQueue.Lane
+  let memory: MemoryTier<Item>
+  let store: StoreTier<Item>?
+  let outbox: Outbox
+  let events: EventEmitter?
+  let state = Locked(State())
+
+  init(
+    source: any PaginatorDataSource<Item>, validator: (any PageValidator<Item>)?,
+    store: (any PaginatorStore<Item>)?, config: PaginatorConfig,
+    cost: (@Sendable (PaginatorPage<Item>) -> Int)?
+  ) {
+    let events = EventEmitter(config)
+    let group = config.group ?? PaginatorGroup(maxParallelCalls: config.maxParallelCalls)
+    self.source = source
+    self.config = config
+    self.events = events
+    self.group = group
+    self.store = store.map { StoreTier($0, config: config, group: group, events: events) }
+    configProblem = config.problem
+    lane = CallQueue.Lane(
+      gate: CallGate(maxParallelCalls: config.maxParallelCalls, throttle: config.throttle))
+    memory = MemoryTier(validator: validator, cost: cost, config: config, events: events)
+    outbox = Outbox(queue: config.dispatchQueue, clock: config.clock)
+    group.scheduler.adopt(config.clock)
+    if !group.add(self) { close { _ in } }
+  }
+
+  deinit { group.remove(ObjectIdentifier(self)) }
+
+  @inline(__always)
+  func pageID(key: String, pageSize: Int) -> PageID {
+    let id = PageID(key: key, pageSize: pageSize)
+    guard let cacheKey = config.cacheKey else { return id }
+    return PageID(key: cacheKey(id), pageSize: pageSize)
+  }
+
+  /// Calls `completion` as listeners are called.
+  func reporting(to completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) -> Done {
+    { [outbox] error in outbox.post { completion(Result(failure: error)) } }
+  }
+}

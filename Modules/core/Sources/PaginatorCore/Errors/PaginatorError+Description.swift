@@ -1,0 +1,33 @@
+import Foundation
+
+extension PaginatorError: CustomStringConvertible, LocalizedError {
+  /// What went wrong and what to do about it. The key is left out, since keys can hold secrets.
+  public var description: String {
+    let (problem, advice) = Self.explanations[code] ?? ("The fetch failed (\(code))", nil)
+    var text = problem
+    if attempts > 1 { text += " after \(attempts) attempts" }
+    if let cause = reason ?? underlyingError.map(String.init(describing:)) { text += ": \(cause)" }
+    if !text.hasSuffix(".") { text += "." }
+    if let retryAfter { return text + " The server asks for a wait of \(retryAfter.timeInterval) s." }
+    if isTransient, code != .timedOut { return text + " Trying again later may help." }
+    return advice.map { text + " " + $0 } ?? text
+  }
+
+  /// The same as `description`.
+  public var errorDescription: String? { description }
+
+  private static let explanations: [Code: (problem: String, advice: String?)] = [
+    .invalidKey: ("The key is not valid", "Use firstKey, or a key from a recent page."),
+    .invalidPageSize: ("The page size is not valid", "Ask for 1 to 10,000 items."),
+    .invalidDepth: ("The depth is not valid", "Ask for 0 to 100 pages."),
+    .invalidConfig: ("A setting is not valid", "Correct it, and make the paginator anew."),
+    .invalidPage: ("The source gave an invalid page", "Check its reply against the validator."),
+    .keyCycle: ("The pages lead back to a key already followed", "Check the source's nextKey and prevKey."),
+    .sourceFailed: ("The source failed", "Mend the cause, then fetch again."),
+    .timedOut: ("The source did not answer in time", "Try again, or raise attemptTimeout."),
+    .notCached: ("The page is not cached", "Fetch it with a policy that allows the source."),
+    .storeFailed: ("The store failed", "Check that its storage is there, writable and not full."),
+    .cancelled: ("The call was cancelled", nil),
+    .purged: ("The paginator's group was purged", "Make a new group and new paginators."),
+  ]
+}

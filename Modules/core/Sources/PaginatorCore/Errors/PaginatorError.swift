@@ -1,0 +1,39 @@
+/// Why a call failed.
+public struct PaginatorError: Error, Sendable {
+  /// The kind of failure.
+  public var code: Code
+  /// The particular cause, in words.
+  public var reason: String?
+  /// The error that the app's source or store gave.
+  public var underlyingError: (any Error)?
+  /// The key of the page concerned.
+  public var key: String?
+  /// How many times the source was called.
+  public var attempts = 0
+  /// Whether trying again may succeed.
+  public var isTransient: Bool
+  /// How long the server asked to be left alone.
+  public var retryAfter: Duration?
+
+  /// Creates an error. A source throws `PaginatorError(.invalidKey)` to reject a key.
+  public init(_ code: Code, reason: String? = nil, underlyingError: (any Error)? = nil) {
+    self.code = code
+    self.reason = reason
+    self.underlyingError = underlyingError
+    isTransient = code == .timedOut
+  }
+
+  init(_ code: Code, key: String?, reason: String? = nil) {
+    self.init(code, reason: reason)
+    self.key = key
+  }
+}
+
+extension PaginatorError: Equatable {
+  /// Compares everything but the underlying errors, which need not be `Equatable`.
+  public static func == (left: Self, right: Self) -> Bool {
+    left.code == right.code && left.reason == right.reason && left.key == right.key
+      && left.attempts == right.attempts && left.isTransient == right.isTransient
+      && left.retryAfter == right.retryAfter
+  }
+}

@@ -1,0 +1,92 @@
+/// Serves one feed from memory, then a store, then its source.
+///
+/// It is safe to use from any thread, and cheap enough to create per keystroke. Requests and queued writes
+/// outlive it.
+public final class CallbackPaginator<Item: Sendable>: Paginator {
+  private let engine: Engine<Item>
+
+  /// Creates a paginator.
+  ///
+  /// - Parameters:
+  ///   - dataSource: Gives the pages.
+  ///   - validator: Says whether a page may be served. Nil means `.expiry()`.
+  ///   - store: Keeps pages across launches.
+  ///   - config: The settings.
+  ///   - memoryCost: A page's size in bytes, for `maxBytes` in memory. The default counts only the items'
+  ///     inline size, not the strings and arrays that they point to.
+  public init(
+    dataSource: some PaginatorDataSource<Item>, validator: (any PageValidator<Item>)? = nil,
+    store: (any PaginatorStore<Item>)? = nil, config: PaginatorConfig = PaginatorConfig(),
+    memoryCost: (@Sendable (PaginatorPage<Item>) -> Int)? = nil
+  ) {
+    engine = Engine(source: dataSource, validator: validator, store: store, config: config, cost: memoryCost)
+  }
+
+  /// The key of the feed's first page.
+  public var firstKey: String { engine.source.firstKey }
+  /// How the source's keys behave when the feed changes.
+  public var keyTraits: PageKeyTraits { engine.source.keyTraits }
+  /// The clock by which pages are dated.
+  public var clock: any PaginatorClock { engine.config.clock }
+  /// The group from the config, or the paginator's private one.
+  public var group: PaginatorGroup { engine.group }
+
+  /// Holds back this paginator's prefetches that have not started. A fetch of the same page still goes ahead.
+  public var isPrefetchingPaused: Bool {
+    get { group.scheduler.isPrefetchingPaused(in: engine.lane) }
+    set { group.scheduler.setPrefetchingPaused(newValue, in: engine.lane) }
+  }
+
+  /// Fetches a page. `listener` is called exactly once, never inline, on the config's `dispatchQueue`.
+  @discardableResult
+  public func fetch(
+    _ request: PaginatorRequest,
+    listener: @escaping @Sendable (Result<PaginatorPage<Item>, PaginatorError>) -> Void
+  ) -> PaginatorExecution {
+    engine.fetch(request, listener: listener)
+  }
+
+  /// Fetches a page and then its neighbours, each direction in the order of its chain.
+  @discardableResult
+  public func fetchAround(
+    _ request: PaginatorAroundRequest, listener: @escaping @Sendable (PaginatorAroundEvent<Item>) -> Void
+  ) -> PaginatorExecution {
+    AroundWalk(request, engine: engine, listener: listener).start()
+  }
+
+  /// The page, at once, if memory holds one that the request accepts.
+  public func cachedPage(for request: PaginatorRequest) -> PaginatorPage<Item>? {
+    engine.cachedPage(for: request)
+  }
+
+  /// What is known of a page right now.
+  public func state(key: String, pageSize: Int) -> PaginatorPageResult<Item> {
+    engine.result(for: engine.pageID(key: key, pageSize: pageSize))
+  }
+
+  /// Removes the pages of `key`, or with nil all pages, from both caches.
+  public func clear(_ key: String?, completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {
+    engine.clear(key, done: engine.reporting(to: completion))
+  }
+
+  /// Marks every cached page stale, in the store too.
+  public func invalidate() { engine.invalidate() }
+
+  /// Changes the items of every cached page, and of every reply to a source call already begun.
+  public func transformCachedPages(_ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?) {
+    engine.edit(transform)
+  }
+
+  /// Waits for the store changes queued so far.
+  public func flush(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {
+    engine.flush(done: engine.reporting(to: completion))
+  }
+
+  /// Calls `observer` for each invalidation, clear and purge, until the execution is cancelled.
+  public func observe(_ observer: @escaping @Sendable (PaginatorChange) -> Void) -> PaginatorExecution {
+    engine.observe(observer)
+  }
+
+  /// Evicts pages from memory until at most `pageCount` are left. Call it on a memory warning.
+  public func trimMemory(toPages pageCount: Int = 0) { engine.trimMemory(toPages: pageCount) }
+}

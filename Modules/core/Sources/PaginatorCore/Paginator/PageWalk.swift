@@ -1,0 +1,145 @@
+/// Follows a feed's chain of keys, one page for each call of ``next(_:)``, prefetching a few pages ahead.
+///
+/// The async sequences and the Combine publisher are built on it.
+public final class PageWalk<Item: Sendable>: Sendable {
+  /// Receives a page, nil at the end, or the failure that ends the walk.
+  public typealias Reader = @Sendable (Result<PaginatorPage<Item>?, PaginatorError>) -> Void
+
+  private struct State {
+    var nextKey: String?
+    var lastPage: PaginatorPage<Item>?
+    var followedKeys: Set<String> = []
+    var buffer: [PaginatorPage<Item>] = []
+    var failure: PaginatorError?
+    var readers: [Reader] = []
+    /// The fetch for `nextKey`. Its number makes the reply to a replaced fetch harmless.
+    var running: (number: Int, isAhead: Bool, relay: ExecutionRelay)?
+    var lastNumber = 0
+    /// A read-ahead that failed is not repeated until the reader asks for that page.
+    var aheadHasFailed = false
+    var isCancelled = false
+  }
+
+  private let paginator: any Paginator<Item>
+  private let template: PaginatorRequest
+  private let direction: PageDirection
+  private let readAhead: Int
+  private let state: Locked<State>
+  private let observation = ExecutionRelay()
+
+  /// Creates a walk that begins with `first`, and asks for later pages in the same way.
+  /// `readAhead` is the number of pages to prefetch, from 0 to 100.
+  public init(
+    _ paginator: any Paginator<Item>, from first: PaginatorRequest, toward direction: PageDirection,
+    readAhead: Int
+  ) {
+    self.paginator = paginator
+    self.direction = direction
+    self.readAhead = readAhead
+    template = first
+    var start = State(nextKey: first.key, followedKeys: [first.key])
+    if !(0...100).contains(readAhead) {
+      start.nextKey = nil
+      start.failure = PaginatorError(.invalidDepth, key: first.key, reason: "readAhead is \(readAhead)")
+    }
+    state = Locked(start)
+    observation.attach(
+      paginator.observe { [weak self] change in
+        if change.kind == .purged { self?.stop(.purged) }
+      })
+  }
+
+  deinit { observation.cancel() }
+
+  /// Whether ``cancel()`` has been called.
+  public var isCancelled: Bool { state.withLock { $0.isCancelled } }
+
+  /// Asks for the next page. `reader` is called once, inline if the page has been read ahead.
+  /// After the end or a failure, it gets nil.
+  public func next(_ reader: @escaping Reader) {
+    state.update { state, effects in
+      state.readers.append(reader)
+      advance(&state, &effects)
+    }
+  }
+
+  /// Stops loading. The waiting or next reader gets `cancelled`.
+  @Sendable public func cancel() { stop(.cancelled) }
+
+  private func stop(_ code: PaginatorError.Code) {
+    state.update { state, effects in
+      guard !state.isCancelled else { return }
+      effects.release((state.buffer, state.failure))
+      if let running = state.running.take() { effects.add(running.relay.cancel) }
+      state.failure = PaginatorError(code, key: state.nextKey)
+      state.isCancelled = code == .cancelled
+      state.buffer = []
+      state.nextKey = nil
+      advance(&state, &effects)
+    }
+  }
+
+  /// Answers the readers that can be answered, and starts the fetch that is due.
+  private func advance(_ state: inout State, _ effects: inout Effects) {
+    while !state.readers.isEmpty, !state.buffer.isEmpty || state.nextKey == nil {
+      let reader = state.readers.removeFirst()
+      let result: Result<PaginatorPage<Item>?, PaginatorError> =
+        state.buffer.isEmpty
+        ? state.failure.take().map(Result.failure) ?? .success(nil) : .success(state.buffer.removeFirst())
+      effects.add { reader(result) }
+    }
+    guard let key = state.nextKey else { return }
+    let isAhead = state.readers.isEmpty
+    if isAhead, state.running != nil || state.aheadHasFailed || state.buffer.count >= readAhead { return }
+    if state.running?.isAhead == false { return }
+
+    var request = template
+    request.key = key
+    if isAhead {
+      request.priority = min(template.priority, .medium)
+      request.isPrefetch = true
+    }
+    // A reload would not join the read-ahead that it takes over from, which is just as fresh.
+    if state.running != nil, let lastPage = state.lastPage {
+      request.cachePolicy = template.cachePolicy.joiningCalls(since: lastPage.requestedAt)
+    }
+    state.lastNumber += 1
+    let (number, relay, replaced) = (state.lastNumber, ExecutionRelay(), state.running?.relay)
+    state.running = (number, isAhead, relay)
+    effects.add { [request] in
+      relay.attach(self.paginator.fetch(request) { self.receive($0, number: number) })
+      // Only now, so that the request is raised in priority instead of cancelled.
+      replaced?.cancel()
+    }
+  }
+
+  private func receive(_ result: Result<PaginatorPage<Item>, PaginatorError>, number: Int) {
+    state.update { state, effects in
+      guard state.running?.number == number, let running = state.running.take() else { return }
+      effects.release((state.lastPage, running))
+      state.aheadHasFailed = false
+      switch result {
+      case .success(let page): follow(page, &state)
+      case .failure where running.isAhead: state.aheadHasFailed = true
+      case .failure(let error):
+        state.failure = error
+        state.nextKey = nil
+      }
+      advance(&state, &effects)
+    }
+  }
+
+  private func follow(_ page: PaginatorPage<Item>, _ state: inout State) {
+    if direction == .backward, let whole = state.lastPage?.keyClosingGap(after: page) {
+      state.nextKey = whole
+      return
+    }
+    state.buffer.append(page)
+    state.lastPage = page
+    state.nextKey = page.key(toward: direction)
+    if let key = state.nextKey, !state.followedKeys.insert(key).inserted {
+      state.failure = PaginatorError(.keyCycle, key: key)
+      state.nextKey = nil
+    }
+  }
+}

@@ -1,0 +1,57 @@
+/// Serves the pages of one feed. ``CallbackPaginator`` is the implementation; the other modules work over
+/// any conforming type.
+public protocol Paginator<Item>: AnyObject, Sendable {
+  /// The type of the feed's items.
+  associatedtype Item: Sendable
+
+  /// The key of the feed's first page.
+  var firstKey: String { get }
+
+  /// How the source's keys behave when the feed changes.
+  var keyTraits: PageKeyTraits { get }
+
+  /// The clock by which pages are dated.
+  var clock: any PaginatorClock { get }
+
+  /// Fetches a page from memory, the store or the source.
+  ///
+  /// `listener` is called exactly once and never inline, with `cancelled` if the execution is cancelled first.
+  @discardableResult
+  func fetch(
+    _ request: PaginatorRequest,
+    listener: @escaping @Sendable (Result<PaginatorPage<Item>, PaginatorError>) -> Void
+  ) -> PaginatorExecution
+
+  /// Fetches a page and then its neighbours. The last event is always `finished`.
+  @discardableResult
+  func fetchAround(
+    _ request: PaginatorAroundRequest, listener: @escaping @Sendable (PaginatorAroundEvent<Item>) -> Void
+  ) -> PaginatorExecution
+
+  /// The page, at once, if memory holds one that the request accepts. It counts as a hit.
+  func cachedPage(for request: PaginatorRequest) -> PaginatorPage<Item>?
+
+  /// What is known of a page right now. It neither counts as use nor reads the store.
+  func state(key: String, pageSize: Int) -> PaginatorPageResult<Item>
+
+  /// Removes the pages of `key`, or with nil all pages, from both caches. Requests already begun will not
+  /// bring them back. `completion` reports whether the store deleted them.
+  func clear(_ key: String?, completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void)
+
+  /// Marks every cached page stale, in the store too. Requests already begun will not be cached.
+  func invalidate()
+
+  /// Changes the items of every cached page, and of every reply to a source call already begun. Keys and
+  /// request times stay as they are.
+  ///
+  /// `transform` gives a page's new items, or nil to leave it alone. It runs later, on any thread, and may
+  /// meet its own result, so applying it twice must be the same as applying it once.
+  func transformCachedPages(_ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?)
+
+  /// Waits for the store changes queued so far. It reports the first that failed since the last flush.
+  func flush(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void)
+
+  /// Calls `observer` for each invalidation, clear and purge, on the thread that caused it and before that
+  /// call returns, until the execution is cancelled.
+  func observe(_ observer: @escaping @Sendable (PaginatorChange) -> Void) -> PaginatorExecution
+}

@@ -1,0 +1,29 @@
+/// What a caller asks of a paginator.
+public struct PaginatorRequest: Hashable, Sendable {
+  /// The page's key, of at most 8 KiB.
+  public var key: String
+  /// How many items to ask for, from 1 to 10,000.
+  public var pageSize: Int
+  /// How soon the source is called when calls have to queue.
+  public var priority = PaginatorPriority.high
+  /// Which cached pages will do.
+  public var cachePolicy = PageCachePolicy.standard
+  /// Whether nobody is waiting yet. A prefetch can be paused, and never takes the last free slot.
+  public var isPrefetch = false
+
+  /// Creates a request at high priority.
+  public init(key: String, pageSize: Int) {
+    self.key = key
+    self.pageSize = pageSize
+  }
+
+  var problem: PaginatorError? {
+    if key.utf8.count > 8192 {
+      return PaginatorError(
+        .invalidKey, key: String(key.unicodeScalars.prefix(64)),
+        reason: "it has \(key.utf8.count) bytes, and the limit is 8,192")
+    }
+    return (1...10_000).contains(pageSize)
+      ? nil : PaginatorError(.invalidPageSize, key: key, reason: "it is \(pageSize)")
+  }
+}

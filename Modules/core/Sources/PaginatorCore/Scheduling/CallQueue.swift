@@ -1,0 +1,130 @@
+/// Decides which waiting call starts next. Each decision looks only at the heads of the lanes with work,
+/// so its cost does not grow with the number of calls queued.
+struct CallQueue {
+  /// One paginator's limits and waiting calls. `Sendable` is guarded by the scheduler's lock.
+  final class Lane: @unchecked Sendable {
+    var gate: CallGate
+    /// One line for each priority, and another for its prefetches.
+    fileprivate var lines: [OrderedMap<Int, Call>] = Array(repeating: OrderedMap(), count: 6)
+    fileprivate var waitingCount = 0
+
+    init(gate: CallGate) { self.gate = gate }
+  }
+
+  /// A place in the queue, and then a slot. `Sendable` is guarded by the scheduler's lock.
+  final class Call: @unchecked Sendable {
+    fileprivate enum Stage { case waiting, running, ended }
+
+    fileprivate let lane: Lane
+    fileprivate(set) var urgency: Urgency
+    fileprivate var stage = Stage.waiting
+    fileprivate var arrival = 0
+    fileprivate var waitingSince: Duration?
+    let start: @Sendable (Call) -> Void
+
+    init(lane: Lane, urgency: Urgency, start: @escaping @Sendable (Call) -> Void) {
+      self.lane = lane
+      self.urgency = urgency
+      self.start = start
+    }
+
+    fileprivate var line: Int { urgency.priority.rawValue * 2 + (urgency.isPrefetch ? 1 : 0) }
+  }
+
+  enum Decision {
+    case start(Call)
+    /// Only a throttle holds calls back, until this uptime.
+    case wait(until: Duration)
+    case idle
+  }
+
+  /// Ageing counts turns as well as time. A backlog of old low-priority calls then gets a share of the
+  /// slots, where time alone would put all of it ahead of a new urgent call.
+  private static let turnsBeforeYielding = (young: 64, old: 3)
+  private static let oldAge = Duration.seconds(2)
+
+  var gate: CallGate
+  private var busyLanes: [ObjectIdentifier: Lane] = [:]
+  private var arrivals = 0
+  /// For each priority, how often it has been passed over since it was last served.
+  private var turnsMissed = [0, 0, 0]
+
+  init(gate: CallGate) { self.gate = gate }
+
+  mutating func add(_ call: Call) {
+    arrivals += 1
+    call.arrival = arrivals
+    call.lane.lines[call.line].set(call, for: call.arrival)
+    call.lane.waitingCount += 1
+    if call.lane.waitingCount == 1 { busyLanes[ObjectIdentifier(call.lane)] = call.lane }
+  }
+
+  /// Moves a waiting call to the back of its new line.
+  mutating func change(_ call: Call, to urgency: Urgency) {
+    guard call.stage == .waiting, call.urgency != urgency else { return }
+    leaveLine(call)
+    call.urgency = urgency
+    add(call)
+  }
+
+  /// Gives up the call's place or slot. Ending a call twice is harmless.
+  mutating func end(_ call: Call) {
+    if call.stage == .waiting { leaveLine(call) }
+    if call.stage == .running {
+      gate.leave()
+      call.lane.gate.leave()
+    }
+    call.stage = .ended
+  }
+
+  mutating func next(now: Duration) -> Decision {
+    guard gate.hasSlot(forPrefetch: false), !busyLanes.isEmpty else { return .idle }
+    var heads: [Call?] = [nil, nil, nil]
+    var wake: Duration?
+    for lane in busyLanes.values {
+      let token = [gate.nextToken(after: now), lane.gate.nextToken(after: now)].compactMap { $0 }.max()
+      for line in lane.lines.indices {
+        guard let head = lane.lines[line].first?.value, hasSlot(for: head) else { continue }
+        if let token {
+          wake = min(wake ?? token, token)
+        } else if head.arrival < heads[head.urgency.priority.rawValue]?.arrival ?? .max {
+          heads[head.urgency.priority.rawValue] = head
+        }
+      }
+    }
+    guard let call = choose(among: heads, now: now) else { return wake.map(Decision.wait) ?? .idle }
+    leaveLine(call)
+    call.stage = .running
+    gate.enter(at: now)
+    call.lane.gate.enter(at: now)
+    return .start(call)
+  }
+
+  private func hasSlot(for call: Call) -> Bool {
+    gate.hasSlot(forPrefetch: call.urgency.isPrefetch)
+      && call.lane.gate.hasSlot(forPrefetch: call.urgency.isPrefetch)
+  }
+
+  /// The most urgent head, unless a less urgent one has been passed over for too long.
+  private mutating func choose(among heads: [Call?], now: Duration) -> Call? {
+    let overdue = heads.indices.first { level in
+      guard let since = heads[level]?.waitingSince else { return false }
+      let turns = Self.turnsBeforeYielding
+      return turnsMissed[level] >= (now - since >= Self.oldAge ? turns.old : turns.young)
+    }
+    guard let chosen = overdue ?? heads.lastIndex(where: { $0 != nil }) else { return nil }
+    turnsMissed[chosen] = 0
+    for level in 0..<chosen {
+      guard let head = heads[level] else { continue }
+      turnsMissed[level] = head.waitingSince == nil ? 1 : turnsMissed[level] + 1
+      head.waitingSince = head.waitingSince ?? now
+    }
+    return heads[chosen]
+  }
+
+  private mutating func leaveLine(_ call: Call) {
+    call.lane.lines[call.line].remove(call.arrival)
+    call.lane.waitingCount -= 1
+    if call.lane.waitingCount == 0 { busyLanes[ObjectIdentifier(call.lane)] = nil }
+  }
+}

@@ -1,0 +1,94 @@
+/// A source for APIs that give a cursor with each page. The first key is empty, and the closure gets nil for it.
+public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
+  /// Loads up to `limit` rows from `cursor` toward `direction`, and calls `completion` once.
+  public typealias Callback =
+    @Sendable (
+      _ cursor: String?, _ direction: PageDirection, _ limit: Int, _ request: PageRequest<Item>,
+      _ completion: @escaping @Sendable (Result<CursorSlice<Item>, any Error>) -> Void
+    ) -> PaginatorExecution
+
+  /// The empty key.
+  public let firstKey = ""
+  /// Stable if declared so.
+  public let keyTraits: PageKeyTraits
+  private let isDirectional: Bool
+  private let load: Callback
+
+  /// Creates a source whose cursors know their own direction. Its keys are the cursors themselves.
+  ///
+  /// Set `hasStableKeys` if a cursor names a row, as a keyset does, so that it leads on from that row however
+  /// the feed has changed. Lists then reuse cached pages after a refresh.
+  public init(
+    hasStableKeys: Bool = false,
+    _ load: @escaping @Sendable (_ cursor: String?, _ limit: Int) async throws -> CursorSlice<Item>
+  ) {
+    self.init(hasStableKeys: hasStableKeys, isDirectional: false) { cursor, _, limit, _, completion in
+      PaginatorExecution(running: { try await load(cursor, limit) }, completion: completion)
+    }
+  }
+
+  /// Creates a source that is told which way to go, for APIs with `before` and `after` parameters.
+  /// A forward key is its cursor; a backward key is `before:` and its cursor.
+  public init(
+    hasStableKeys: Bool = false,
+    directional load:
+      @escaping @Sendable (_ cursor: String?, _ direction: PageDirection, _ limit: Int) async throws ->
+      CursorSlice<Item>
+  ) {
+    self.init(hasStableKeys: hasStableKeys, isDirectional: true) { cursor, direction, limit, _, completion in
+      PaginatorExecution(running: { try await load(cursor, direction, limit) }, completion: completion)
+    }
+  }
+
+  /// Creates a source from a closure that takes a completion, and also sees the request.
+  /// Unless `isDirectional`, the direction is always `forward`.
+  public init(hasStableKeys: Bool = false, isDirectional: Bool, callback: @escaping Callback) {
+    var traits = PageKeyTraits()
+    traits.isStable = hasStableKeys
+    keyTraits = traits
+    self.isDirectional = isDirectional
+    load = callback
+  }
+
+  /// The key of the page that leads from `cursor` toward `direction`, for opening a feed in the middle.
+  public func key(for cursor: String, toward direction: PageDirection = .forward) -> String {
+    guard isDirectional else { return cursor }
+    if direction == .backward { return Self.before + cursor }
+    return Self.position(of: cursor) == nil ? cursor : Self.after + cursor
+  }
+
+  /// Loads one page.
+  public func fetch(
+    _ request: PageRequest<Item>,
+    completion: @escaping @Sendable (Result<PaginatorPage<Item>, any Error>) -> Void
+  ) -> PaginatorExecution {
+    let (cursor, direction) =
+      (isDirectional ? Self.position(of: request.key) : nil) ?? (request.key, .forward)
+    return load(cursor.isEmpty ? nil : cursor, direction, request.pageSize, request) { result in
+      completion(result.map { page($0, key: request.key, direction: direction) })
+    }
+  }
+
+  private static var before: String { "before:" }
+  private static var after: String { "after:" }
+
+  /// Compares bytes: a cursor that begins with a combining mark would merge with the colon as text.
+  private static func position(of key: String) -> (cursor: String, direction: PageDirection)? {
+    [(before, PageDirection.backward), (after, .forward)].first { key.utf8.starts(with: $0.0.utf8) }
+      .map { (String(decoding: key.utf8.dropFirst($0.0.utf8.count), as: UTF8.self), $0.1) }
+  }
+
+  private func page(_ slice: CursorSlice<Item>, key: String, direction: PageDirection) -> PaginatorPage<Item>
+  {
+    func neighbour(_ cursor: String?, _ side: PageDirection) -> String? {
+      guard let cursor, !cursor.isEmpty, side != direction || slice.hasMore != false else { return nil }
+      let neighbour = self.key(for: cursor, toward: side)
+      // Some servers end by giving no rows and the same cursor back.
+      return neighbour == key && slice.items.isEmpty && slice.hasMore != true ? nil : neighbour
+    }
+    var values = slice.caching.values(content: slice.items, key: key, totalCount: slice.totalCount)
+    values.prevKey = neighbour(slice.previous, .backward)
+    values.nextKey = neighbour(slice.next, .forward)
+    return PaginatorPage(values)
+  }
+}

@@ -1,0 +1,72 @@
+/// A source for APIs that take an offset and a limit. Keys are offsets, starting with "0".
+public struct OffsetDataSource<Item: Sendable>: PaginatorDataSource {
+  /// Loads up to `limit` rows from `offset`, and calls `completion` once.
+  public typealias Callback =
+    @Sendable (
+      _ offset: Int, _ limit: Int, _ request: PageRequest<Item>,
+      _ completion: @escaping @Sendable (Result<PageSlice<Item>, any Error>) -> Void
+    ) -> PaginatorExecution
+
+  /// "0".
+  public let firstKey = "0"
+  /// Positional, and checking overlap if asked to.
+  public let keyTraits: PageKeyTraits
+  private let load: Callback
+  let served = ServedPageSizes()
+
+  /// Creates a source from an async closure.
+  ///
+  /// With `checksOverlap`, each call also reads the row before its page. That lets a list see that rows have
+  /// slid past it even when the total is unchanged or unknown.
+  public init(
+    checksOverlap: Bool = false,
+    _ load: @escaping @Sendable (_ offset: Int, _ limit: Int) async throws -> PageSlice<Item>
+  ) {
+    self.init(checksOverlap: checksOverlap) { offset, limit, _, completion in
+      PaginatorExecution(running: { try await load(offset, limit) }, completion: completion)
+    }
+  }
+
+  /// Creates a source from a closure that takes a completion, and also sees the request.
+  public init(checksOverlap: Bool = false, callback: @escaping Callback) {
+    var traits = PageKeyTraits()
+    traits.isPositional = true
+    traits.checksOverlap = checksOverlap
+    keyTraits = traits
+    load = callback
+  }
+
+  /// Loads one page. A backward page that the server cuts short is filled with further calls.
+  public func fetch(
+    _ request: PageRequest<Item>,
+    completion: @escaping @Sendable (Result<PaginatorPage<Item>, any Error>) -> Void
+  ) -> PaginatorExecution {
+    guard let key = OffsetKey(request.key, pageSize: request.pageSize) else {
+      completion(
+        .failure(PaginatorError(.invalidKey, reason: "an offset key is a whole number, such as \"40\"")))
+      return .none
+    }
+    let reading = OffsetReading<Item>(key: key, request: request, checksOverlap: keyTraits.checksOverlap)
+    return repeatedly(from: reading, completion: completion) { reading, next in
+      load(reading.nextOffset, reading.nextLimit, request.forCall(reading.calls)) { result in
+        next(
+          result.map { slice in
+            var reading = reading
+            let most = served.note(slice.items.count, asked: request.pageSize)
+            return reading.add(slice, mostRowsServed: most).map(Step.done) ?? .again(reading)
+          })
+      }
+    }
+  }
+
+  /// The offsets that follow if later pages are as long as this one.
+  public func predictedKeys(
+    from page: PaginatorPage<Item>, toward direction: PageDirection, pageSize: Int, count: Int
+  ) -> [String] {
+    guard let start = page.offset, let first = page.key(toward: direction).flatMap({ Int(position: $0) }),
+      first != start
+    else { return [] }
+    let limit = direction == .forward ? page.totalCount ?? maxPosition : -1
+    return stride(from: first, to: limit, by: first - start).prefix(max(count, 0)).map(String.init)
+  }
+}

@@ -1,0 +1,107 @@
+/// A source for APIs that take a page number and a size. Keys are page numbers.
+public struct PageNumberDataSource<Item: Sendable>: PaginatorDataSource {
+  /// Loads page number `page`, and calls `completion` once.
+  public typealias Callback =
+    @Sendable (
+      _ page: Int, _ size: Int, _ request: PageRequest<Item>,
+      _ completion: @escaping @Sendable (Result<PageSlice<Item>, any Error>) -> Void
+    ) -> PaginatorExecution
+
+  private let firstPage: Int
+  private let load: Callback
+  private let served = ServedPageSizes()
+
+  /// Creates a source from an async closure. `firstPage` is the number of the first page, usually 0 or 1.
+  public init(
+    firstPage: Int = 1, _ load: @escaping @Sendable (_ page: Int, _ size: Int) async throws -> PageSlice<Item>
+  ) {
+    self.init(firstPage: firstPage) { page, size, _, completion in
+      PaginatorExecution(running: { try await load(page, size) }, completion: completion)
+    }
+  }
+
+  /// Creates a source from a closure that takes a completion, and also sees the request.
+  public init(firstPage: Int = 1, callback: @escaping Callback) {
+    self.firstPage = firstPage
+    load = callback
+  }
+
+  /// The number of the first page.
+  public var firstKey: String { "\(firstPage)" }
+
+  /// Positional.
+  public var keyTraits: PageKeyTraits {
+    var traits = PageKeyTraits()
+    traits.isPositional = true
+    return traits
+  }
+
+  /// Loads one page.
+  ///
+  /// A short page that would just complete `totalCount` may instead be a capped page in the middle. If no
+  /// earlier reply tells which, the page before it is read to find out.
+  public func fetch(
+    _ request: PageRequest<Item>,
+    completion: @escaping @Sendable (Result<PaginatorPage<Item>, any Error>) -> Void
+  ) -> PaginatorExecution {
+    guard firstPage >= 0, let number = Int(position: request.key), number >= firstPage else {
+      let reason = "a page key is a whole number from firstPage (\(firstPage)) up, and not negative"
+      completion(.failure(PaginatorError(.invalidKey, reason: reason)))
+      return .none
+    }
+    let size = request.pageSize
+    return repeatedly(from: PageSlice<Item>?.none, completion: completion) { undecided, next in
+      let pagesBack = undecided == nil ? 0 : 1
+      return load(number - pagesBack, size, request.forCall(pagesBack)) { result in
+        next(
+          result.map { reply in
+            let slice = undecided ?? reply
+            let most = served.note(reply.items.count, asked: size)
+            let hasMore = hasMore(after: slice, index: number - firstPage, size: size, mostRowsServed: most)
+            if hasMore == nil, undecided == nil { return .again(slice) }
+            return .done(page(slice, number: number, hasMore: hasMore ?? true))
+          })
+      }
+    }
+  }
+
+  /// The page numbers that follow, up to the end if that is known.
+  public func predictedKeys(
+    from page: PaginatorPage<Item>, toward direction: PageDirection, pageSize: Int, count: Int
+  ) -> [String] {
+    guard let first = page.key(toward: direction).flatMap({ Int(position: $0) }), firstPage >= 0 else {
+      return []
+    }
+    let byRows = page.totalCount.map { $0 / max(pageSize, 1) + ($0 % max(pageSize, 1) > 0 ? 1 : 0) }
+    let pageCount = page.metadata[Self.totalPagesName].flatMap { Int($0) } ?? byRows ?? maxPosition
+    let numbers =
+      direction == .forward
+      ? stride(from: first, to: min(firstPage, maxPosition) + min(pageCount, maxPosition), by: 1)
+      : stride(from: first, to: firstPage - 1, by: -1)
+    return numbers.prefix(max(count, 0)).map(String.init)
+  }
+
+  private static var totalPagesName: String { "paginator.totalPages" }
+
+  /// Nil if it depends on a cap that is not known yet.
+  private func hasMore(after slice: PageSlice<Item>, index: Int, size: Int, mostRowsServed: Int) -> Bool? {
+    if let hasMore = slice.hasMore { return hasMore }
+    if let totalPages = slice.totalPages, totalPages >= 0 { return index + 1 < totalPages }
+    let count = slice.items.count
+    guard let total = slice.knownTotal.map(Double.init) else { return count > 0 }
+    let rowsThrough = { (pageSize: Int) in Double(index) * Double(pageSize) + Double(count) }
+    if count == 0 { return rowsThrough(size) < total }
+    if rowsThrough(mostRowsServed) >= total { return false }
+    return mostRowsServed == count && count < size && rowsThrough(size) >= total ? nil : true
+  }
+
+  private func page(_ slice: PageSlice<Item>, number: Int, hasMore: Bool) -> PaginatorPage<Item> {
+    var values = slice.caching.values(content: slice.items, key: "\(number)", totalCount: slice.knownTotal)
+    values.prevKey = number > firstPage ? "\(number - 1)" : nil
+    values.nextKey = hasMore ? "\(number + 1)" : nil
+    if let totalPages = slice.totalPages, totalPages >= 0 {
+      values.metadata[Self.totalPagesName] = "\(totalPages)"
+    }
+    return PaginatorPage(values)
+  }
+}

@@ -1,0 +1,27 @@
+import Foundation
+
+/// What a paginator asks of its source, in one attempt.
+public struct PageRequest<Item: Sendable>: Sendable {
+  /// The page's key.
+  public var key: String
+  /// How many items to give.
+  public var pageSize: Int
+  /// The highest priority among the fetches that are waiting.
+  public var priority = PaginatorPriority.high
+  /// Whether only prefetches are waiting.
+  public var isPrefetch = false
+  /// The number of this attempt, from 1.
+  public var attempt = 1
+  /// The same in every attempt of one request, and different between requests.
+  public var idempotencyKey = UUID().uuidString
+  /// The cached page that is to be replaced. If the server says that it is unchanged, give it back.
+  public var stalePage: PaginatorPage<Item>?
+  /// Reports something that is no failure, such as a skipped item, as a `notice` event.
+  public var notify: @Sendable (String) -> Void = { _ in }
+
+  /// Creates a first attempt.
+  public init(key: String, pageSize: Int) {
+    self.key = key
+    self.pageSize = pageSize
+  }
+}

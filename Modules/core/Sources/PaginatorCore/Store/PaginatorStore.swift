@@ -1,0 +1,51 @@
+/// Keeps one feed's pages across launches.
+///
+/// A paginator calls a store off the caller's thread. It makes one change at a time, while reads may overlap
+/// with anything. Each method calls its completion once, from any thread. A call that fails or stalls is
+/// reported as an event, and never fails a fetch.
+public protocol PaginatorStore<Item>: Sendable {
+  /// The type of the feed's items.
+  associatedtype Item: Sendable
+
+  /// Names where the pages are kept, so that a group remembers many stores on one location only once.
+  /// By default each instance of a class, and each copy of a struct, counts as a location of its own.
+  var location: String? { get }
+
+  /// Gives the page with all of its ``PaginatorPage/values``, or nil, and counts it as used.
+  func read(_ id: PageID, completion: @escaping @Sendable (Result<PaginatorPage<Item>?, any Error>) -> Void)
+
+  /// Like `read`, for housekeeping that should not count as use. By default it calls `read`.
+  func peek(_ id: PageID, completion: @escaping @Sendable (Result<PaginatorPage<Item>?, any Error>) -> Void)
+
+  /// Saves the page in place of any other under `id`, and gives the bytes that it takes.
+  func write(
+    _ page: PaginatorPage<Item>, for id: PageID,
+    completion: @escaping @Sendable (Result<Int, any Error>) -> Void)
+
+  /// Deletes a page. Deleting an absent page succeeds.
+  func remove(_ id: PageID, completion: @escaping @Sendable (Result<Void, any Error>) -> Void)
+
+  /// Deletes all of the feed's pages.
+  func removeAll(completion: @escaping @Sendable (Result<Void, any Error>) -> Void)
+
+  /// Lists the feed's pages without decoding them.
+  func entries(completion: @escaping @Sendable (Result<[PageCacheEntry], any Error>) -> Void)
+}
+
+extension PaginatorStore {
+  /// Nil.
+  public var location: String? { nil }
+
+  /// Calls `read`.
+  public func peek(
+    _ id: PageID, completion: @escaping @Sendable (Result<PaginatorPage<Item>?, any Error>) -> Void
+  ) {
+    read(id, completion: completion)
+  }
+}
+
+/// A store that can mark all of its pages stale in one step. Other stores have each page rewritten.
+public protocol StaleMarkingStore: Sendable {
+  /// Makes every page now stored read back with `isStale` set, until it is written again.
+  func markAllStale(completion: @escaping @Sendable (Result<Void, any Error>) -> Void)
+}

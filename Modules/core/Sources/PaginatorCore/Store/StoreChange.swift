@@ -1,0 +1,33 @@
+/// One change that a store has yet to make.
+enum StoreChange<Item: Sendable>: Sendable {
+  case write(PageID, PaginatorPage<Item>)
+  case remove(PageID)
+  /// Removes the pages of one key, whatever their size.
+  case removeKey(String, matches: @Sendable (PageID) -> Bool)
+  case removeAll
+  case markAllStale
+  case edit(PageEdit<Item>)
+  /// Changes nothing; its turn shows that everything before it is done.
+  case flush
+
+  /// The one page that it changes, if it is that narrow.
+  var pageID: PageID? {
+    switch self {
+    case .write(let id, _), .remove(let id): id
+    default: nil
+    }
+  }
+
+  /// What the store will hold under `id` after this change. It may run the app's code.
+  func outcome(for id: PageID, holding page: PaginatorPage<Item>?) -> PaginatorPage<Item>? {
+    switch self {
+    case .write(let written, let new): written == id ? new : page
+    case .remove(let removed): removed == id ? nil : page
+    case .removeKey(_, let matches): matches(id) ? nil : page
+    case .removeAll: nil
+    case .markAllStale: page?.markedStale()
+    case .edit(let edit): page?.applying([edit])
+    case .flush: page
+    }
+  }
+}

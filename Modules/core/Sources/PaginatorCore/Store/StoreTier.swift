@@ -1,0 +1,105 @@
+import Foundation
+
+/// A store as a paginator sees it: changes take effect for reads at once, and reach the store later.
+/// It keeps itself alive while changes are queued.
+final class StoreTier<Item: Sendable>: GroupMember {
+  private struct State {
+    var queue: StoreQueue<Item>
+    var failed = FailedStoreChanges<Item>()
+    /// The first failure that no caller has been told of; the next flush reports it.
+    var unreportedError: PaginatorError?
+    var isClosed = false
+  }
+
+  private let client: StoreClient<Item>
+  private let worker: StoreWorker<Item>
+  private let group: PaginatorGroup
+  private let state: Locked<State>
+
+  init(
+    _ store: any PaginatorStore<Item>, config: PaginatorConfig, group: PaginatorGroup, events: EventEmitter?
+  ) {
+    let client = StoreClient(
+      store: store, clock: config.clock, readTimeout: config.storeReadTimeout,
+      writeTimeout: config.storeWriteTimeout, events: events)
+    self.client = client
+    self.group = group
+    worker = StoreWorker(client: client, strategy: config.storeEvictionStrategy)
+    state = Locked(State(queue: StoreQueue(maxWrites: config.maxPendingWrites)))
+    group.eraseOnPurge(Self.location(of: store)) { completion in
+      client.removeAll { completion(Result(failure: $0)) }
+    }
+    if !group.add(self) { close { _ in } }
+  }
+
+  deinit { group.remove(ObjectIdentifier(self)) }
+
+  /// Gives the page as it will be once every queued change is made. A failure is a miss.
+  func read(_ id: PageID, asUse: Bool = true, completion: @escaping @Sendable (PaginatorPage<Item>?) -> Void)
+  {
+    let (queued, failed) = state.withLock {
+      ($0.queue.changes(affecting: id), $0.failed.changes(affecting: id))
+    }
+    let apply: @Sendable ([StoreChange<Item>], PaginatorPage<Item>?) -> Void = { changes, stored in
+      completion(changes.reduce(stored) { $1.outcome(for: id, holding: $0) })
+    }
+    if queued.first?.pageID != nil {
+      return client.clock.enqueue(on: .global(qos: .userInitiated)) { apply(queued, nil) }
+    }
+    if asUse { worker.noteRead(of: id) }
+    (asUse ? client.read : client.peek)(id) { apply(failed + queued, try? $0.get()) }
+  }
+
+  /// Queues a change. It runs none of the app's code, so a paginator calls it under its own lock, which
+  /// keeps memory and store in one order.
+  func add(_ change: StoreChange<Item>, _ effects: inout Effects, done: Done? = nil) {
+    state.withLock { state in
+      guard !state.isClosed else { return effects.add { withExtendedLifetime(change) { done?(nil) } } }
+      if let dropped = state.queue.add(change, done: done, &effects) {
+        client.events?.emit(.writeDropped, dropped, after: &effects) { $0.tier = .store }
+      }
+      startNext(&state, &effects)
+    }
+  }
+
+  func close(done: @escaping Done) {
+    worker.close()
+    state.update { state, effects in
+      state.isClosed = true
+      for entry in state.queue.removeWaiting() { effects.add { entry.done?(nil) } }
+      _ = state.queue.add(.flush, done: done, &effects)
+      startNext(&state, &effects)
+    }
+  }
+
+  func trimMemory(toPages pageCount: Int) {}
+
+  private func startNext(_ state: inout State, _ effects: inout Effects) {
+    let batch = state.queue.startNext()
+    guard !batch.isEmpty else { return }
+    effects.add { self.worker.perform(batch.map(\.change)) { self.finish(batch, error: $0) } }
+  }
+
+  private func finish(_ batch: [StoreQueue<Item>.Entry], error: PaginatorError?) {
+    state.update { state, effects in
+      state.queue.finish(batch)
+      for entry in batch {
+        state.failed.record(entry, succeeded: error == nil)
+        var outcome = error
+        if case .flush = entry.change { outcome = state.unreportedError.take() }
+        if let done = entry.done {
+          effects.add { [outcome] in done(outcome) }
+        } else if state.unreportedError == nil {
+          state.unreportedError = outcome
+        }
+      }
+      startNext(&state, &effects)
+    }
+  }
+
+  private static func location(of store: any PaginatorStore<Item>) -> String {
+    if let location = store.location { return location }
+    // The group keeps the store alive, so its address stays its own.
+    return type(of: store) is AnyClass ? "\(ObjectIdentifier(store as AnyObject))" : UUID().uuidString
+  }
+}

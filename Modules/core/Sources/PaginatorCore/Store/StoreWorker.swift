@@ -1,0 +1,157 @@
+import Foundation
+
+/// Carries out changes on a store, one at a time, and keeps the store within its limits.
+final class StoreWorker<Item: Sendable>: Sendable {
+  private struct State {
+    /// Nil until the store has been listed.
+    var evictor: Evictor<Void>?
+    /// Others may write to the same store, so it is listed again once this many writes have paid for that.
+    var writesUntilListing = 0
+    /// Pages whose write has not succeeded in time, and whether a later change has since touched them.
+    var stalledWrites: [PageID: Bool] = [:]
+    var isClosed = false
+  }
+
+  private let client: StoreClient<Item>
+  private let strategy: PageEvictionStrategy
+  private let state = Locked(State())
+
+  init(client: StoreClient<Item>, strategy: PageEvictionStrategy) {
+    self.client = client
+    self.strategy = strategy
+  }
+
+  func noteRead(of id: PageID) {
+    let now = client.clock.now
+    state.withLock { _ = $0.evictor?.use(id, at: now) }
+  }
+
+  /// Makes a batch from ``StoreQueue/startNext()``. `done` is never called inline.
+  func perform(_ changes: [StoreChange<Item>], done: @escaping Done) {
+    if case .flush? = changes.first { return client.clock.enqueue(on: .global(qos: .utility)) { done(nil) } }
+    overtakeStalledWrites(of: changes.first?.pageID)
+    switch changes.first {
+    case .write(let id, let page): write(page, for: id, isRewrite: false, done: done)
+    case .remove(let id): remove(id, done: done)
+    case .removeKey(_, let matches): forEachPage(where: matches, step: remove, done: done)
+    case .removeAll:
+      state.withLock { $0.evictor = nil }
+      client.removeAll(done: done)
+    case .markAllStale:
+      guard let store = client.store as? any StaleMarkingStore else { fallthrough }
+      client.markAllStale(in: store, done: done)
+    default: forEachPage(step: { self.rewrite($0, applying: changes, done: $1) }, done: done)
+    }
+  }
+
+  /// Stops writing, even in the middle of a pass over the store, because a purge is about to empty it.
+  func close() {
+    state.withLock { $0.isClosed = true }
+  }
+
+  /// Notes that a change to `id`, or with nil to any page, comes after the writes that have stalled.
+  private func overtakeStalledWrites(of id: PageID?) {
+    state.withLock { state in
+      for stalled in id.map({ [$0] }) ?? Array(state.stalledWrites.keys)
+      where state.stalledWrites[stalled] != nil {
+        state.stalledWrites[stalled] = true
+      }
+    }
+  }
+
+  private func write(_ page: PaginatorPage<Item>, for id: PageID, isRewrite: Bool, done: @escaping Done) {
+    let isClosed = state.withLock { state in
+      state.stalledWrites[id] = state.stalledWrites[id] ?? false
+      return state.isClosed
+    }
+    guard !isClosed else { return client.clock.enqueue(on: .global(qos: .utility)) { done(nil) } }
+    client.write(page, for: id, landedLate: { self.undoIfOvertaken(id) }) { result in
+      guard case .success(let byteCount) = result else { return done(result.failure) }
+      var entry = PageCacheEntry(id: id, byteCount: byteCount, requestedAt: page.requestedAt)
+      entry.lastUsedAt = self.client.clock.now
+      self.state.withLock { state in
+        if state.stalledWrites[id] == false { state.stalledWrites[id] = nil }
+        if isRewrite {
+          state.evictor?.replace(id, byteCount: byteCount, ())
+        } else {
+          state.evictor?.insert(entry, ())
+        }
+      }
+      if isRewrite || !self.strategy.hasLimits { done(nil) } else { self.enforceLimits(done: done) }
+    }
+  }
+
+  /// A write that lands after a later change would undo that change, so its page is deleted.
+  private func undoIfOvertaken(_ id: PageID) {
+    if state.withLock({ $0.isClosed || $0.stalledWrites[id] == true }) { remove(id) { _ in } }
+  }
+
+  private func remove(_ id: PageID, done: @escaping Done) {
+    state.withLock { _ = $0.evictor?.remove(id) }
+    client.remove(id, done: done)
+  }
+
+  private func rewrite(_ id: PageID, applying changes: [StoreChange<Item>], done: @escaping Done) {
+    client.peek(id) { result in
+      // A page that cannot be read cannot be changed either, and must not come back unchanged.
+      guard case .success(let stored) = result else { return self.remove(id, done: done) }
+      let changed = changes.reduce(stored) { $1.outcome(for: id, holding: $0) }
+      guard let changed, changed !== stored else { return done(nil) }
+      self.write(changed, for: id, isRewrite: true, done: done)
+    }
+  }
+
+  private func forEachPage(
+    where matches: @escaping @Sendable (PageID) -> Bool = { _ in true },
+    step: @escaping @Sendable (PageID, @escaping Done) -> Void, done: @escaping Done
+  ) {
+    client.entries { result in
+      guard case .success(let entries) = result else { return done(result.failure) }
+      // Newest first: those are the pages that the reader has been looking at.
+      let ids = entries.sorted { $0.lastUsedAt > $1.lastUsedAt }.map(\.id).filter(matches)
+      sequentially(ids, step: step, done: done)
+    }
+  }
+
+  /// Failures here are events only: the write itself has succeeded.
+  private func enforceLimits(done: @escaping Done) {
+    let mustList = state.withLock { state in
+      state.writesUntilListing -= 1
+      return state.evictor == nil || state.writesUntilListing < 0
+    }
+    guard mustList else { return evict(done: done) }
+    client.entries { result in
+      if case .success(let entries) = result { self.reopenBooks(with: entries) }
+      self.evict(done: done)
+    }
+  }
+
+  private func reopenBooks(with listed: [PageCacheEntry]) {
+    state.withLock { state in
+      // A store need not track reads, so what this launch has seen of them is kept.
+      let entries = listed.map { listed in
+        var entry = listed
+        entry.lastUsedAt = max(entry.lastUsedAt, state.evictor?[entry.id]?.entry.lastUsedAt ?? .distantPast)
+        return entry
+      }
+      state.evictor = Evictor(strategy, entries: entries)
+      state.writesUntilListing = max(entries.count, 64)
+    }
+  }
+
+  private func evict(done: @escaping Done) {
+    let now = client.clock.now
+    let ranking = strategy.rank(state.withLock { $0.evictor?.entriesToRank ?? [] })
+    let victims = state.withLock { $0.evictor?.evict(now: now, ranking: ranking) ?? [] }
+    sequentially(victims.map { (id: $0.record.entry.id, reason: $0.reason) }) { victim, next in
+      self.client.remove(victim.id) { error in
+        if error == nil {
+          self.client.events?.emitEviction(of: victim.id, from: .store, reason: victim.reason)
+        }
+        next(nil)
+      }
+    } done: {
+      done($0)
+    }
+  }
+}

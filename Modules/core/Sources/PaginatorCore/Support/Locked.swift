@@ -1,0 +1,30 @@
+import Foundation
+
+/// A value behind a lock. `Sendable` is guarded by `lock`.
+final class Locked<Value>: @unchecked Sendable {
+  private let lock = NSLock()
+  private var value: Value
+
+  init(_ value: Value) { self.value = value }
+
+  @inline(__always)
+  func withLock<Output>(_ body: (inout Value) -> Output) -> Output {
+    lock.lock()
+    defer { lock.unlock() }
+    return body(&value)
+  }
+
+  /// Decides under the lock, and performs the resulting effects after unlocking.
+  @inline(__always)
+  func update<Output>(_ body: (inout Value, inout Effects) -> Output) -> Output {
+    var effects = Effects()
+    let output = withLock { body(&$0, &effects) }
+    effects.perform()
+    return output
+  }
+
+  /// Empties an optional, so that exactly one caller gets its value.
+  func take<Wrapped>() -> Wrapped? where Value == Wrapped? {
+    withLock { $0.take() }
+  }
+}

@@ -1,0 +1,126 @@
+import Foundation
+import PaginatorCore
+
+/// A clock that moves only when a test says so, and knows when the library has nothing left to do.
+/// `Sendable` is guarded by `condition`.
+public final class ManualPaginatorClock: PaginatorClock, @unchecked Sendable {
+  /// When the library's background work runs. Work for the main queue always goes there, uncounted.
+  public enum Mode: Sendable {
+    /// At once, on its real queues. Use this in tests that `await` the library.
+    case concurrent
+    /// Only inside ``settle()`` and ``advance(by:)``, on the calling thread and always in the same order.
+    /// Use this with callbacks, for tests that can be replayed exactly.
+    case stepped
+  }
+
+  private typealias Work = @Sendable () -> Void
+
+  private let mode: Mode
+  private let condition = NSCondition()
+  private var wallOrigin: Date
+  private var elapsed = Duration.zero
+  private var lastTimestamp = Date.distantPast
+  /// Sorted so that the next to fire is last.
+  private var timers: [(due: Duration, number: Int, action: Work)] = []
+  private var lastTimerNumber = 0
+  private var steppedWork: [Work] = []
+  private var runningCount = 0
+
+  /// Creates a clock that stands at `now`.
+  public init(now: Date = Date(timeIntervalSinceReferenceDate: 800_000_000), mode: Mode = .concurrent) {
+    wallOrigin = now
+    self.mode = mode
+  }
+
+  /// The wall-clock time. Setting it fires no timers, like a user changing the date.
+  public var now: Date {
+    get { condition.withLock { wallTime } }
+    set {
+      condition.withLock {
+        if newValue < wallTime { lastTimestamp = .distantPast }
+        wallOrigin = newValue - elapsed / .seconds(1)
+      }
+    }
+  }
+
+  /// The total time advanced.
+  public var uptime: Duration { condition.withLock { elapsed } }
+
+  /// How long until the next timer fires, or nil if none is set.
+  public var timeUntilNextTimer: Duration? { condition.withLock { timers.last.map { $0.due - elapsed } } }
+
+  /// `now`, nudged to be later than the previous timestamp.
+  public func timestamp() -> Date {
+    condition.withLock {
+      let next = Date(timeIntervalSinceReferenceDate: lastTimestamp.timeIntervalSinceReferenceDate.nextUp)
+      lastTimestamp = max(wallTime, next)
+      return lastTimestamp
+    }
+  }
+
+  /// Calls `action` when the clock has been advanced by `delay`.
+  public func schedule(after delay: Duration, _ action: @escaping @Sendable () -> Void) -> PaginatorExecution
+  {
+    let number = condition.withLock {
+      lastTimerNumber += 1
+      let due = elapsed + min(max(delay, .zero), .seconds(Int64.max))
+      timers.insert((due, lastTimerNumber, action), at: timers.firstIndex { $0.due <= due } ?? timers.count)
+      return lastTimerNumber
+    }
+    return PaginatorExecution { [weak self] in
+      guard let self else { return }
+      _ = condition.withLock { timers.firstIndex { $0.number == number }.map { timers.remove(at: $0) } }
+    }
+  }
+
+  /// Runs `work` as the clock's ``Mode`` says.
+  public func enqueue(on queue: DispatchQueue, _ work: @escaping @Sendable () -> Void) {
+    // Waiting for the main queue from the main thread would never end.
+    if queue === DispatchQueue.main { return queue.async(execute: work) }
+    if mode == .stepped { return condition.withLock { steppedWork.append(work) } }
+    condition.withLock { runningCount += 1 }
+    queue.async {
+      work()
+      self.condition.withLock {
+        self.runningCount -= 1
+        if self.runningCount == 0 { self.condition.broadcast() }
+      }
+    }
+  }
+
+  /// Returns when the library has done all that it can without time passing.
+  ///
+  /// It blocks the calling thread, so do not call it from a listener. It cannot see into tasks, such as
+  /// those that run async sources.
+  public func settle() {
+    while true {
+      let batch = condition.withLock {
+        while runningCount > 0 { condition.wait() }
+        defer { steppedWork = [] }
+        return steppedWork
+      }
+      if batch.isEmpty { return }
+      for work in batch { work() }
+    }
+  }
+
+  /// Moves time on, firing each timer at its moment and settling after each.
+  public func advance(by duration: Duration) {
+    settle()
+    let target = uptime + max(duration, .zero)
+    while let action = nextAction(until: target) {
+      action()
+      settle()
+    }
+  }
+
+  private var wallTime: Date { wallOrigin + elapsed / .seconds(1) }
+
+  private func nextAction(until target: Duration) -> Work? {
+    condition.withLock {
+      let timer = timers.last.map { $0.due <= target } == true ? timers.popLast() : nil
+      elapsed = max(elapsed, timer?.due ?? target)
+      return timer?.action
+    }
+  }
+}
