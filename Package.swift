@@ -13,9 +13,20 @@ let modules = [
   module("testing", "PaginatorTesting", ["PaginatorCore"]),
 ]
 
+/// The test target of a module.
+func testTarget(of name: String, _ dependencies: [Target.Dependency] = []) -> Target {
+  .testTarget(name: name + "Tests", dependencies: [.target(name: name), "TestSupport"] + dependencies)
+}
+
+let tests: [Target] = [
+  .target(name: "TestSupport", dependencies: ["PaginatorTesting"], path: "Tests/Support"),
+  testTarget(of: "PaginatorCore"),
+  testTarget(of: "PaginatorAsync"),
+]
+
 let package = Package(
   name: "swift-paginator",
   platforms: [.iOS(.v16), .macOS(.v13), .tvOS(.v16), .watchOS(.v9), .visionOS(.v1)],
   products: modules.map { .library(name: $0.name, targets: [$0.name]) },
-  targets: modules
+  targets: modules + tests
 )

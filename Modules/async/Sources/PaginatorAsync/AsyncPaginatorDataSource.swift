@@ -2,6 +2,9 @@ import PaginatorCore
 
 /// A source written with async/await. Cancelling a fetch cancels the task.
 public protocol AsyncPaginatorDataSource<Item>: PaginatorDataSource {
+  /// The type of the feed's items. It is declared again so that it can be inferred from `page(for:)`.
+  associatedtype Item
+
   /// Loads one page.
   func page(for request: PageRequest<Item>) async throws -> PaginatorPage<Item>
 }

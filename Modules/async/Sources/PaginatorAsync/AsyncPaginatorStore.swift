@@ -2,6 +2,9 @@ import PaginatorCore
 
 /// A store written with async/await, such as an actor. The rules are those of `PaginatorStore`.
 public protocol AsyncPaginatorStore<Item>: PaginatorStore {
+  /// The type of the feed's items. It is declared again so that it can be inferred from the methods below.
+  associatedtype Item
+
   /// Gives the page with all of its `values`, or nil.
   func page(for id: PageID) async throws -> PaginatorPage<Item>?
 

@@ -50,7 +50,8 @@ extension PaginatorPage {
   /// When the page goes stale, in seconds since the reference date.
   func expiry(timeToLive: TimeInterval) -> TimeInterval {
     if let expirationTime { return expirationTime.timeIntervalSinceReferenceDate }
-    // A nudged timestamp lies just ahead of the clock, which must not give a zero lifetime any length.
-    return timeToLive > 0 ? requestedAt.timeIntervalSinceReferenceDate + timeToLive : -.infinity
+    // A nudged timestamp lies just ahead of the clock, which must not lengthen the page's life.
+    let nudge = 0.0005
+    return timeToLive > 0 ? requestedAt.timeIntervalSinceReferenceDate + timeToLive - nudge : -.infinity
   }
 }

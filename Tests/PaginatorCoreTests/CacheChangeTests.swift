@@ -1,0 +1,115 @@
+import PaginatorTesting
+import TestSupport
+import Testing
+
+struct CacheChangeTests {
+  @Test func clearingAKeyRemovesEverySizeFromBothCaches() {
+    let rig = Rig(hasStore: true)
+    for (key, size) in [("a", 10), ("a", 20), ("b", 10)] { rig.fetch(key, size: size) }
+    #expect(rig.completing { rig.paginator.clear("a", completion: $0) }.value?.error == nil)
+    #expect(rig.store.keys == ["b"])
+    #expect(rig.fetch("a", size: 20, policy: .cacheOnly).error?.code == .notCached)
+    #expect(rig.fetch("b").page?.origin == .memory)
+  }
+
+  @Test(arguments: ["a", nil]) func failedDeleteIsReportedAndThePageStaysGone(key: String?) {
+    let rig = Rig(hasStore: true)
+    rig.fetch("a")
+    rig.store.fail(.remove, with: Broken())
+    rig.store.fail(.removeAll, with: Broken())
+    #expect(rig.completing { rig.paginator.clear(key, completion: $0) }.value?.error?.code == .storeFailed)
+    #expect(rig.fetch("a").content == [2])
+    rig.paginator.trimMemory()
+    #expect(rig.fetch("a").content == [2])
+  }
+
+  @Test func invalidationHoldsAcrossLaunches() {
+    let rig = Rig(hasStore: true)
+    rig.fetch("a")
+    rig.fetch("b")
+    rig.paginator.invalidate()
+    #expect(rig.fetch("a", policy: .cacheOnly).page?.isStale == true)
+    #expect(rig.fetch("a").content == [3])
+    let next = rig.relaunched()
+    #expect(["a", "b"].map { next.fetch($0, policy: .cacheOnly).page?.isStale } == [false, true])
+  }
+
+  static let changes: [@Sendable (CallbackPaginator<Int>) -> Void] = [
+    { $0.clear(key: "a") }, { $0.clear() }, { $0.invalidate() },
+  ]
+
+  @Test(arguments: changes.indices) func earlierRequestIsNeitherJoinedNorCached(change: Int) {
+    let rig = Rig(hasStore: true)
+    rig.source.hold()
+    let earlier = rig.fetch("a")
+    Self.changes[change](rig.paginator)
+    let later = rig.fetch("a")
+    rig.release(call: 0)
+    #expect(earlier.content == [1])
+    #expect(later.isPending)
+    #expect(rig.fetch("a", policy: .cacheOnly).error?.code == .notCached)
+    #expect(rig.store.keys == [])
+  }
+
+  @Test(arguments: changes.indices) func earlierStoreReadIsNotPromoted(change: Int) {
+    let first = Rig(hasStore: true)
+    first.fetch("a")
+    let rig = first.relaunched()
+    let outcome = Box<[Int]?>(nil)
+    rig.paginator.fetch(key: "a", pageSize: 10) { outcome.value = try? $0.get().content }
+    Self.changes[change](rig.paginator)
+    rig.clock.settle()
+    #expect(outcome.value == [2])
+    #expect(!rig.isInMemory("a"))
+  }
+
+  @Test func transformReachesMemoryStoreAndEarlierRequestsOnly() throws {
+    let rig = Rig(hasStore: true) { $0.inMemoryEvictionStrategy = .lru(maxPages: 1) }
+    let stored = try #require(rig.fetch("stored").page)
+    rig.fetch("resident")
+    rig.source.hold("held")
+    let held = rig.fetch("held")
+    rig.paginator.transformCachedPages { $0.content.map { -abs($0) } }
+    #expect(rig.paginator.cachedPage(key: "resident", pageSize: 10)?.content == [-2])
+    #expect(rig.fetch("stored").content == [-1])
+    rig.release()
+    #expect(held.content == [-3])
+    #expect(rig.fetch("later").content == [4])
+    let reread = rig.relaunched().fetch("stored").page
+    #expect(reread?.content == [-1])
+    #expect(reread?.requestedAt == stored.requestedAt)
+  }
+
+  @Test func editedPageIsNotOfferedForRevalidation() {
+    let rig = Rig()
+    rig.fetch("a")
+    rig.paginator.transformCachedPages { _ in [9] }
+    rig.fetch("a", policy: .reload)
+    #expect(rig.source.requests.map(\.stalePage) == [nil, nil])
+  }
+
+  @Test func appliedTransformIsLetGo() {
+    let rig = Rig(hasStore: true)
+    rig.fetch("a")
+    weak var captured: Box<Int>?
+    do {
+      let value = Box(9)
+      captured = value
+      rig.paginator.transformCachedPages { _ in [value.value] }
+    }
+    rig.clock.settle()
+    #expect(captured == nil)
+    #expect(rig.fetch("a").content == [9])
+  }
+
+  @Test func observersHearOfChangesUntilCancelled() {
+    let rig = Rig()
+    let heard = Box<[PaginatorChange]>([])
+    let observation = rig.paginator.observe { heard.append($0) }
+    rig.paginator.invalidate()
+    rig.paginator.clear(key: "a")
+    observation.cancel()
+    rig.paginator.clear()
+    #expect(heard.value == [PaginatorChange(.invalidated), PaginatorChange(.cleared, key: "a")])
+  }
+}

@@ -1,0 +1,42 @@
+import PaginatorTesting
+import TestSupport
+import Testing
+
+struct PageNumberSourceTests {
+  enum Ending: CaseIterable { case rows, pages, flag, emptyPage }
+
+  /// Unless it ends on an empty page, the server fails past the end, as many do.
+  func rig(count: Int, cap: Int, ending: Ending, firstPage: Int = 1) -> Rig<Int> {
+    Rig(
+      PageNumberDataSource(firstPage: firstPage) { page, size, _, completion in
+        let size = min(size, cap)
+        let start = (page - firstPage) * size
+        var slice = PageSlice(Array((0..<count).dropFirst(start).prefix(size)))
+        if ending == .rows { slice.totalCount = count }
+        if ending == .pages { slice.totalPages = (count + size - 1) / size }
+        if ending == .flag { slice.hasMore = start + size < count }
+        completion(start >= count && start > 0 && ending != .emptyPage ? .failure(Broken()) : .success(slice))
+        return .none
+      })
+  }
+
+  @Test(arguments: Ending.allCases, [5, 10]) func walksToTheEndAndNoFurther(ending: Ending, cap: Int) {
+    for count in [0, 1, 10, 15, 20, 23] {
+      let pages = rig(count: count, cap: cap, ending: ending, firstPage: count % 2).walk()
+      #expect(pages.flatMap(\.content) == Array(0..<count))
+      #expect(pages.last?.nextKey == nil)
+      #expect(pages.first?.prevKey == nil)
+    }
+  }
+
+  @Test func tellsAShortLastPageFromACappedOneInTheMiddle() {
+    #expect(rig(count: 15, cap: 10, ending: .rows).fetch("2").page.map(\.nextKey) == .some(nil))
+    #expect(rig(count: 15, cap: 5, ending: .rows).fetch("2").page?.nextKey == "3")
+  }
+
+  @Test(arguments: [Ending.rows, .pages]) func speculatesOnlyWithinTheTotal(ending: Ending) {
+    let rig = rig(count: 35, cap: 10, ending: ending)
+    #expect(rig.around("2", depth: 9).value.compactMap(\.page).count == 4)
+    #expect(rig.source.requestedKeys.sorted() == ["1", "2", "3", "4"])
+  }
+}
