@@ -7,26 +7,41 @@ func module(_ folder: String, _ name: String, _ dependencies: [Target.Dependency
   .target(name: name, dependencies: dependencies, path: "Modules/\(folder)/Sources/\(name)")
 }
 
+/// The test target of a module.
+func testTarget(of name: String, _ dependencies: [Target.Dependency] = []) -> Target {
+  .testTarget(name: name + "Tests", dependencies: [.target(name: name), "TestSupport"] + dependencies)
+}
+
 let modules = [
   module("core", "PaginatorCore"),
   module("async", "PaginatorAsync", ["PaginatorCore"]),
   module("testing", "PaginatorTesting", ["PaginatorCore"]),
 ]
 
-/// The test target of a module.
-func testTarget(of name: String, _ dependencies: [Target.Dependency] = []) -> Target {
-  .testTarget(name: name + "Tests", dependencies: [.target(name: name), "TestSupport"] + dependencies)
-}
+/// The demo and what it is built from. None of them is a product.
+let examples: [Target] = [
+  .systemLibrary(
+    name: "CPaginatorSQLite", path: "docs/examples/CPaginatorSQLite", providers: [.apt(["libsqlite3-dev"])]),
+  .target(
+    name: "SQLiteExample", dependencies: ["CPaginatorSQLite", "PaginatorCore"],
+    path: "docs/examples/SQLiteExample"),
+  .executableTarget(
+    name: "paginator-demo", dependencies: ["PaginatorAsync", "SQLiteExample"], path: "docs/examples/Demo"),
+]
 
 let tests: [Target] = [
   .target(name: "TestSupport", dependencies: ["PaginatorTesting"], path: "Tests/Support"),
   testTarget(of: "PaginatorCore"),
   testTarget(of: "PaginatorAsync"),
+  .testTarget(
+    name: "IntegrationTests",
+    dependencies: ["PaginatorAsync", "SQLiteExample", "TestSupport", "paginator-demo"],
+    path: "Tests/Integration"),
 ]
 
 let package = Package(
   name: "swift-paginator",
   platforms: [.iOS(.v16), .macOS(.v13), .tvOS(.v16), .watchOS(.v9), .visionOS(.v1)],
   products: modules.map { .library(name: $0.name, targets: [$0.name]) },
-  targets: modules + tests
+  targets: modules + examples + tests
 )

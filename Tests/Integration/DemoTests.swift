@@ -1,0 +1,102 @@
+import Foundation
+import SQLiteExample
+import Testing
+
+@Suite struct DemoTests {
+  static let schema = """
+    CREATE TABLE t (n, "a""b");
+    INSERT INTO t VALUES (9223372036854775807, 'one' || char(10, 27) || '"/'), (9e999, x'00ff'),
+      (-9e999, CAST(x'61ff' AS TEXT)), (0.5, NULL);
+    CREATE TABLE empty (a);
+    CREATE TABLE hidden (rowid, _rowid_, oid);
+    CREATE TABLE long (a);
+    INSERT INTO long VALUES (zeroblob(9000)), (zeroblob(9001));
+    CREATE VIEW v AS SELECT * FROM t;
+    """
+  static let table = ["--sqlite", "test.db", "--table", "t"]
+
+  @Test func showsAScreenfulOfUnicodeByDefault() async throws {
+    try await ScratchDatabase.with("") { database in
+      let run = try await DemoRun([], in: database.folder)
+      #expect(run.status == 0 && run.errors.isEmpty)
+      #expect(run.output.contains("EXCLAMATION MARK"))
+      #expect(run.output.contains("Page 1: from source, waited "))
+      #expect(run.output.contains("Page 1 again: from memory, waited "))
+      #expect(run.output.count { $0 == "\n" } <= 30)
+    }
+  }
+
+  @Test func jsonIsEveryRowAndNothingElse() async throws {
+    let expected = [
+      #"{"n":9223372036854775807,"a\"b":"one\n\u001b\"/"}"#, #"{"n":"Infinity","a\"b":"AP8="}"#,
+      #"{"n":"-Infinity","a\"b":"a\#u{FFFD}"}"#, #"{"n":0.5,"a\"b":null}"#,
+    ].map { $0 + "\n" }
+    try await ScratchDatabase.with(Self.schema) { database in
+      let arguments = Self.table + ["--json", "--page-size", "1"]
+      let all = try await DemoRun(arguments, in: database.folder)
+      #expect(all.status == 0 && all.output == expected.joined())
+      let sorted = try await DemoRun(arguments + ["--order-by", "n", "--pages", "2"], in: database.folder)
+      #expect(sorted.output == expected[2] + expected[3])
+      let none = try await DemoRun(arguments + ["--table", "empty"], in: database.folder)
+      #expect(none.status == 0 && none.output.isEmpty)
+    }
+  }
+
+  @Test func escapesControlCharactersForTheTerminal() async throws {
+    try await ScratchDatabase.with(Self.schema) { database in
+      let run = try await DemoRun(Self.table, in: database.folder)
+      #expect(run.output.contains(#"one\n\u{1B}"/"#))
+    }
+  }
+
+  @Test func endsQuietlyWhenItsOutputIsClosed() async throws {
+    try await ScratchDatabase.with(Self.schema) { database in
+      let run = try await DemoRun(Self.table + ["--json"], in: database.folder, closesOutput: true)
+      #expect(run.status == 0 && run.errors.isEmpty)
+    }
+  }
+
+  @Test func explainsItself() async throws {
+    try await ScratchDatabase.with("") { database in
+      let run = try await DemoRun(["--help"], in: database.folder)
+      #expect(run.status == 0 && run.output.hasPrefix("Usage:"))
+    }
+  }
+
+  @Test(arguments: [
+    ("--sqlite missing.db --table t", 1, "cannot read missing.db: No such file"),
+    ("--sqlite :memory: --table t", 1, "cannot read :memory:"),
+    ("--sqlite . --table t", 1, "cannot read .: Is a directory"),
+    ("--sqlite notes.txt --table t", 1, "notes.txt: file is not a database"),
+    ("--sqlite test.db --table nope", 1, "no table 'nope' (tables: empty, hidden, long, t)"),
+    ("--sqlite test.db --table v", 1, "'v' is a view"),
+    ("--sqlite test.db --table hidden", 1, "no key to page by"),
+    ("--sqlite test.db --table t --order-by nope", 1, "no column 'nope'"),
+    ("--sqlite test.db --table long --order-by a --page-size 1", 1, "too long for a cursor"),
+    ("--sqlite test.db", 2, "go together"),
+    ("--bogus", 2, "unknown option '--bogus'"),
+    ("--pages", 2, "--pages needs a value"),
+    ("--pages -1", 2, "--pages needs a whole number"),
+    ("--page-size 10001", 2, "from 1 to 10000"),
+    ("--latency 1e99", 2, "--latency needs whole milliseconds"),
+    ("--fail-rate nan", 2, "from 0 to 1"),
+  ])
+  func failsClearly(commandLine: String, status: Int, message: String) async throws {
+    try await ScratchDatabase.with(Self.schema) { database in
+      try Data("These are only some notes.".utf8).write(
+        to: database.folder.appendingPathComponent("notes.txt"))
+      let run = try await DemoRun(commandLine.components(separatedBy: " "), in: database.folder)
+      #expect(run.status == status && run.output.isEmpty)
+      #expect(run.errors.contains(message))
+    }
+  }
+
+  @Test func saysThatADatabaseIsLocked() async throws {
+    try await ScratchDatabase.with(Self.schema + "BEGIN EXCLUSIVE") { database in
+      let run = try await DemoRun(Self.table, in: database.folder)
+      #expect(run.status == 1 && run.output.isEmpty)
+      #expect(run.errors.contains("test.db is locked by another connection"))
+      try await database.writer.execute("COMMIT")
+    }
+  }
+}
