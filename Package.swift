@@ -8,15 +8,21 @@ func module(_ folder: String, _ name: String, _ dependencies: [Target.Dependency
 }
 
 /// The test target of a module.
-func testTarget(of name: String, _ dependencies: [Target.Dependency] = []) -> Target {
-  .testTarget(name: name + "Tests", dependencies: [.target(name: name), "TestSupport"] + dependencies)
+func testTarget(of name: String, _ dependencies: [Target.Dependency] = [], exclude: [String] = []) -> Target {
+  .testTarget(
+    name: name + "Tests", dependencies: [.target(name: name), "TestSupport"] + dependencies, exclude: exclude)
 }
 
 let modules = [
   module("core", "PaginatorCore"),
   module("async", "PaginatorAsync", ["PaginatorCore"]),
+  module("store-file", "PaginatorFileStore", ["PaginatorCore", "CPaginatorZlib"]),
   module("testing", "PaginatorTesting", ["PaginatorCore"]),
 ]
+
+let zlib = Target.systemLibrary(
+  name: "CPaginatorZlib", path: "Modules/store-file/Sources/CPaginatorZlib", providers: [.apt(["zlib1g-dev"])]
+)
 
 /// The demo and what it is built from. None of them is a product.
 let examples: [Target] = [
@@ -26,13 +32,20 @@ let examples: [Target] = [
     name: "SQLiteExample", dependencies: ["CPaginatorSQLite", "PaginatorCore"],
     path: "docs/examples/SQLiteExample"),
   .executableTarget(
-    name: "paginator-demo", dependencies: ["PaginatorAsync", "SQLiteExample"], path: "docs/examples/Demo"),
+    name: "paginator-demo", dependencies: ["PaginatorAsync", "PaginatorFileStore", "SQLiteExample"],
+    path: "docs/examples/Demo"),
 ]
 
 let tests: [Target] = [
   .target(name: "TestSupport", dependencies: ["PaginatorTesting"], path: "Tests/Support"),
   testTarget(of: "PaginatorCore"),
   testTarget(of: "PaginatorAsync"),
+  testTarget(of: "PaginatorFileStore", ["PaginatorAsync", "store-process"], exclude: ["Fixtures"]),
+  .executableTarget(
+    name: "store-process", dependencies: ["PaginatorAsync", "PaginatorFileStore"], path: "Tests/StoreProcess"),
+  .executableTarget(
+    name: "paginator-benchmarks", dependencies: modules.map { .target(name: $0.name) } + ["TestSupport"],
+    path: "Tests/Benchmarks"),
   .testTarget(
     name: "IntegrationTests",
     dependencies: ["PaginatorAsync", "SQLiteExample", "TestSupport", "paginator-demo"],
@@ -43,5 +56,5 @@ let package = Package(
   name: "swift-paginator",
   platforms: [.iOS(.v16), .macOS(.v13), .tvOS(.v16), .watchOS(.v9), .visionOS(.v1)],
   products: modules.map { .library(name: $0.name, targets: [$0.name]) },
-  targets: modules + examples + tests
+  targets: modules + [zlib] + examples + tests
 )

@@ -1,5 +1,6 @@
 import Foundation
 import SQLiteExample
+import TestSupport
 import Testing
 
 @Suite struct DemoTests {
@@ -17,12 +18,25 @@ import Testing
 
   @Test func showsAScreenfulOfUnicodeByDefault() async throws {
     try await ScratchDatabase.with("") { database in
-      let run = try await DemoRun([], in: database.folder)
+      let run = try await ProgramRun.demo([], in: database.folder)
       #expect(run.status == 0 && run.errors.isEmpty)
       #expect(run.output.contains("EXCLAMATION MARK"))
       #expect(run.output.contains("Page 1: from source, waited "))
       #expect(run.output.contains("Page 1 again: from memory, waited "))
       #expect(run.output.count { $0 == "\n" } <= 30)
+    }
+  }
+
+  @Test func offlineShowsWhatAnEarlierRunCached() async throws {
+    try await ScratchDatabase.with(Self.schema) { database in
+      let arguments = Self.table + ["--json", "--page-size", "1", "--cache", "cache"]
+      let online = try await ProgramRun.demo(arguments, in: database.folder)
+      try FileManager.default.removeItem(atPath: database.path)
+      let offline = try await ProgramRun.demo(arguments + ["--offline"], in: database.folder)
+      #expect(offline.status == 0 && !offline.output.isEmpty && offline.output == online.output)
+      let other = try await ProgramRun.demo(
+        arguments + ["--offline", "--order-by", "n"], in: database.folder)
+      #expect(other.status == 1 && other.errors.contains("the cache holds no more pages"))
     }
   }
 
@@ -33,32 +47,33 @@ import Testing
     ].map { $0 + "\n" }
     try await ScratchDatabase.with(Self.schema) { database in
       let arguments = Self.table + ["--json", "--page-size", "1"]
-      let all = try await DemoRun(arguments, in: database.folder)
+      let all = try await ProgramRun.demo(arguments, in: database.folder)
       #expect(all.status == 0 && all.output == expected.joined())
-      let sorted = try await DemoRun(arguments + ["--order-by", "n", "--pages", "2"], in: database.folder)
+      let sorted = try await ProgramRun.demo(
+        arguments + ["--order-by", "n", "--pages", "2"], in: database.folder)
       #expect(sorted.output == expected[2] + expected[3])
-      let none = try await DemoRun(arguments + ["--table", "empty"], in: database.folder)
+      let none = try await ProgramRun.demo(arguments + ["--table", "empty"], in: database.folder)
       #expect(none.status == 0 && none.output.isEmpty)
     }
   }
 
   @Test func escapesControlCharactersForTheTerminal() async throws {
     try await ScratchDatabase.with(Self.schema) { database in
-      let run = try await DemoRun(Self.table, in: database.folder)
+      let run = try await ProgramRun.demo(Self.table, in: database.folder)
       #expect(run.output.contains(#"one\n\u{1B}"/"#))
     }
   }
 
   @Test func endsQuietlyWhenItsOutputIsClosed() async throws {
     try await ScratchDatabase.with(Self.schema) { database in
-      let run = try await DemoRun(Self.table + ["--json"], in: database.folder, closesOutput: true)
+      let run = try await ProgramRun.demo(Self.table + ["--json"], in: database.folder, closesOutput: true)
       #expect(run.status == 0 && run.errors.isEmpty)
     }
   }
 
   @Test func explainsItself() async throws {
     try await ScratchDatabase.with("") { database in
-      let run = try await DemoRun(["--help"], in: database.folder)
+      let run = try await ProgramRun.demo(["--help"], in: database.folder)
       #expect(run.status == 0 && run.output.hasPrefix("Usage:"))
     }
   }
@@ -85,7 +100,7 @@ import Testing
     try await ScratchDatabase.with(Self.schema) { database in
       try Data("These are only some notes.".utf8).write(
         to: database.folder.appendingPathComponent("notes.txt"))
-      let run = try await DemoRun(commandLine.components(separatedBy: " "), in: database.folder)
+      let run = try await ProgramRun.demo(commandLine.components(separatedBy: " "), in: database.folder)
       #expect(run.status == status && run.output.isEmpty)
       #expect(run.errors.contains(message))
     }
@@ -93,7 +108,7 @@ import Testing
 
   @Test func saysThatADatabaseIsLocked() async throws {
     try await ScratchDatabase.with(Self.schema + "BEGIN EXCLUSIVE") { database in
-      let run = try await DemoRun(Self.table, in: database.folder)
+      let run = try await ProgramRun.demo(Self.table, in: database.folder)
       #expect(run.status == 1 && run.output.isEmpty)
       #expect(run.errors.contains("test.db is locked by another connection"))
       try await database.writer.execute("COMMIT")

@@ -1,6 +1,7 @@
 import Foundation
 import PaginatorAsync
 import SQLiteExample
+import TestSupport
 
 /// A database file in a folder of its own, which is deleted afterwards.
 struct ScratchDatabase {
@@ -9,9 +10,9 @@ struct ScratchDatabase {
   let writer: SQLiteConnection
 
   static func with(_ sql: String, _ body: (ScratchDatabase) async throws -> Void) async throws {
-    let folder = FileManager.default.temporaryDirectory.appendingPathComponent("paginator-\(UUID())")
-    try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
-    defer { try? FileManager.default.removeItem(at: folder) }
+    let scratch = try ScratchFolder()
+    defer { withExtendedLifetime(scratch) {} }
+    let folder = scratch.url
     let path = folder.appendingPathComponent("test.db").path
     let writer = try SQLiteConnection(path: path, isWritable: true)
     try await writer.execute("PRAGMA synchronous = OFF; \(sql)")

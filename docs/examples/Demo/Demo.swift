@@ -1,6 +1,10 @@
 import Foundation
 import PaginatorAsync
+import PaginatorFileStore
 import SQLiteExample
+
+/// Being transient is what has the paginator fall back on stale pages.
+struct Offline: PaginatorTransientError {}
 
 /// Turns the command line into a source, a paginator over it, and a reader of that.
 @main
@@ -15,6 +19,9 @@ enum Demo {
     } catch let error as Options.Invalid {
       Console.note("\(error.message). See --help.")
       exit(2)
+    } catch let error as PaginatorError where error.underlyingError is Offline {
+      Console.note("offline, and the cache holds no more pages of this table at this page size")
+      exit(1)
     } catch {
       Console.note("\(error)")
       exit(1)
@@ -24,7 +31,13 @@ enum Demo {
   private static func run(_ options: Options) async throws {
     let source = SimulatedNetwork(
       base: try await source(options), latency: options.latency, failRate: options.failRate)
-    let paginator = CallbackPaginator(dataSource: source, config: config())
+    let paginator = CallbackPaginator(dataSource: source, store: try store(options), config: config(options))
+    try await read(paginator, options)
+    // The process must not end before its pages are on disk. Failures have been reported as events.
+    try? await paginator.flush()
+  }
+
+  private static func read(_ paginator: some Paginator<SQLiteRow>, _ options: Options) async throws {
     if options.wantsJSON {
       try await JSONLinesReader(pageSize: options.pageSize ?? 1000, pageLimit: options.pages ?? .max)
         .read(paginator)
@@ -38,7 +51,8 @@ enum Demo {
     }
   }
 
-  private static func source(_ options: Options) async throws -> some PaginatorDataSource<SQLiteRow> {
+  private static func source(_ options: Options) async throws -> CursorDataSource<SQLiteRow> {
+    if options.isOffline { return CursorDataSource(hasStableKeys: true) { _, _ in throw Offline() } }
     let database =
       if let path = options.path { try SQLiteConnection(path: path) } else {
         try await UnicodeDatabase.make()
@@ -49,14 +63,23 @@ enum Demo {
     .dataSource
   }
 
-  private static func config() -> PaginatorConfig {
+  private static func store(_ options: Options) throws -> FilePageStore<SQLiteRow>? {
+    guard let cachePath = options.cachePath else { return nil }
+    // The scope holds everything that decides what a page contains.
+    let database = options.path.map { URL(fileURLWithPath: $0).standardizedFileURL.path }
+    let scope = [database, options.table, options.orderBy].map { $0 ?? "" }
+    return try PageDirectory(at: URL(fileURLWithPath: cachePath), maxBytes: 50_000_000)
+      .store(for: SQLiteRow.self, scope: scope)
+  }
+
+  private static func config(_ options: Options) -> PaginatorConfig {
     var config = PaginatorConfig()
     // More attempts than the default, so that a long walk survives a high --fail-rate.
     config.retryPolicy = .exponential(
-      maxAttempts: 10, baseDelay: .milliseconds(50), maxDelay: .milliseconds(400))
+      maxAttempts: options.isOffline ? 1 : 10, baseDelay: .milliseconds(50), maxDelay: .milliseconds(400))
     // Sorting a large table without an index is slow, and starting again would not help.
     config.attemptTimeout = nil
-    config.logger = RetryLogger()
+    config.logger = TroubleLogger()
     return config
   }
 }

@@ -31,6 +31,8 @@ struct JSONLinesReader {
         "{" + (try zip(names, row.values).map { "\($0):\(try json(of: $1))" }).joined(separator: ",") + "}"
       }
       try Console.print(lines.joined(separator: "\n"))
+      // Outrunning the store would have writes dropped. Its failures are reported as events.
+      try? await paginator.flush()
     }
   }
 }

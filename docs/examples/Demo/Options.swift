@@ -18,6 +18,9 @@ struct Options {
       --latency MS       Delay each source call by 0 to 60000 milliseconds, to show
                          reading ahead. The reader then spends 300 ms on each page.
       --fail-rate P      Fail this share of source calls, 0 to 1, to show retries.
+      --cache DIR        Keep pages in DIR, compressed, up to 50 MB. They are valid for
+                         five minutes, and are served after that if the source fails.
+      --offline          Never call the source: show what --cache holds.
       --json             Print the rows as JSON Lines, and nothing else. Blobs become
                          base64, infinities "Infinity" or "-Infinity", bad UTF-8 U+FFFD.
       -h, --help         Show this text.
@@ -32,6 +35,8 @@ struct Options {
   var pages: Int?
   var latency = Duration.zero
   var failRate = 0.0
+  var cachePath: String?
+  var isOffline = false
   var wantsJSON = false
   var wantsHelp = false
 
@@ -58,11 +63,14 @@ struct Options {
       case "--latency":
         latency = .milliseconds(try number(in: 0...60_000, "whole milliseconds from 0 to 60000"))
       case "--fail-rate": failRate = try number(in: 0.0...1.0, "a number from 0 to 1")
+      case "--cache": cachePath = try text()
+      case "--offline": isOffline = true
       case "--json": wantsJSON = true
       case "--help", "-h": wantsHelp = true
       default: throw Invalid(message: "unknown option '\(flag)'")
       }
     }
+    if !wantsHelp, isOffline, cachePath == nil { throw Invalid(message: "--offline needs --cache DIR") }
     if !wantsHelp, (path == nil) != (table == nil) {
       throw Invalid(message: "--sqlite FILE and --table NAME go together")
     }

@@ -38,6 +38,7 @@ private struct Wait {
   func summary(of page: PaginatorPage<SQLiteRow>) -> String {
     let waited = ContinuousClock.now - start
     let wasReadAhead = page.origin == .source && page.requestedAt < date
-    return "from \(page.origin)\(wasReadAhead ? " (read ahead)" : ""), waited \(waited.inMilliseconds)"
+    return
+      "from \(page.origin)\(page.isStale ? " (stale)" : wasReadAhead ? " (read ahead)" : ""), waited \(waited.inMilliseconds)"
   }
 }

@@ -32,9 +32,10 @@ extension AsyncPaginatorStore {
   /// Runs ``save(_:for:)`` in a task.
   public func write(
     _ page: PaginatorPage<Item>, for id: PageID,
-    completion: @escaping @Sendable (Result<Int, any Error>) -> Void
+    completion: @escaping @Sendable (Result<PageWriteReceipt, any Error>) -> Void
   ) {
-    _ = PaginatorExecution(running: { try await save(page, for: id) }, completion: completion)
+    _ = PaginatorExecution(
+      running: { PageWriteReceipt(byteCount: try await save(page, for: id)) }, completion: completion)
   }
 
   /// Runs ``deletePage(for:)`` in a task.

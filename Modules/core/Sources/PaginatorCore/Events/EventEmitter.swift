@@ -29,7 +29,7 @@ final class EventEmitter: Sendable {
     effects.add { self.emit(kind, page, details) }
   }
 
-  func emitEviction(of page: PageID, from tier: PageOrigin, reason: PaginatorEvent.EvictionReason) {
+  func emitEviction(of page: PageID?, from tier: PageOrigin, reason: PaginatorEvent.EvictionReason) {
     emit(.eviction, page) {
       $0.tier = tier
       $0.evictionReason = reason

@@ -17,10 +17,11 @@ public protocol PaginatorStore<Item>: Sendable {
   /// Like `read`, for housekeeping that should not count as use. By default it calls `read`.
   func peek(_ id: PageID, completion: @escaping @Sendable (Result<PaginatorPage<Item>?, any Error>) -> Void)
 
-  /// Saves the page in place of any other under `id`, and gives the bytes that it takes.
+  /// Saves the page in place of any other under `id`. A store that others share may instead keep a page that
+  /// was requested later.
   func write(
     _ page: PaginatorPage<Item>, for id: PageID,
-    completion: @escaping @Sendable (Result<Int, any Error>) -> Void)
+    completion: @escaping @Sendable (Result<PageWriteReceipt, any Error>) -> Void)
 
   /// Deletes a page. Deleting an absent page succeeds.
   func remove(_ id: PageID, completion: @escaping @Sendable (Result<Void, any Error>) -> Void)
@@ -42,6 +43,17 @@ extension PaginatorStore {
   ) {
     read(id, completion: completion)
   }
+}
+
+/// What a store reports of a write.
+public struct PageWriteReceipt: Hashable, Sendable {
+  /// The space that the page takes.
+  public var byteCount: Int
+  /// How many pages the store has evicted, under a limit of its own, since its last receipt.
+  public var evictedCount = 0
+
+  /// Creates a receipt.
+  public init(byteCount: Int) { self.byteCount = byteCount }
 }
 
 /// A store that can mark all of its pages stale in one step. Other stores have each page rewritten.

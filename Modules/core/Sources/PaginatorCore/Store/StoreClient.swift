@@ -24,7 +24,15 @@ struct StoreClient<Item: Sendable>: Sendable {
     _ page: PaginatorPage<Item>, for id: PageID, landedLate: @escaping @Sendable () -> Void,
     reply: @escaping Reply<Int>
   ) {
-    call(id, late: landedLate, reply: reply) { store.write(page, for: id, completion: $0) }
+    call(id, late: landedLate, reply: reply) { completion in
+      store.write(page, for: id) { result in
+        // The evicted pages may be any feed's, so the events name none.
+        for _ in 0..<min(max((try? result.get())?.evictedCount ?? 0, 0), 1_000_000) {
+          events?.emitEviction(of: nil, from: .store, reason: .bytes)
+        }
+        completion(result.map(\.byteCount))
+      }
+    }
   }
 
   func remove(_ id: PageID, done: @escaping Done) {

@@ -72,12 +72,12 @@ public final class InMemoryPageStore<Item: Sendable>: PaginatorStore, @unchecked
   /// Keeps the page.
   public func write(
     _ page: PaginatorPage<Item>, for id: PageID,
-    completion: @escaping @Sendable (Result<Int, any Error>) -> Void
+    completion: @escaping @Sendable (Result<PageWriteReceipt, any Error>) -> Void
   ) {
     let size = byteCount(page)
     perform(.write, id, completion) { pages in
       pages[id] = page
-      return size
+      return PageWriteReceipt(byteCount: size)
     }
   }
 

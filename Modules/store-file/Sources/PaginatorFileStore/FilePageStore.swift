@@ -1,0 +1,72 @@
+import Foundation
+import PaginatorCore
+
+/// One feed's pages in a ``PageDirectory``.
+///
+/// Its methods do their work on the calling thread, which for a paginator is always a background one.
+public struct FilePageStore<Item: Sendable>: PaginatorStore, StaleMarkingStore {
+  let storage: PageStorage
+  let scope: [String]
+  let schemaVersion: Int
+  let codec: any PageCodec<Item>
+
+  /// The path of the scope's folder.
+  public var location: String? { storage.root + "/" + FileNames.folder(for: scope) }
+
+  /// Gives the page, nil if it is absent or in a newer format, or an error that says what is wrong with it.
+  public func read(
+    _ id: PageID, completion: @escaping @Sendable (Result<PaginatorPage<Item>?, any Error>) -> Void
+  ) {
+    completion(Result { try page(id, countingAsUse: true) })
+  }
+
+  /// Like `read`, but leaves the page's place in the order of eviction alone.
+  public func peek(
+    _ id: PageID, completion: @escaping @Sendable (Result<PaginatorPage<Item>?, any Error>) -> Void
+  ) {
+    completion(Result { try page(id, countingAsUse: false) })
+  }
+
+  /// Saves the page, unless the folder holds one that was requested later, and keeps the directory in bounds.
+  public func write(
+    _ page: PaginatorPage<Item>, for id: PageID,
+    completion: @escaping @Sendable (Result<PageWriteReceipt, any Error>) -> Void
+  ) {
+    completion(
+      Result {
+        let items = (page.values.precedingItem.map { [$0] } ?? []) + page.content
+        return try storage.write(PageHeader(page.values, identity: identity(id)), body: codec.encode(items))
+      })
+  }
+
+  /// Deletes a page.
+  public func remove(_ id: PageID, completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
+    completion(Result { try storage.existingScope(scope)?.remove(id) })
+  }
+
+  /// Deletes the scope's pages, of every version, but not those of longer scopes.
+  public func removeAll(completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
+    completion(Result { try storage.existingScope(scope)?.removeAll() })
+  }
+
+  /// Lists the scope's pages from their headers.
+  public func entries(completion: @escaping @Sendable (Result<[PageCacheEntry], any Error>) -> Void) {
+    completion(Result { try storage.existingScope(scope)?.entries(in: scope) ?? [] })
+  }
+
+  /// Marks the scope's pages stale, by writing one small file.
+  public func markAllStale(completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
+    completion(Result { try storage.markAllStale(in: scope) })
+  }
+
+  private func identity(_ id: PageID) -> PageIdentity {
+    PageIdentity(scope: scope, id: id, codec: codec.identifier, schemaVersion: schemaVersion)
+  }
+
+  private func page(_ id: PageID, countingAsUse: Bool) throws -> PaginatorPage<Item>? {
+    guard let (header, body) = try storage.read(identity(id), countingAsUse: countingAsUse) else {
+      return nil
+    }
+    return PaginatorPage(try header.values(items: codec.decode(body)))
+  }
+}

@@ -1,0 +1,84 @@
+import Foundation
+import PaginatorCore
+
+/// A folder of compressed pages, under one byte limit for all the feeds in it.
+///
+/// Opening it reads no pages. Any number of instances and processes may share the folder.
+public final class PageDirectory: Sendable {
+  private let storage: PageStorage
+
+  /// Opens a folder, creating it if need be.
+  ///
+  /// - Parameters:
+  ///   - folder: Where the pages go, such as a folder in Caches. Other files in it are left alone.
+  ///   - maxBytes: The limit on the total length of its files. The least recently read pages go first.
+  ///   - group: The group whose purge empties the directory and closes it for good.
+  ///   - config: The other settings.
+  /// - Throws: `invalidConfig` for a bad argument, `storeFailed` if the folder cannot be made, and `purged`
+  ///   if the group already is.
+  public init(
+    at folder: URL, maxBytes: Int, group: PaginatorGroup? = nil,
+    config: PageDirectoryConfig = PageDirectoryConfig()
+  ) throws {
+    if let problem = Self.problem(folder: folder, maxBytes: maxBytes, config: config) {
+      throw PaginatorError(.invalidConfig, reason: problem)
+    }
+    let storage = PageStorage(root: folder.standardizedFileURL.path, maxBytes: maxBytes, config: config)
+    self.storage = storage
+    try storage.open()
+    // Each instance is closed by itself, even where several share a path.
+    let hasJoined = group?.eraseOnPurge(UUID().uuidString) { completion in
+      storage.inBackground { completion(Result(catching: storage.purge)) }
+    }
+    if hasJoined == false { throw PaginatorError(.purged) }
+  }
+
+  /// A store for one feed, in JSON.
+  ///
+  /// - Parameters:
+  ///   - type: The type of the feed's items.
+  ///   - scope: Names the feed, from general to particular, such as `["search", text]`. Any text will do.
+  ///   - schemaVersion: Raise it when old pages would decode but mean something else. Pages of another
+  ///     version are misses.
+  public func store<Item: Codable>(for type: Item.Type, scope: [String], schemaVersion: Int = 1)
+    -> FilePageStore<Item>
+  {
+    store(scope: scope, schemaVersion: schemaVersion, codec: JSONPageCodec())
+  }
+
+  /// A store for one feed, in the encoding of `codec`. Pages of another codec or version are misses.
+  public func store<Item>(scope: [String], schemaVersion: Int = 1, codec: some PageCodec<Item>)
+    -> FilePageStore<Item>
+  {
+    FilePageStore(storage: storage, scope: scope, schemaVersion: schemaVersion, codec: codec)
+  }
+
+  /// Measures the directory, after bringing it within its limit.
+  public func usage() async throws -> PageDirectoryUsage {
+    try await perform { try $0.tidy() }
+  }
+
+  /// Deletes the pages of every scope that begins with the components of `prefix`. An empty prefix deletes all.
+  /// Live paginators keep what they hold in memory or have yet to write.
+  public func removeScopes(startingWith prefix: [String]) async throws {
+    try await perform { try $0.removeScopes(startingWith: prefix) }
+  }
+
+  private func perform<Value: Sendable>(_ work: @escaping @Sendable (PageStorage) throws -> Value)
+    async throws -> Value
+  {
+    try await withCheckedThrowingContinuation { [storage] continuation in
+      storage.inBackground {
+        continuation.resume(
+          with: Result { try work(storage) }.mapError { PaginatorError(.storeFailed, underlyingError: $0) })
+      }
+    }
+  }
+
+  private static func problem(folder: URL, maxBytes: Int, config: PageDirectoryConfig) -> String? {
+    if !folder.isFileURL { return "the folder of a PageDirectory must be a file URL" }
+    if maxBytes < 1 { return "maxBytes is \(maxBytes), and must be positive" }
+    let level = config.compressionLevel
+    return (0...9).contains(level) ? nil : "compressionLevel is \(level), and must be from 0 to 9"
+  }
+}

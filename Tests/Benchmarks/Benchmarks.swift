@@ -1,0 +1,30 @@
+import Foundation
+
+/// Runs the suites named on the command line, or all of them, and fails if a ratio misses its target.
+@main
+enum Benchmarks {
+  typealias Suite = @Sendable () async throws -> [Comparison]
+
+  static let suites: KeyValuePairs<String, Suite> = [
+    "store": { try await StoreBenchmarks().run() }
+  ]
+
+  static func main() async throws {
+    let wanted = Array(CommandLine.arguments.dropFirst())
+    let names = suites.map(\.key)
+    if let unknown = wanted.first(where: { !names.contains($0) }) {
+      print("There is no suite '\(unknown)'. The suites are: \(names.joined(separator: ", ")).")
+      exit(2)
+    }
+    var misses = 0
+    for (name, suite) in suites where wanted.isEmpty || wanted.contains(name) {
+      print("\n\(name)")
+      for comparison in try await suite() {
+        print("  \(comparison)")
+        if !comparison.isMet { misses += 1 }
+      }
+    }
+    print(misses == 0 ? "\nEvery target is met." : "\nTargets missed: \(misses).")
+    exit(misses == 0 ? 0 : 1)
+  }
+}

@@ -1,0 +1,54 @@
+import Foundation
+
+/// A figure beside its baseline from the same run.
+struct Comparison: CustomStringConvertible {
+  let name: String
+  let value: Double
+  let baseline: Double
+  let unit: String
+  /// The largest ratio that meets the target.
+  let limit: Double
+
+  init(
+    _ name: String, _ figures: (value: Double, baseline: Double), unit: String = "ns", atMost limit: Double
+  ) {
+    self.name = name
+    (value, baseline) = figures
+    self.unit = unit
+    self.limit = limit
+  }
+
+  var isMet: Bool { value <= baseline * limit }
+
+  var description: String {
+    let figures = String(
+      format: "%.3gx (at most %.3g): %.1f against %.1f", value / baseline, limit, value, baseline)
+    return "\(isMet ? "met   " : "MISSED") \(name): \(figures) \(unit)"
+  }
+}
+
+/// Nanoseconds for each of `count` operations that `body` performs.
+func time(each count: Int = 1, isolation: isolated (any Actor)? = #isolation, _ body: () async throws -> Void)
+  async rethrows -> Double
+{
+  let start = ContinuousClock.now
+  try await body()
+  return (ContinuousClock.now - start) / .nanoseconds(1) / Double(count)
+}
+
+/// The medians of two measurements that take turns, so that a change in the machine's load hits both.
+func alternating(
+  rounds: Int = 9, isolation: isolated (any Actor)? = #isolation, _ value: () async throws -> Double,
+  against baseline: () async throws -> Double
+) async rethrows -> (value: Double, baseline: Double) {
+  var (values, baselines): ([Double], [Double]) = ([], [])
+  for _ in 0..<rounds {
+    values.append(try await value())
+    baselines.append(try await baseline())
+  }
+  return (values.sorted()[rounds / 2], baselines.sorted()[rounds / 2])
+}
+
+/// Keeps the optimizer from dropping the work that made `value`.
+@inline(never) @_optimize(none)
+func keep<Value>(_ value: Value) {}

@@ -1,0 +1,87 @@
+import Foundation
+import PaginatorAsync
+import PaginatorFileStore
+import TestSupport
+
+/// The file store against one plain JSON file a page.
+struct StoreBenchmarks {
+  private let pages = (0..<100).map { SamplePost.page($0) }
+
+  func run() async throws -> [Comparison] {
+    let (ours, plain) = (try ScratchFolder(), try ScratchFolder())
+    let directory = try PageDirectory(at: ours.url, maxBytes: 1 << 30)
+    let store = directory.store(for: SamplePost.self, scope: ["home"])
+    let source = InlineSource { [pages] in PaginatorPage(content: pages[Int($0.key) ?? 0], key: $0.key) }
+    let files = pages.indices.map { plain.url.appendingPathComponent("\($0).json") }
+
+    let wait = try await alternating {
+      try await store.removeAllPages()
+      let paginator = CallbackPaginator(dataSource: source, store: store)
+      var total = 0.0
+      for number in pages.indices {
+        total += try await time { keep(try await paginator.fetch(key: "\(number)", pageSize: 50)) }
+        try await paginator.flush()
+      }
+      return total / Double(pages.count)
+    } against: {
+      try await time(each: pages.count) {
+        for (page, file) in zip(pages, files) { try JSONEncoder().encode(page).write(to: file) }
+      }
+    }
+
+    let read = try await alternating {
+      let paginator = CallbackPaginator(dataSource: source, store: store)
+      return try await time(each: pages.count) {
+        for number in pages.indices {
+          keep(try await paginator.fetch(key: "\(number)", pageSize: 50, cachePolicy: .cacheOnly))
+        }
+      }
+    } against: {
+      try await time(each: pages.count) {
+        for file in files { keep(try JSONDecoder().decode([SamplePost].self, from: Data(contentsOf: file))) }
+      }
+    }
+
+    let bytes = (
+      Double(try await directory.usage().byteCount) / Double(pages.count),
+      Double(try files.reduce(0) { $0 + (try Data(contentsOf: $1).count) }) / Double(pages.count)
+    )
+    withExtendedLifetime((ours, plain)) {}
+    return [
+      Comparison("size of a page, against plain JSON", bytes, unit: "bytes", atMost: 0.55),
+      Comparison("warm read, against plain JSON", read, atMost: 1.4),
+      Comparison("caller's wait on a miss, against writing through", wait, atMost: 0.1),
+      Comparison("open and read one of 10,000 pages, against 1,000", try await opening(), atMost: 1.25),
+    ]
+  }
+
+  private func opening() async throws -> (Double, Double) {
+    func open(_ folder: ScratchFolder) throws -> FilePageStore<SamplePost> {
+      try PageDirectory(at: folder.url, maxBytes: 1 << 30).store(for: SamplePost.self, scope: ["home"])
+    }
+    func filled(with count: Int) throws -> ScratchFolder {
+      let folder = try ScratchFolder()
+      let store = try open(folder)
+      let page = PaginatorPage(content: SamplePost.page(0, size: 5), key: "")
+      for number in 0..<count { store.write(page, for: PageID(key: "\(number)", pageSize: 5)) { _ in } }
+      return folder
+    }
+    func openAndRead(_ folder: ScratchFolder) async throws -> Double {
+      try await time(each: 200) {
+        for number in 0..<200 {
+          let paginator = CallbackPaginator(
+            dataSource: CollectionDataSource<SamplePost>([]), store: try open(folder))
+          keep(try await paginator.fetch(key: "\(number)", pageSize: 5, cachePolicy: .cacheOnly))
+        }
+      }
+    }
+    let (large, small) = (try filled(with: 10_000), try filled(with: 1000))
+    return try await alternating({ try await openAndRead(large) }, against: { try await openAndRead(small) })
+  }
+}
+
+extension FilePageStore {
+  fileprivate func removeAllPages() async throws {
+    try await withCheckedThrowingContinuation { continuation in removeAll { continuation.resume(with: $0) } }
+  }
+}

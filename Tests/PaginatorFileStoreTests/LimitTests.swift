@@ -1,0 +1,96 @@
+import Foundation
+import PaginatorAsync
+import PaginatorFileStore
+import PaginatorTesting
+import TestSupport
+import Testing
+
+struct LimitTests {
+  let disk: Disk
+
+  init() throws { disk = try Disk() }
+
+  @Test func limitHoldsAcrossScopesAndLaunchesAfterEveryWrite() throws {
+    for launch in 0..<2 {
+      let directory = try disk.open(maxBytes: 100_000)
+      for number in 0..<220 {
+        try directory.store(for: Int.self, scope: ["\(launch)", "\(number % 7)"]).put(
+          "\(number)", noise(number))
+        if number.isMultiple(of: 10) { #expect(disk.totalLength <= 100_000) }
+      }
+    }
+    #expect((90_000...100_000).contains(disk.totalLength))
+  }
+
+  @Test func limitHoldsForTwoInstancesTogether() throws {
+    let stores = try (0..<2).map { try disk.open(maxBytes: 10_000).store(for: Int.self, scope: ["\($0)"]) }
+    for number in 0..<40 {
+      try stores[number % 2].put("\(number)", noise(number))
+      #expect(disk.totalLength <= 10_000)
+    }
+  }
+
+  @Test func leastRecentlyReadGoesFirstAcrossLaunches() throws {
+    let first = try disk.store()
+    for key in ["a", "b", "c"] { try first.put(key, noise(1)) }
+    _ = try first.get("a")
+    first.peek(PageID(key: "b", pageSize: 10)) { _ in }
+    let second = try disk.open(maxBytes: disk.totalLength + 100).store(for: Int.self, scope: [])
+    #expect(try second.put("d", noise(1)).evictedCount == 1)
+    #expect(try second.keys() == ["a", "c", "d"])
+  }
+
+  @Test func loweredLimitTakesEffectWithoutAWrite() throws {
+    let store = try disk.store()
+    for number in 0..<20 { try store.put("\(number)", noise(number)) }
+    let directory = try disk.open(maxBytes: 5000)
+    disk.clock.advance(by: .seconds(2))
+    #expect((1...5000).contains(disk.totalLength))
+    withExtendedLifetime(directory) {}
+  }
+
+  @Test func pageLargerThanTheLimitEvictsNothing() throws {
+    let store = try disk.open(maxBytes: 1000).store(for: Int.self, scope: [])
+    try store.put("small", [1])
+    #expect(throws: (any Error).self) { try store.put("large", noise(1)) }
+    #expect(try store.keys() == ["small"])
+  }
+
+  @Test func strategyWorksPerScopeAndEvictionsAreEvents() async throws {
+    let directory = try disk.open(maxBytes: 4000)
+    let (other, feed) = (
+      directory.store(for: Int.self, scope: ["other"]), directory.store(for: Int.self, scope: ["feed"])
+    )
+    for key in ["x", "y", "z"] { try other.put(key, noise(1)) }
+    let source = InlineSource { PaginatorPage(content: noise(1), key: $0.key) }
+    let paginator = disk.paginator(source, feed) { $0.storeEvictionStrategy = .fifo(maxPages: 1) }
+    for key in ["a", "b"] { _ = try await paginator.fetch(key: key, pageSize: 10) }
+    try await paginator.flush()
+    #expect(try feed.keys() + other.keys() == ["b", "z"])
+    #expect(disk.events.events(.eviction).map(\.evictionReason) == [.bytes, .bytes, .pageCount])
+  }
+
+  @Test func usageIsReadAndAPrefixRemoved() async throws {
+    let directory = try disk.open()
+    let stores = [["search"], ["search", "a"], ["search", "b", "c"], ["searching"], ["home"]].map {
+      directory.store(for: Int.self, scope: $0)
+    }
+    let lengths = try stores.map { try $0.put("k", [1]).byteCount }
+    #expect(try await directory.usage().byteCount == lengths.reduce(0, +))
+    try await directory.removeScopes(startingWith: ["search"])
+    #expect(try stores.map { try $0.keys().count } == [0, 0, 0, 1, 1])
+    #expect(try await directory.usage().pageCount == 2)
+  }
+
+  @Test func badArgumentsAreNamed() throws {
+    #expect(throws: PaginatorError.self) { try disk.open(maxBytes: 0) }
+    #expect(throws: PaginatorError.self) { try disk.open(level: 10) }
+    #expect(throws: PaginatorError.self) {
+      try PageDirectory(at: #require(URL(string: "https://example.com")), maxBytes: 1)
+    }
+    let file = disk.scratch.url.appendingPathComponent("file")
+    try Data().write(to: file)
+    let error = #expect(throws: PaginatorError.self) { try PageDirectory(at: file, maxBytes: 1) }
+    #expect(error?.description.contains("Not a directory") == true)
+  }
+}
