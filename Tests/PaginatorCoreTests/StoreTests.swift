@@ -94,4 +94,61 @@ struct StoreTests {
     #expect(outcomes.map(\.content) == [[1], nil, [1]])
     #expect(rig.store.calls(of: .read).count == 1)
   }
+
+  @Test func stalledWriteOfAPaginatorThatIsGoneCannotUndoAPurge() {
+    let (clock, store, group) = (
+      ManualPaginatorClock(mode: .stepped), InMemoryPageStore<Int>(), PaginatorGroup()
+    )
+    store.hold(.write)
+    Rig(countingSource(), store: store, clock: clock) { $0.group = group }.fetch("a")
+    clock.advance(by: .seconds(10))
+    group.purge { _ in }
+    clock.settle()
+    store.release(.write)
+    clock.settle()
+    #expect(store.keys.isEmpty)
+  }
+
+  @Test(arguments: [false, true])
+  func writeThatLandsAfterAClearIsHiddenUntilItIsDeleted(deleteFails: Bool) {
+    let rig = Rig(hasStore: true)
+    rig.store.hold(.write)
+    rig.fetch("a")
+    rig.paginator.clear()
+    rig.clock.advance(by: .seconds(10))
+    if deleteFails { rig.store.fail(.remove, with: Broken()) } else { rig.store.hold(.remove) }
+    rig.releaseStore(.write)
+    #expect(rig.fetch("a", policy: .cacheOnly).error?.code == .notCached)
+  }
+
+  @Test func droppedWriteDoesNotUncoverAPageThatIsBeingDeleted() {
+    let isCacheable = Box(true)
+    let source = InlineSource { request in
+      PaginatorPage(content: [0], key: request.key).with { $0.isCacheable = isCacheable.value }
+    }
+    let rig = Rig(source, store: InMemoryPageStore()) { $0.maxPendingWrites = 1 }
+    rig.fetch("a")
+    rig.store.hold(.remove)
+    isCacheable.value = false
+    rig.fetch("a", policy: .reload)
+    isCacheable.value = true
+    rig.fetch("a")
+    rig.fetch("b")
+    rig.paginator.trimMemory()
+    #expect(rig.fetch("a", policy: .cacheOnly).error?.code == .notCached)
+  }
+
+  @Test func fetchDoesNotShareAStoreReadThatANewerPageHasOvertaken() {
+    let rig = Rig(hasStore: true) { $0.inMemoryEvictionStrategy = .lru(maxPages: 0) }
+    rig.fetch("a")
+    rig.source.hold()
+    rig.fetch("a", policy: .reload)
+    rig.store.hold(.read)
+    rig.store.hold(.write)
+    rig.fetch("a", policy: .cacheOnly)
+    rig.release()
+    let later = rig.fetch("a")
+    rig.releaseStore(.read)
+    #expect(later.content == [2])
+  }
 }

@@ -78,7 +78,7 @@ final class Load<Item: Sendable>: @unchecked Sendable {
   func canServe(_ policy: PageCachePolicy) -> Bool {
     switch stage {
     case _ where isDetached, .ended: false
-    case .readingStore: true
+    case .readingStore: !isOvertaken
     case .waiting, .queued: policy.allowsSource
     case .calling(_, let begunAt): !isOvertaken && policy.accepts(callBegunAt: begunAt)
     }

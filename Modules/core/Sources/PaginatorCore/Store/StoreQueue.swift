@@ -27,7 +27,10 @@ struct StoreQueue<Item: Sendable> {
     var entry = coalescing(change, &effects) ?? Entry(number: lastNumber + 1, change: change, done: done)
     lastNumber = max(lastNumber, entry.number)
     switch change {
-    case .write(let id, _): waitingWrites.set(id, for: entry.number)
+    case .write(let id, _):
+      waitingWrites.set(id, for: entry.number)
+      // Reads see only a page's latest entry, so this one also stands for a delete still ahead of it.
+      if latestForPage[id].flatMap({ entries[$0] })?.replacesDelete == true { entry.replacesDelete = true }
     case .remove:
       waitingWrites.remove(entry.number)
       entry.replacesDelete = true

@@ -1,7 +1,7 @@
 import Foundation
 
 /// A store as a paginator sees it: changes take effect for reads at once, and reach the store later.
-/// It keeps itself alive while changes are queued.
+/// It keeps itself alive, and so within reach of a purge, while changes are queued or a write has stalled.
 final class StoreTier<Item: Sendable>: GroupMember {
   private struct State {
     var queue: StoreQueue<Item>
@@ -77,7 +77,16 @@ final class StoreTier<Item: Sendable>: GroupMember {
   private func startNext(_ state: inout State, _ effects: inout Effects) {
     let batch = state.queue.startNext()
     guard !batch.isEmpty else { return }
-    effects.add { self.worker.perform(batch.map(\.change)) { self.finish(batch, error: $0) } }
+    effects.add {
+      self.worker.perform(batch.map(\.change), undo: self.undoWrite) { self.finish(batch, error: $0) }
+    }
+  }
+
+  /// Goes through the queue, so that reads miss the page at once, and even if the delete fails.
+  @Sendable private func undoWrite(of id: PageID) {
+    var effects = Effects()
+    add(.remove(id), &effects)
+    effects.perform()
   }
 
   private func finish(_ batch: [StoreQueue<Item>.Entry], error: PaginatorError?) {

@@ -2,6 +2,9 @@ import Foundation
 
 /// Carries out changes on a store, one at a time, and keeps the store within its limits.
 final class StoreWorker<Item: Sendable>: Sendable {
+  /// Queues the deletion of a page whose write landed after a later change, and so undid that change.
+  typealias Undo = @Sendable (PageID) -> Void
+
   private struct State {
     /// Nil until the store has been listed.
     var evictor: Evictor<Void>?
@@ -27,11 +30,11 @@ final class StoreWorker<Item: Sendable>: Sendable {
   }
 
   /// Makes a batch from ``StoreQueue/startNext()``. `done` is never called inline.
-  func perform(_ changes: [StoreChange<Item>], done: @escaping Done) {
+  func perform(_ changes: [StoreChange<Item>], undo: @escaping Undo, done: @escaping Done) {
     if case .flush? = changes.first { return client.clock.enqueue(on: .global(qos: .utility)) { done(nil) } }
     overtakeStalledWrites(of: changes.first?.pageID)
     switch changes.first {
-    case .write(let id, let page): write(page, for: id, isRewrite: false, done: done)
+    case .write(let id, let page): write(page, for: id, isRewrite: false, undo: undo, done: done)
     case .remove(let id): remove(id, done: done)
     case .removeKey(_, let matches): forEachPage(where: matches, step: remove, done: done)
     case .removeAll:
@@ -40,7 +43,7 @@ final class StoreWorker<Item: Sendable>: Sendable {
     case .markAllStale:
       guard let store = client.store as? any StaleMarkingStore else { fallthrough }
       client.markAllStale(in: store, done: done)
-    default: forEachPage(step: { self.rewrite($0, applying: changes, done: $1) }, done: done)
+    default: forEachPage(step: { self.rewrite($0, applying: changes, undo: undo, done: $1) }, done: done)
     }
   }
 
@@ -59,13 +62,15 @@ final class StoreWorker<Item: Sendable>: Sendable {
     }
   }
 
-  private func write(_ page: PaginatorPage<Item>, for id: PageID, isRewrite: Bool, done: @escaping Done) {
+  private func write(
+    _ page: PaginatorPage<Item>, for id: PageID, isRewrite: Bool, undo: @escaping Undo, done: @escaping Done
+  ) {
     let isClosed = state.withLock { state in
       state.stalledWrites[id] = state.stalledWrites[id] ?? false
       return state.isClosed
     }
     guard !isClosed else { return client.clock.enqueue(on: .global(qos: .utility)) { done(nil) } }
-    client.write(page, for: id, landedLate: { self.undoIfOvertaken(id) }) { result in
+    client.write(page, for: id, landedLate: { self.landedLate(id, undo: undo) }) { result in
       guard case .success(let byteCount) = result else { return done(result.failure) }
       var entry = PageCacheEntry(id: id, byteCount: byteCount, requestedAt: page.requestedAt)
       entry.lastUsedAt = self.client.clock.now
@@ -81,9 +86,10 @@ final class StoreWorker<Item: Sendable>: Sendable {
     }
   }
 
-  /// A write that lands after a later change would undo that change, so its page is deleted.
-  private func undoIfOvertaken(_ id: PageID) {
-    if state.withLock({ $0.isClosed || $0.stalledWrites[id] == true }) { remove(id) { _ in } }
+  private func landedLate(_ id: PageID, undo: Undo) {
+    let (isClosed, isOvertaken) = state.withLock { ($0.isClosed, $0.stalledWrites[id] == true) }
+    // After a purge, the queue takes no more changes.
+    if isClosed { remove(id) { _ in } } else if isOvertaken { undo(id) }
   }
 
   private func remove(_ id: PageID, done: @escaping Done) {
@@ -91,13 +97,15 @@ final class StoreWorker<Item: Sendable>: Sendable {
     client.remove(id, done: done)
   }
 
-  private func rewrite(_ id: PageID, applying changes: [StoreChange<Item>], done: @escaping Done) {
+  private func rewrite(
+    _ id: PageID, applying changes: [StoreChange<Item>], undo: @escaping Undo, done: @escaping Done
+  ) {
     client.peek(id) { result in
       // A page that cannot be read cannot be changed either, and must not come back unchanged.
       guard case .success(let stored) = result else { return self.remove(id, done: done) }
       let changed = changes.reduce(stored) { $1.outcome(for: id, holding: $0) }
       guard let changed, changed !== stored else { return done(nil) }
-      self.write(changed, for: id, isRewrite: true, done: done)
+      self.write(changed, for: id, isRewrite: true, undo: undo, done: done)
     }
   }
 
