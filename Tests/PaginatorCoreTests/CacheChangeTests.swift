@@ -112,4 +112,20 @@ struct CacheChangeTests {
     rig.paginator.clear()
     #expect(heard.value == [PaginatorChange(.invalidated), PaginatorChange(.cleared, key: "a")])
   }
+
+  @Test func clearingAKeyCatchesASizeFirstFetchedMeanwhile() {
+    let first = Rig(hasStore: true)
+    first.fetch("a", size: 20)
+    let interruption = Box<(@Sendable () -> Void)?>(nil)
+    let rig = first.relaunched {
+      $0.cacheKey = { id in
+        interruption.update { $0.take() }?()
+        return id.key
+      }
+    }
+    rig.fetch("a")
+    interruption.value = { rig.fetch("a", size: 20) }
+    rig.paginator.clear(key: "a")
+    #expect(rig.paginator.cachedPage(key: "a", pageSize: 20) == nil)
+  }
 }

@@ -3,8 +3,15 @@ import Foundation
 /// Changes to the caches as a whole: clearing, invalidating, editing and purging.
 extension Engine: GroupMember {
   func clear(_ key: String?, done: @escaping Done) {
-    let ids = key.map { key in Set(state.withLock { $0.pageSizes }.map { pageID(key: key, pageSize: $0) }) }
-    state.update { state, effects in
+    while !tryToClear(key, done: done) {}
+  }
+
+  /// Returns false if a new page size came into use while the app's `cacheKey` ran.
+  private func tryToClear(_ key: String?, done: @escaping Done) -> Bool {
+    let sizes = state.withLock { $0.pageSizes }
+    let ids = key.map { key in Set(sizes.map { pageID(key: key, pageSize: $0) }) }
+    return state.update { state, effects in
+      guard state.pageSizes == sizes else { return false }
       for load in ids?.flatMap({ state.loads[$0] ?? [] }) ?? state.allLoads { load.wasCleared = true }
       if let ids {
         for id in ids {
@@ -15,8 +22,12 @@ extension Engine: GroupMember {
         forgetPages(&state, &effects)
       }
       notify(PaginatorChange(.cleared, key: key), state, &effects)
-      guard let store else { return effects.add { done(nil) } }
-      store.add(key.map(removal(of:)) ?? .removeAll, &effects, done: done)
+      if let store {
+        store.add(key.map(removal(of:)) ?? .removeAll, &effects, done: done)
+      } else {
+        effects.add { done(nil) }
+      }
+      return true
     }
   }
 
