@@ -84,4 +84,27 @@ struct AsyncFetchTests {
     #expect(pages.map(\.key) == ["50", "40", "30"])
     #expect((error as? PaginatorError)?.key == "60")
   }
+
+  @MainActor @Test func pageOnItsWayToATaskDoesNotSurviveAPurge() async {
+    let rig = AsyncRig(countingSource())
+    rig.source.hold()
+    let task = Task { try await rig.paginator.fetch(key: "a", pageSize: 10) }
+    await rig.source.waitForRequests(1)
+    rig.source.release()
+    rig.clock.settle()
+    rig.paginator.group.purge { _ in }
+    let error = await #expect(throws: PaginatorError.self) { try await task.value }
+    #expect(error?.code == .purged)
+  }
+
+  @Test func unreadNeighboursDoNotSurviveAPurge() async throws {
+    let rig = AsyncRig(CollectionDataSource(0..<100))
+    var pages = rig.paginator.fetchAround(key: "50", pageSize: 10).makeAsyncIterator()
+    #expect(try await pages.next()?.key == "50")
+    rig.clock.settle()
+    try await rig.paginator.group.purge()
+    let error = await #expect(throws: PaginatorError.self) { try await pages.next() }
+    #expect(error?.code == .purged)
+    #expect(try await pages.next() == nil)
+  }
 }

@@ -109,4 +109,15 @@ struct GroupTests {
     let late = rig.relaunched { $0.group = rig.paginator.group }
     #expect(late.fetch("a", policy: .cacheOnly).error?.code == .purged)
   }
+
+  @MainActor @Test func pageOnItsWayToTheMainActorDoesNotSurviveAPurge() async {
+    let rig = Rig()
+    let result = await withCheckedContinuation { continuation in
+      rig.paginator.fetch(
+        PaginatorRequest(key: "a", pageSize: 10), onMainActor: { continuation.resume(returning: $0) })
+      rig.clock.settle()
+      rig.paginator.group.purge { _ in }
+    }
+    #expect(result.error?.code == .purged)
+  }
 }

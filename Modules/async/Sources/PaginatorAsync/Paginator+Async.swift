@@ -11,7 +11,9 @@ extension Paginator {
     if let page = cachedPage(for: request) { return page }
     let reply = PendingReply<PaginatorPage<Item>>()
     let execution = fetch(request, listener: reply.resolve)
-    return try await reply.value(onCancel: execution.cancel)
+    let page = try await reply.value(onCancel: execution.cancel)
+    try checkNotPurged(key: request.key)
+    return page
   }
 
   /// Fetches a page from memory, the store or the source. A memory hit returns without suspending.
@@ -47,6 +49,16 @@ extension Paginator {
   /// - Throws: `storeFailed` for the first change that failed since the last flush.
   public func flush(isolation: isolated (any Actor)? = #isolation) async throws {
     try await completing { flush(completion: $0) }
+  }
+
+  /// Keeps a page that has been waiting for its task from outliving a purge.
+  func checkNotPurged(key: String) throws {
+    let purge = PendingReply<Void>()
+    // An observer added after a purge is told at once.
+    observe { if $0.kind == .purged { purge.resolve(.failure(PaginatorError(.purged))) } }.cancel()
+    guard var error = purge.failure else { return }
+    error.key = key
+    throw error
   }
 }
 

@@ -15,6 +15,10 @@ final class PendingReply<Value: Sendable>: @unchecked Sendable {
     waiting?.resume(returning: result)
   }
 
+  var failure: PaginatorError? {
+    if case .failure(let error) = lock.withLock({ result }) { error } else { nil }
+  }
+
   /// `onCancel` must lead to `resolve`, as cancelling an execution does.
   func value(
     isolation: isolated (any Actor)? = #isolation, onCancel: @Sendable () -> Void

@@ -9,14 +9,23 @@ public struct PaginatorAroundSequence<Item: Sendable>: AsyncSequence, Sendable {
 
   /// Gives the pages of a ``PaginatorAroundSequence``.
   public struct AsyncIterator: AsyncIteratorProtocol {
-    var events: AsyncStream<PaginatorAroundEvent<Item>>.Iterator
+    let paginator: any Paginator<Item>
+    /// Nil after a purge, which drops the pages not yet read.
+    var events: AsyncStream<PaginatorAroundEvent<Item>>.Iterator?
     var firstError: PaginatorError?
 
     /// The next page, or nil at the end.
     public mutating func next() async throws -> PaginatorPage<Item>? {
-      while !Task.isCancelled, let event = await events.next() {
-        if let page = event.page { return page }
+      while !Task.isCancelled, let event = await events?.next() {
         firstError = firstError ?? event.error
+        guard let page = event.page else { continue }
+        do {
+          try paginator.checkNotPurged(key: page.key)
+          return page
+        } catch {
+          (events, firstError) = (nil, nil)
+          throw error
+        }
       }
       try Task.checkCancellation()
       if let error = firstError.take() { throw error.surfaced }
@@ -32,7 +41,7 @@ public struct PaginatorAroundSequence<Item: Sendable>: AsyncSequence, Sendable {
       }
       continuation.onTermination = { _ in execution.cancel() }
     }
-    return AsyncIterator(events: events.makeAsyncIterator())
+    return AsyncIterator(paginator: paginator, events: events.makeAsyncIterator())
   }
 }
 

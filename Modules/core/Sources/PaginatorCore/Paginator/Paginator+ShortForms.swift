@@ -13,18 +13,20 @@ extension Paginator {
     return fetch(request, listener: listener)
   }
 
-  /// Fetches a page for a listener on the main actor. A cancellation on the main actor before the listener
-  /// has run always gives it `cancelled`.
+  /// Fetches a page for a listener on the main actor. A cancellation or purge on the main actor before the
+  /// listener has run always gives it `cancelled` or `purged`.
   @discardableResult
   public func fetch(
     _ request: PaginatorRequest,
     onMainActor listener: @escaping @MainActor (Result<PaginatorPage<Item>, PaginatorError>) -> Void
   ) -> PaginatorExecution {
     let relay = ExecutionRelay()
-    let cancelled = PaginatorError(.cancelled, key: request.key)
     relay.attach(
       fetch(request) { result in
-        DispatchQueue.main.async { listener(relay.isCancelled ? .failure(cancelled) : result) }
+        DispatchQueue.main.async {
+          let override: PaginatorError.Code? = relay.isCancelled ? .cancelled : self.wasPurged ? .purged : nil
+          listener(override.map { .failure(PaginatorError($0, key: request.key)) } ?? result)
+        }
       })
     return PaginatorExecution(onCancel: relay.cancel)
   }
@@ -70,4 +72,11 @@ extension Paginator {
 
   /// Removes all pages from both caches.
   public func clear() { clear(nil) { _ in } }
+
+  /// An observer added after a purge is told at once.
+  private var wasPurged: Bool {
+    let heard = Locked(false)
+    observe { if $0.kind == .purged { heard.withLock { $0 = true } } }.cancel()
+    return heard.withLock { $0 }
+  }
 }
