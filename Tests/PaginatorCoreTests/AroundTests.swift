@@ -61,4 +61,12 @@ struct AroundTests {
     #expect(rig.source.cancelledKeys.sorted() == ["40", "60"])
     #expect(events.value.map(\.error?.code) == [nil, .cancelled, nil])
   }
+
+  @Test func wrongGuessesAreGivenUp() {
+    let rig = Rig(offsetSource(count: 1_000_000) { 50 + $0 * $0 % 47 })
+    let events = rig.around("0", size: 100, depth: 60, .forward).value
+    let rows = events.compactMap(\.page).flatMap(\.content)
+    #expect(events.count == 62 && rows == Array(0..<rows.count))
+    #expect(rig.source.requests.count < 400)
+  }
 }

@@ -82,7 +82,20 @@ final class AroundWalk<Item: Sendable>: Sendable {
     let predicted = engine.source.predictedKeys(
       from: arm.lastPage, toward: direction, pageSize: request.pageSize, count: request.depthLevel - arm.depth
     )
-    want(key, speculating: predicted.prefix(request.depthLevel - arm.depth), direction)
+    let guesses = predicted.prefix(request.depthLevel - arm.depth)
+    if arm.fetches[key] == nil { dropGuesses(except: Set(guesses), direction) }
+    want(key, speculating: guesses, direction)
+  }
+
+  /// Once the chain leaves the guessed keys, their calls would only hold up the page that it needs.
+  private func dropGuesses(except kept: Set<String>, _ direction: PageDirection) {
+    state.update { state, effects in
+      guard let arm = state.arms[direction] else { return }
+      for (key, fetch) in arm.fetches where arm.replies[key] == nil && !kept.contains(key) {
+        state.arms[direction]?.fetches[key] = nil
+        effects.add(fetch.cancel)
+      }
+    }
   }
 
   private func want(_ key: String, speculating predicted: ArraySlice<String> = [], _ direction: PageDirection)
@@ -97,6 +110,7 @@ final class AroundWalk<Item: Sendable>: Sendable {
       }
       guard isNew else { continue }
       let execution = engine.fetch(pageRequest(key, isNeighbour: true)) { reply in
+        guard !relay.isCancelled else { return }
         self.state.withLock { $0.arms[direction]?.replies[key] = reply }
         self.takeReply(direction)
       }
@@ -114,7 +128,8 @@ final class AroundWalk<Item: Sendable>: Sendable {
     }
     emit(reply, depth: arm.depth + 1, direction)
     guard case .success(let page) = reply else { return end(direction) }
-    state.withLock { state in
+    state.update { state, effects in
+      effects.release(state.arms[direction]?.lastPage)
       state.arms[direction]?.lastPage = page
       state.arms[direction]?.depth += 1
       state.arms[direction]?.wantedKey = nil
