@@ -63,4 +63,15 @@ struct OffsetSourceTests {
     #expect(Rig(CollectionDataSource(0..<5)).fetch("4", size: 2).page?.prevKey == "2")
     #expect(rig.paginator.keyTraits.isStable)
   }
+
+  @Test func replyCappedToTheOverlapRowIsNotTheEnd() {
+    let rig = Rig(offsetSource(count: 30, givesTotal: false, checksOverlap: true) { $0 == 9 ? 1 : .max })
+    #expect(rig.walk().flatMap(\.content) == Array(0..<30))
+  }
+
+  @Test func capWithNoRoomForTheOverlapRowLeavesNoHoleGoingBack() {
+    let rig = Rig(offsetSource(count: 35, checksOverlap: true) { _ in 10 })
+    rig.fetch("0")
+    #expect(rig.walk(from: "30", .backward).reversed().flatMap(\.content) == Array(0..<35))
+  }
 }

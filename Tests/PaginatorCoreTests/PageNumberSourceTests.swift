@@ -39,4 +39,15 @@ struct PageNumberSourceTests {
     #expect(rig.around("2", depth: 9).value.compactMap(\.page).count == 4)
     #expect(rig.source.requestedKeys.sorted() == ["1", "2", "3", "4"])
   }
+
+  @Test func cappedServerIsAskedForEachPageOnce() {
+    let asked = Box<[Int]>([])
+    let source = PageNumberDataSource(firstPage: 0) { page, _, _, completion in
+      asked.append(page)
+      completion(.success(PageSlice(Array((0..<30).dropFirst(page * 3).prefix(3)), totalCount: 30)))
+      return .none
+    }
+    #expect(Rig(source).walk().flatMap(\.content) == Array(0..<30))
+    #expect(asked.value == Array(0..<10))
+  }
 }

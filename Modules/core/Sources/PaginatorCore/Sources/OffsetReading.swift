@@ -28,9 +28,8 @@ struct OffsetReading<Item: Sendable>: Sendable {
 
     let serverHasMore = slice.hasMore ?? (!slice.items.isEmpty && reached < slice.knownTotal ?? .max)
     let hasMore = serverHasMore || nextOffset < reached
-    // Only the overlap row came: the feed ends there, unless the server gives one row at a time.
-    let isStarved =
-      rows.count == overlap && (mostRowsServed <= 1 || slice.hasMore != nil || slice.knownTotal != nil)
+    // If only the overlap row came, the feed may end there or the server may have cut its reply short.
+    let isStarved = rows.count == overlap
     if hasMore, !received.isEmpty, key.end.map({ nextOffset < $0 }) ?? isStarved { return nil }
 
     var values = (caching ?? slice.caching).values(
@@ -50,8 +49,9 @@ struct OffsetReading<Item: Sendable>: Sendable {
     guard key.start > 0 else { return nil }
     let size = request.pageSize
     let wasCut = calls > 1 || (key.end == nil && hasMore && rowCount < size && mostRowsServed == rows.count)
-    let fillsPages = !wasCut && rowCount <= size && (size...size + 1).contains(mostRowsServed)
     let start = max(key.start - size, 0)
+    let rowsNeeded = start > 0 ? size + overlap : size
+    let fillsPages = !wasCut && rowCount <= size && (rowsNeeded...size + 1).contains(mostRowsServed)
     return OffsetKey(start: start, end: fillsPages && key.start >= size ? nil : key.start).description
   }
 }

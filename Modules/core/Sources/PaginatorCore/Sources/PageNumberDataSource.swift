@@ -10,6 +10,8 @@ public struct PageNumberDataSource<Item: Sendable>: PaginatorDataSource {
   private let firstPage: Int
   private let load: Callback
   private let served = ServedPageSizes()
+  /// For each size, up to two pages that had rows. One of two is not the last, so it shows the server's cap.
+  private let pagesSeen = Locked<[Int: Set<Int>]>([:])
 
   /// Creates a source from an async closure. `firstPage` is the number of the first page, usually 0 or 1.
   public init(
@@ -58,7 +60,13 @@ public struct PageNumberDataSource<Item: Sendable>: PaginatorDataSource {
             let slice = undecided ?? reply
             let most = served.note(reply.items.count, asked: size)
             let hasMore = hasMore(after: slice, index: number - firstPage, size: size, mostRowsServed: most)
-            if hasMore == nil, undecided == nil { return .again(slice) }
+            let isCapKnown = pagesSeen.withLock { seen in
+              if !reply.items.isEmpty, seen[size, default: []].count < 2 {
+                seen[size, default: []].insert(number - pagesBack)
+              }
+              return seen[size]?.count == 2
+            }
+            if hasMore == nil, undecided == nil, !isCapKnown { return .again(slice) }
             return .done(page(slice, number: number, hasMore: hasMore ?? true))
           })
       }
