@@ -69,4 +69,32 @@ struct AroundTests {
     #expect(events.count == 62 && rows == Array(0..<rows.count))
     #expect(rig.source.requests.count < 400)
   }
+
+  @Test func onlyNeighboursArePrefetches() {
+    let rig = Rig(offsetSource(count: 100))
+    _ = rig.around("50", depth: 1)
+    #expect(rig.source.requests.map(\.isPrefetch) == [false, true, true])
+  }
+
+  @Test func directionThatEndsCancelsItsGuessesAtOnce() {
+    let rig = Rig(offsetSource(count: 100))
+    for key in ["40", "60", "70"] { rig.source.hold(key) }
+    _ = rig.around("50", depth: 2)
+    rig.release("60", failingWith: Broken())
+    #expect(rig.source.cancelledKeys == ["70"])
+  }
+
+  @Test func guessedPagesDoNotSurviveAPurge() {
+    let rig = Rig(offsetSource(count: 100))
+    let events = Box<[PaginatorAroundEvent<Int>]>([])
+    rig.source.hold("10")
+    rig.paginator.fetchAround(key: "0", pageSize: 10, depthLevel: 3) { event in
+      events.append(event)
+      if event.page?.key == "10" { rig.paginator.group.purge { _ in } }
+    }
+    rig.clock.settle()
+    rig.release()
+    #expect(events.value.compactMap(\.page?.key) == ["0", "10"])
+    #expect(events.value.compactMap(\.error?.code) == [.purged])
+  }
 }

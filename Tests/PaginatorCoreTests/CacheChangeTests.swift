@@ -128,4 +128,39 @@ struct CacheChangeTests {
     rig.paginator.clear(key: "a")
     #expect(rig.paginator.cachedPage(key: "a", pageSize: 20) == nil)
   }
+
+  @Test func clearedPageIsNotOfferedToTheSource() {
+    let rig = Rig { $0.debounce = .seconds(1) }
+    rig.fetch("a")
+    rig.clock.advance(by: .seconds(400))
+    rig.fetch("a")
+    rig.paginator.clear()
+    rig.clock.advance(by: .seconds(1))
+    #expect(rig.source.requests.map { $0.stalePage == nil } == [true, true])
+  }
+
+  @Test func pageClearedWhileAFailureIsWeighedIsNotServed() {
+    let interruption = Box<(@Sendable () -> Void)?>(nil)
+    let rig = Rig {
+      $0.retryPolicy = .custom { _ in
+        interruption.update { $0.take() }?()
+        return .serveStale
+      }
+    }
+    rig.fetch("a")
+    rig.paginator.invalidate()
+    rig.source.fail(with: offline)
+    interruption.value = { rig.paginator.clear() }
+    #expect(rig.fetch("a").error?.code == .sourceFailed)
+  }
+
+  @Test func invalidationHoldsThoughTheStoreFailedToRecordIt() {
+    let rig = Rig(hasStore: true)
+    rig.fetch("a")
+    rig.store.fail(.write, with: Broken())
+    rig.paginator.invalidate()
+    rig.clock.settle()
+    rig.paginator.trimMemory()
+    #expect(rig.fetch("a", policy: .cacheOnly).page?.isStale == true)
+  }
 }

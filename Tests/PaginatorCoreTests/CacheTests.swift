@@ -134,4 +134,14 @@ struct CacheTests {
     encoder.dateEncodingStrategy = .iso8601
     #expect(try JSONDecoder().decode(PageValues<Int>.self, from: encoder.encode(values)) == values)
   }
+
+  @Test func pageFoundInvalidInMemoryLeavesTheStoreToo() {
+    let validity = Box(PageValidity.valid)
+    let rig = Rig(countingSource(), store: InMemoryPageStore(), validator: .custom { _, _ in validity.value })
+    rig.fetch("a")
+    validity.value = .invalid
+    #expect(!rig.isInMemory("a"))
+    rig.clock.settle()
+    #expect(rig.store.keys.isEmpty)
+  }
 }

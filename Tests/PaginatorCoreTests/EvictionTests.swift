@@ -68,4 +68,11 @@ struct EvictionTests {
     rig.paginator.group.trimMemory()
     #expect(keys.filter(rig.isInMemory) == [])
   }
+
+  @Test func evictionFromTheStoreIsAnEvent() {
+    let rig = Rig(hasStore: true) { $0.storeEvictionStrategy = .fifo(maxPages: 1) }
+    for key in ["a", "b"] { rig.fetch(key) }
+    #expect(rig.events.events(.eviction).map(\.page?.key) == ["a"])
+    #expect(rig.events.events(.eviction).map(\.tier) == [.store])
+  }
 }

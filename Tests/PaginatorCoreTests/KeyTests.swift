@@ -85,4 +85,17 @@ struct KeyTests {
     rig.clock.advance(by: .seconds(30))
     #expect(outcome.page != nil)
   }
+
+  @Test func keyOneByteOverTheLimitIsAnError() {
+    #expect(Rig().fetch(String(repeating: "k", count: 8193)).error?.code == .invalidKey)
+  }
+
+  @Test(arguments: [-1, 101]) func badReadAheadIsAnError(readAhead: Int) {
+    let first = PaginatorRequest(key: "a", pageSize: 10)
+    let error = Box<PaginatorError?>(nil)
+    PageWalk(Rig().paginator, from: first, toward: .forward, readAhead: readAhead).next {
+      error.value = $0.error
+    }
+    #expect(error.value?.code == .invalidDepth)
+  }
 }

@@ -119,4 +119,28 @@ struct ListenerTests {
     #expect(store.keys == ["0"])
     #expect(source == nil)
   }
+
+  @MainActor @Test func cancellationOnTheMainActorOvertakesAPageOnItsWay() async {
+    let rig = Rig()
+    let result = await withCheckedContinuation { continuation in
+      let request = PaginatorRequest(key: "a", pageSize: 10)
+      let execution = rig.paginator.fetch(request, onMainActor: { continuation.resume(returning: $0) })
+      rig.clock.settle()
+      execution.cancel()
+    }
+    #expect(result.error?.code == .cancelled)
+  }
+
+  @Test func listenerDoesNotStartWhileAnotherIsRunning() {
+    let rig = Rig()
+    let ended = Box<[String]>([])
+    rig.paginator.fetch(key: "a", pageSize: 10) { _ in
+      rig.paginator.fetch(key: "a", pageSize: 10) { _ in ended.append("second") }
+      // Stands in for a concurrent queue's other threads.
+      rig.clock.settle()
+      ended.append("first")
+    }
+    rig.clock.settle()
+    #expect(ended.value == ["first", "second"])
+  }
 }

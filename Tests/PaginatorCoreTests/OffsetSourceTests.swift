@@ -74,4 +74,14 @@ struct OffsetSourceTests {
     rig.fetch("0")
     #expect(rig.walk(from: "30", .backward).reversed().flatMap(\.content) == Array(0..<35))
   }
+
+  @Test func closureThatCompletesTwiceGivesOnePage() {
+    let source = OffsetDataSource<Int> { offset, _, _, completion in
+      for _ in 1...2 { completion(.success(PageSlice([offset]))) }
+      return .none
+    }
+    let contents = Box<[[Int]?]>([])
+    _ = source.fetch(PageRequest(key: "0..<2", pageSize: 2)) { contents.append(try? $0.get().content) }
+    #expect(contents.value == [[0, 1]])
+  }
 }

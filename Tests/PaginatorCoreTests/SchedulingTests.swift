@@ -151,4 +151,26 @@ struct SchedulingTests {
     rig.clock.settle()
     #expect(rig.isInMemory("a"))
   }
+
+  @Test func prefetchesAndFetchesOfOnePriorityKeepTheirOrder() {
+    let rig = Rig { $0.maxParallelCalls = 1 }
+    rig.source.hold("a")
+    for key in ["a", "b", "c", "d"] { rig.fetch(key, isPrefetch: key == "c") }
+    rig.release()
+    #expect(rig.source.requestedKeys == ["a", "b", "c", "d"])
+  }
+
+  @Test func sourceThatBlocksLosesItsSlotAtTheTimeout() {
+    let clock = ManualPaginatorClock(mode: .stepped)
+    let returned = Box<[String]>([])
+    let source = InlineSource<Int> { request in
+      if request.key == "slow" { clock.advance(by: .seconds(30)) }
+      returned.append(request.key)
+      return PaginatorPage(content: [0], key: request.key)
+    }
+    let rig = Rig(source, clock: clock) { ($0.maxParallelCalls, $0.retryPolicy) = (1, .never) }
+    rig.paginator.fetch(key: "slow", pageSize: 10) { _ in }
+    rig.fetch("next")
+    #expect(returned.value == ["next", "slow"])
+  }
 }

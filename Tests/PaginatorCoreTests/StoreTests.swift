@@ -151,4 +151,32 @@ struct StoreTests {
     rig.releaseStore(.read)
     #expect(later.content == [2])
   }
+
+  @Test func queuedWriteIsReadWithoutTheStore() {
+    let rig = Rig(hasStore: true)
+    rig.store.hold(.write)
+    rig.fetch("a")
+    rig.paginator.trimMemory()
+    rig.store.hold(.read)
+    #expect(rig.fetch("a").content == [1])
+  }
+
+  @Test func failedWriteInPlaceOfADeleteKeepsThePageHidden() {
+    let isCacheable = Box(true)
+    let source = InlineSource { request in
+      PaginatorPage(content: [0], key: request.key).with { $0.isCacheable = isCacheable.value }
+    }
+    let rig = Rig(source, store: InMemoryPageStore())
+    rig.fetch("a")
+    rig.store.hold(.write)
+    rig.fetch("b")
+    for value in [false, true] {
+      isCacheable.value = value
+      rig.fetch("a", policy: .reload)
+    }
+    rig.store.fail(.write, with: Broken())
+    rig.releaseStore(.write)
+    rig.paginator.trimMemory()
+    #expect(rig.fetch("a", policy: .cacheOnly).error?.code == .notCached)
+  }
 }
