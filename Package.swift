@@ -17,6 +17,7 @@ let modules = [
   module("core", "PaginatorCore"),
   module("async", "PaginatorAsync", ["PaginatorCore"]),
   module("store-file", "PaginatorFileStore", ["PaginatorCore", "CPaginatorZlib"]),
+  module("list", "PaginatorList", ["PaginatorAsync"]),
   module("testing", "PaginatorTesting", ["PaginatorCore"]),
 ]
 
@@ -40,6 +41,7 @@ let tests: [Target] = [
   .target(name: "TestSupport", dependencies: ["PaginatorTesting"], path: "Tests/Support"),
   testTarget(of: "PaginatorCore"),
   testTarget(of: "PaginatorAsync"),
+  testTarget(of: "PaginatorList", ["PaginatorFileStore"]),
   testTarget(of: "PaginatorFileStore", ["PaginatorAsync", "store-process"], exclude: ["Fixtures"]),
   .executableTarget(
     name: "store-process", dependencies: ["PaginatorAsync", "PaginatorFileStore"], path: "Tests/StoreProcess"),

@@ -51,6 +51,16 @@ final class MemoryTier<Item: Sendable>: Sendable {
     return (finding, reading.version)
   }
 
+  func item(where matches: (Item) -> Bool) -> Item? {
+    let pages = cache.ids.compactMap { find($0, asUse: false).0.page }.sorted {
+      $0.requestedAt > $1.requestedAt
+    }
+    for page in pages {
+      if let item = page.content.first(where: matches) { return item }
+    }
+    return nil
+  }
+
   /// Judges a page from either cache.
   func judge(_ page: PaginatorPage<Item>, maxAge: Duration?) -> Finding {
     if let maxAge, clock.now.timeIntervalSince(page.requestedAt) >= maxAge.timeInterval {

@@ -18,6 +18,27 @@ extension Engine {
     }
   }
 
+  func findItem(
+    where matches: @escaping @Sendable (Item) -> Bool, completion: @escaping @Sendable (Item?) -> Void
+  ) {
+    let found = Locked(memory.item(where: matches))
+    let finish: Done = { _ in self.outbox.post { completion(self.group.isPurged ? nil : found.take()) } }
+    guard let store, found.withLock({ $0 == nil }) else { return finish(nil) }
+    store.pageIDs { ids in
+      sequentially(ids, until: { found.withLock { $0 != nil } }) { id, next in
+        store.read(id, asUse: false) { stored in
+          let page = stored.flatMap {
+            self.memory.judge($0, maxAge: self.config.storeEvictionStrategy.maxAge).page
+          }
+          if let item = page?.content.first(where: matches) { found.withLock { $0 = item } }
+          next(nil)
+        }
+      } done: {
+        finish($0)
+      }
+    }
+  }
+
   /// Answers the waiters that need no source, and sends the load on if any are left.
   func passCaches(
     _ load: Load<Item>, cached: PaginatorPage<Item>?, _ state: inout State, _ effects: inout Effects

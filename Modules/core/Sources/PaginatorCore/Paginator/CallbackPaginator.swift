@@ -77,6 +77,16 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
     engine.edit(transform)
   }
 
+  /// The matching item from the latest-requested page in memory that has one.
+  public func itemInMemory(where matches: (Item) -> Bool) -> Item? { engine.memory.item(where: matches) }
+
+  /// Looks for a matching item in memory, and then in the store.
+  public func findCachedItem(
+    where matches: @escaping @Sendable (Item) -> Bool, completion: @escaping @Sendable (Item?) -> Void
+  ) {
+    engine.findItem(where: matches, completion: completion)
+  }
+
   /// Waits for the store changes queued so far.
   public func flush(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {
     engine.flush(done: engine.reporting(to: completion))

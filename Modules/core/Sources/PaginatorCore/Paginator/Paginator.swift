@@ -48,6 +48,13 @@ public protocol Paginator<Item>: AnyObject, Sendable {
   /// meet its own result, so applying it twice must be the same as applying it once.
   func transformCachedPages(_ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?)
 
+  /// The matching item from the latest-requested page in memory that has one. It does not count as use.
+  func itemInMemory(where matches: (Item) -> Bool) -> Item?
+
+  /// Like ``itemInMemory(where:)``, and then reads the store, page by page, until it finds a match.
+  func findCachedItem(
+    where matches: @escaping @Sendable (Item) -> Bool, completion: @escaping @Sendable (Item?) -> Void)
+
   /// Waits for the store changes queued so far. It reports the first that failed since the last flush.
   func flush(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void)
 

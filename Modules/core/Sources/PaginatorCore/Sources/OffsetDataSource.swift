@@ -41,9 +41,11 @@ public struct OffsetDataSource<Item: Sendable>: PaginatorDataSource {
     _ request: PageRequest<Item>,
     completion: @escaping @Sendable (Result<PaginatorPage<Item>, any Error>) -> Void
   ) -> PaginatorExecution {
-    guard let key = OffsetKey(request.key, pageSize: request.pageSize) else {
+    guard request.problem == nil, let key = OffsetKey(request.key, pageSize: request.pageSize) else {
       completion(
-        .failure(PaginatorError(.invalidKey, reason: "an offset key is a whole number, such as \"40\"")))
+        .failure(
+          request.problem
+            ?? PaginatorError(.invalidKey, reason: "an offset key is a whole number, such as \"40\"")))
       return .none
     }
     let reading = OffsetReading<Item>(key: key, request: request, checksOverlap: keyTraits.checksOverlap)

@@ -24,4 +24,7 @@ public struct PageRequest<Item: Sendable>: Sendable {
     self.key = key
     self.pageSize = pageSize
   }
+
+  /// A paginator never sends such a request, but an app can call a source itself.
+  var problem: PaginatorError? { PaginatorRequest(key: key, pageSize: pageSize).problem }
 }

@@ -20,6 +20,8 @@ struct StoreQueue<Item: Sendable> {
 
   init(maxWrites: Int) { self.maxWrites = maxWrites }
 
+  var pageIDs: [PageID] { entries.values.reversed().compactMap(\.change.pageID) }
+
   var isRunning: Bool { entries.first.map { $0.key <= lastRunning } ?? false }
 
   /// Queues a change. Returns the page whose write was dropped to make room, if any.

@@ -50,6 +50,14 @@ final class StoreTier<Item: Sendable>: GroupMember {
     (asUse ? client.read : client.peek)(id) { apply(failed + queued, try? $0.get()) }
   }
 
+  /// The pages that the store holds or is about to, the latest-requested first.
+  func pageIDs(completion: @escaping @Sendable ([PageID]) -> Void) {
+    let queued = state.withLock { $0.queue.pageIDs }
+    client.entries { result in
+      completion(queued + ((try? result.get()) ?? []).sorted { $0.requestedAt > $1.requestedAt }.map(\.id))
+    }
+  }
+
   /// Queues a change. It runs none of the app's code, so a paginator calls it under its own lock, which
   /// keeps memory and store in one order.
   func add(_ change: StoreChange<Item>, _ effects: inout Effects, done: Done? = nil) {

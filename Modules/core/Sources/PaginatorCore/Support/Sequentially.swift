@@ -4,13 +4,13 @@ typealias Done = @Sendable (PaginatorError?) -> Void
 /// Runs `step` for each element in turn, whatever fails, and reports the first failure.
 /// Steps must complete asynchronously, or a long array would exhaust the stack.
 func sequentially<Element: Sendable>(
-  _ elements: some Collection<Element>,
+  _ elements: some Collection<Element>, until isDone: @escaping @Sendable () -> Bool = { false },
   step: @escaping @Sendable (Element, @escaping Done) -> Void,
   done: @escaping Done
 ) {
   let elements = Array(elements)
   @Sendable func run(from index: Int, firstError: PaginatorError?) {
-    guard index < elements.count else { return done(firstError) }
+    guard index < elements.count, !isDone() else { return done(firstError) }
     step(elements[index]) { run(from: index + 1, firstError: firstError ?? $0) }
   }
   run(from: 0, firstError: nil)

@@ -1,0 +1,31 @@
+import PaginatorAsync
+
+/// Where an item is inserted.
+public struct PagedListPlace<ID: Hashable & Sendable>: Hashable, Sendable {
+  let side: PageDirection
+  var anchor: ID?
+
+  /// Before the feed's first item.
+  public static var start: Self { Self(side: .backward) }
+  /// After the feed's last item.
+  public static var end: Self { Self(side: .forward) }
+  /// Just before another item.
+  public static func before(_ id: ID) -> Self { Self(side: .backward, anchor: id) }
+  /// Just after another item.
+  public static func after(_ id: ID) -> Self { Self(side: .forward, anchor: id) }
+}
+
+/// What became of an edit. More results may be added.
+public struct PagedEditResult: Hashable, Sendable, CustomStringConvertible {
+  /// The result's name.
+  public let description: String
+
+  /// The list holds the row, and has changed it.
+  public static let applied = Self(description: "applied")
+  /// The row is outside the loaded window, and has been changed in the caches.
+  public static let cachedOnly = Self(description: "cachedOnly")
+  /// The place of an insert is not loaded. The item will show when that place is reached.
+  public static let heldBack = Self(description: "heldBack")
+  /// Neither the list nor the memory cache has the row.
+  public static let notFound = Self(description: "notFound")
+}

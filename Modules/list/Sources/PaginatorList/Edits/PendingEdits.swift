@@ -1,0 +1,143 @@
+import PaginatorAsync
+
+/// The edits that wait for a commit or a rollback. They lie over the rows and touch neither window nor caches.
+///
+/// Each row has a stack of them over the value that it had when the first was made. Pages that arrive meanwhile
+/// do not change that value: they may already contain the edit, and a count would then rise twice.
+struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
+  enum Change {
+    case update(@Sendable (inout Item) -> Void)
+    case remove
+    case insert(Item, at: PageDirection, feed: ObjectIdentifier)
+  }
+
+  /// What a commit makes lasting.
+  enum Settlement {
+    case put(Item, for: ID)
+    case remove(ID)
+    case insert(Item, at: PageDirection)
+  }
+
+  private struct Layer {
+    let token: Int
+    var change: Change
+    /// A committed layer stays while earlier ones are pending, so that it keeps its place after them.
+    var isCommitted = false
+  }
+
+  private struct Stack {
+    var origin: Item?
+    var layers: [Layer] = []
+    var shown: Item?
+    var version = 0
+
+    var durable: Item? { value(of: layers.filter(\.isCommitted)) }
+    var pendingInsert: Int? {
+      layers.firstIndex { if case .insert = $0.change { !$0.isCommitted } else { false } }
+    }
+
+    func value(of layers: [Layer]) -> Item? {
+      layers.reduce(into: origin) { item, layer in
+        switch layer.change {
+        case .update(let change):
+          guard var changed = item.take() else { return }
+          change(&changed)
+          item = changed
+        case .remove: item = nil
+        case .insert(let inserted, _, _): item = inserted
+        }
+      }
+    }
+  }
+
+  /// The feed being shown. An insert belongs to the feed in which it was made.
+  var feed: ObjectIdentifier?
+  private var stacks: [ID: Stack] = [:]
+  private var rowOfToken: [Int: ID] = [:]
+
+  func row(of token: Int) -> ID? { rowOfToken[token] }
+
+  func isInsert(_ id: ID) -> Bool { stacks[id]?.pendingInsert != nil }
+
+  /// The value that a settled update starts from, without the changes that may yet be rolled back.
+  func baseValue(of id: ID) -> Item? {
+    guard let stack = stacks[id] else { return nil }
+    return stack.pendingInsert.map { stack.value(of: [stack.layers[$0]]) } ?? stack.durable
+  }
+
+  /// The row as it is to be shown, or nil if it is being removed.
+  func overriding(_ row: Row<Item, ID>) -> ShownRow<Item, ID>? {
+    guard !stacks.isEmpty, let stack = stacks[row.id] else {
+      return ShownRow(id: row.id, item: row.item, version: row.version)
+    }
+    return stack.shown.map { ShownRow(id: row.id, item: $0, version: stack.version) }
+  }
+
+  /// The rows being inserted at an edge, in the feed's order.
+  func inserts(at direction: PageDirection) -> [Row<Item, ID>] {
+    let found: [(token: Int, row: Row<Item, ID>)] = stacks.compactMap { id, stack in
+      guard let index = stack.pendingInsert,
+        case .insert(let item, direction, let feed) = stack.layers[index].change, feed == self.feed
+      else { return nil }
+      return (stack.layers[index].token, Row(id: id, item: item, version: 0, asOf: .distantPast))
+    }
+    return direction.ordered(found.sorted { $0.token < $1.token }.map(\.row))
+  }
+
+  /// Returns false for an update of a row that has no value.
+  mutating func begin(_ change: Change, token: Int, for id: ID, current: Item?, tick: Int) -> Bool {
+    if case .update = change, stacks[id] == nil, current == nil { return false }
+    rowOfToken[token] = id
+    modify(id, creatingFrom: current, tick: tick) { $0.layers.append(Layer(token: token, change: change)) }
+    return true
+  }
+
+  mutating func rollBack(_ token: Int, tick: Int) {
+    guard let id = rowOfToken.removeValue(forKey: token) else { return }
+    modify(id, tick: tick) { $0.layers.removeAll { $0.token == token } }
+  }
+
+  mutating func commit(_ token: Int, tick: Int) -> Settlement? {
+    guard let id = rowOfToken.removeValue(forKey: token), var stack = stacks[id],
+      let index = stack.layers.firstIndex(where: { $0.token == token })
+    else { return nil }
+    stack.layers[index].isCommitted = true
+    // With nothing else pending, the value on screen is the one to keep, and no closure need run again.
+    let value = stack.layers.allSatisfy(\.isCommitted) ? stack.shown : stack.durable
+    modify(id, tick: tick) { $0 = stack }
+    switch stack.layers[index].change {
+    case .update: return value.map { .put($0, for: id) }
+    case .remove: return .remove(id)
+    case .insert(_, let direction, _): return value.map { .insert($0, at: direction) }
+    }
+  }
+
+  /// Takes a settled edit in beneath the row's pending ones. With nil, the row is gone, and they with it.
+  mutating func rebase(_ id: ID, on new: (item: Item, id: ID)?, tick: Int) {
+    guard var stack = stacks.removeValue(forKey: id) else { return }
+    for layer in stack.layers where !layer.isCommitted { rowOfToken[layer.token] = new?.id }
+    guard let new else { return }
+    if let index = stack.pendingInsert, case .insert(_, let direction, let feed) = stack.layers[index].change
+    {
+      stack.layers[index].change = .insert(new.item, at: direction, feed: feed)
+    } else {
+      stack.origin = new.item
+      stack.layers.removeAll(where: \.isCommitted)
+    }
+    modify(new.id, tick: tick) { $0 = Stack(origin: stack.origin, layers: stack.layers + $0.layers) }
+  }
+
+  mutating func removeAll() { (stacks, rowOfToken) = ([:], [:]) }
+
+  private mutating func modify(
+    _ id: ID, creatingFrom origin: Item? = nil, tick: Int, _ change: (inout Stack) -> Void
+  ) {
+    var stack = stacks.removeValue(forKey: id) ?? Stack(origin: origin)
+    change(&stack)
+    guard !stack.layers.allSatisfy(\.isCommitted) else { return }
+    stack.shown = stack.value(of: stack.layers)
+    // Negative, so that it never equals the version of the row beneath.
+    stack.version = -tick
+    stacks[id] = stack
+  }
+}

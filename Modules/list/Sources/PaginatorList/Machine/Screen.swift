@@ -1,0 +1,71 @@
+import PaginatorAsync
+
+/// The visible rows: a window as seen through the pending edits and the filter.
+struct Screen<Item: Sendable, ID: Hashable & Sendable> {
+  private(set) var tree: RowTree<Item, ID>?
+  var filter: (@Sendable (Item) -> Bool)?
+  var pending = PendingEdits<Item, ID>()
+
+  var count: Int { tree?.rowCount ?? 0 }
+
+  /// Brings the pages that have changed up to date.
+  mutating func show(_ window: inout Window<Item, ID>) {
+    for number in window.changedPages {
+      set((window.pages[number]?.rows ?? []).compactMap(shown), forPage: number)
+    }
+    window.changedPages = []
+    for direction in PageDirection.both {
+      let inserts = window.isAtEnd(direction) ? pending.inserts(at: direction) : []
+      set(
+        inserts.filter { window.pageOfRow[$0.id] == nil }.compactMap(shown),
+        forPage: Self.pendingPage(direction))
+    }
+  }
+
+  /// Shows every page, after a change of window or of filter.
+  mutating func showAnew(_ window: inout Window<Item, ID>) {
+    tree = nil
+    window.changedPages = Set(window.numbers)
+    show(&window)
+  }
+
+  func shown(_ row: Row<Item, ID>) -> ShownRow<Item, ID>? {
+    guard let shown = pending.overriding(row), filter?(shown.item) ?? true else { return nil }
+    return shown
+  }
+
+  func rowsBefore(page: Int) -> Int { tree?.place(ofPage: page).rowsBefore ?? 0 }
+
+  func index(of id: ID, in window: Window<Item, ID>) -> Int? {
+    let pages = window.pageOfRow[id].map { [$0] } ?? PageDirection.both.map(Self.pendingPage)
+    return pages.lazy.compactMap { tree?.place(ofPage: $0) }
+      .compactMap { place in place.rows.firstIndex { $0.id == id }.map { place.rowsBefore + $0 } }.first
+  }
+
+  /// The row's index, or if it is hidden, that of the last visible row of its page or before.
+  func nearestIndex(to id: ID, in window: Window<Item, ID>) -> Int {
+    index(of: id, in: window) ?? max(window.pageOfRow[id].map { rowsBefore(page: $0 + 1) - 1 } ?? 0, 0)
+  }
+
+  /// How many of the window's pages have a visible row.
+  func pageCount(in window: Window<Item, ID>) -> Int {
+    pagesBefore(window.numbers.upperBound) - pagesBefore(window.numbers.lowerBound)
+  }
+
+  /// How many pages with a visible row lie beyond `page`.
+  func pages(beyond page: Int, _ direction: PageDirection) -> Int {
+    direction == .forward
+      ? pagesBefore(.max) - pagesBefore(page + 1) : pagesBefore(page) - pagesBefore(.min + 1)
+  }
+
+  private func pagesBefore(_ page: Int) -> Int { tree?.place(ofPage: page).pagesBefore ?? 0 }
+
+  private static func pendingPage(_ direction: PageDirection) -> Int { direction == .forward ? .max : .min }
+
+  /// Rows that look as they did keep their leaf, so that no snapshot is published for nothing.
+  private mutating func set(_ rows: [ShownRow<Item, ID>], forPage number: Int) {
+    let old = tree?.place(ofPage: number).rows ?? []
+    guard !old.elementsEqual(rows, by: { $0.version == $1.version && $0.id == $1.id }) else { return }
+    tree = RowTree.setting(rows, forPage: number, in: tree)
+  }
+}

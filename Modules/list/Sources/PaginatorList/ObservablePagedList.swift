@@ -1,0 +1,35 @@
+import Foundation
+import Observation
+import PaginatorAsync
+
+/// A list for SwiftUI: views that read ``snapshot`` are updated when it changes. Give commands to ``list``.
+@available(iOS 17, macOS 14, tvOS 17, watchOS 10, visionOS 1, *)
+@MainActor @Observable
+public final class ObservablePagedList<Item: Sendable, ID: Hashable & Sendable> {
+  /// The list, for commands and edits.
+  public let list: PagedList<Item, ID>
+  private var changeCount = 0
+  @ObservationIgnored private var observation = PaginatorExecution.none
+
+  /// Wraps a list.
+  public init(_ list: PagedList<Item, ID>) {
+    self.list = list
+    let mailbox = MainActorMailbox<Void> { [weak self] in self?.changeCount &+= 1 }
+    observation = list.observe { [weak self] _ in
+      // At once where possible, so that an edit inside `withAnimation` is animated.
+      if Thread.isMainThread {
+        MainActor.assumeIsolated { self?.changeCount &+= 1 }
+      } else {
+        mailbox.post(())
+      }
+    }
+  }
+
+  deinit { observation.cancel() }
+
+  /// The list as it is now. It is never behind, so it holds a command's outcome when the command returns.
+  public var snapshot: PagedListSnapshot<Item, ID> {
+    _ = changeCount
+    return list.snapshot
+  }
+}

@@ -1,0 +1,85 @@
+import PaginatorAsync
+
+/// Commands take effect in the order called, before they first suspend, and return once their outcome is in
+/// the snapshot. They never throw: a failure is a state, and a cancelled caller simply returns.
+extension PagedList {
+  /// Shows cached rows at once, stale ones too, and revalidates those. Once the list has started, it only waits.
+  ///
+  /// - Parameters:
+  ///   - key: The page to open at. Nil means the first.
+  ///   - anchor: The row to report as the snapshot's `anchor`.
+  ///   - isolation: The caller's actor.
+  public func start(at key: String? = nil, anchor: ID? = nil, isolation: isolated (any Actor)? = #isolation)
+    async
+  {
+    await run(key.map { .start(at: PagedListPosition(key: $0, anchor: anchor)) } ?? .start)
+  }
+
+  /// Starts at a saved position, with the cached pages on each side of it.
+  public func start(at position: PagedListPosition<ID>, isolation: isolated (any Actor)? = #isolation) async {
+    await run(.start(at: position))
+  }
+
+  /// Opens the page of `key` in place of what is shown, which stays until that page arrives.
+  public func jump(to key: String, anchor: ID? = nil, isolation: isolated (any Actor)? = #isolation) async {
+    await run(.jump(to: PagedListPosition(key: key, anchor: anchor)))
+  }
+
+  /// Loads the page after the last. Repeated calls join, and a call during a refresh waits for it.
+  public func loadNext(isolation: isolated (any Actor)? = #isolation) async { await run(.loadNext) }
+
+  /// Loads the page before the first. Repeated calls join, and a call during a refresh waits for it.
+  public func loadPrevious(isolation: isolated (any Actor)? = #isolation) async { await run(.loadPrevious) }
+
+  /// Asks an ended edge for what has arrived since, as after a lost connection. At an edge that has not ended,
+  /// it loads the next page.
+  public func catchUp(_ direction: PageDirection = .forward, isolation: isolated (any Actor)? = #isolation)
+    async
+  {
+    await run(.catchUp(direction))
+  }
+
+  /// Loads the first page anew, in one request. The rows stay until it succeeds.
+  public func refresh(isolation: isolated (any Actor)? = #isolation) async { await run(.refresh) }
+
+  /// Loads the pages around the reader anew, and keeps the reader's row or its nearest surviving neighbour.
+  public func refreshInPlace(isolation: isolated (any Actor)? = #isolation) async {
+    await run(.refreshInPlace)
+  }
+
+  /// Repeats exactly what failed.
+  public func retry(isolation: isolated (any Actor)? = #isolation) async { await run(.retry) }
+
+  /// Returns when nothing is loading, prefetches included.
+  public func settled(isolation: isolated (any Actor)? = #isolation) async { await run(.settled) }
+
+  /// Shows another feed, such as the results of a new query, and cancels all work on the old one.
+  ///
+  /// - Parameters:
+  ///   - paginator: The new feed.
+  ///   - debounce: How long to wait before loading, so that a switch superseded meanwhile costs nothing.
+  ///   - keepingRows: Whether the old rows stay, marked stale, until the new ones arrive.
+  ///   - isolation: The caller's actor.
+  public func switchTo(
+    _ paginator: some Paginator<Item>, debounce: Duration? = nil, keepingRows: Bool = false,
+    isolation: isolated (any Actor)? = #isolation
+  ) async {
+    await awaiting { switchTo(paginator, debounce: debounce, keepingRows: keepingRows, completion: $0) }
+  }
+
+  private func run(_ command: PagedListCommand<ID>, isolation: isolated (any Actor)? = #isolation) async {
+    await awaiting { perform(command, completion: $0) }
+  }
+
+  private func awaiting(
+    isolation: isolated (any Actor)? = #isolation,
+    _ start: (@escaping @Sendable () -> Void) -> PaginatorExecution
+  ) async {
+    // A task that is already cancelled is out of date, and must not supersede the work of a later one.
+    guard !Task.isCancelled else { return }
+    let (done, continuation) = AsyncStream<Void>.makeStream()
+    let execution = start { continuation.finish() }
+    for await _ in done {}
+    if Task.isCancelled { execution.cancel() }
+  }
+}

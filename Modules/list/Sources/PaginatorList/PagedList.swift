@@ -1,0 +1,80 @@
+import Foundation
+import PaginatorAsync
+
+/// A ``PagedList`` of `Identifiable` items.
+public typealias PagedListOf<Item: Identifiable & Sendable> = PagedList<Item, Item.ID> where Item.ID: Sendable
+
+/// One growing list over a paginator: without repeats, without silent holes, and with the states that a screen
+/// needs. It is safe to use from any thread. Dropping it cancels its loads and ends its streams.
+public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable {
+  /// The list's snapshots.
+  public typealias Snapshot = PagedListSnapshot<Item, ID>
+
+  let runtime: ListRuntime<Item, ID>
+  let identify: @Sendable (Item) -> ID
+  let rowTurns = RowTurns<ID>()
+
+  /// Creates a list whose items are identified by a key path or a closure. Nothing loads before `start`.
+  ///
+  /// `id`, like a filter and a merge closure, runs while the list is busy, so it should be quick and not block.
+  public init(
+    _ paginator: some Paginator<Item>, id: @escaping @Sendable (Item) -> ID, pageSize: Int,
+    duplicates: PagedDuplicatePolicy<Item> = .replace, config: PagedListConfig = PagedListConfig()
+  ) {
+    let context = ListContext(
+      identify: id, duplicates: duplicates, pageSize: pageSize, config: config, firstKey: paginator.firstKey,
+      traits: paginator.keyTraits)
+    identify = id
+    runtime = ListRuntime(machine: ListMachine(context: context), paginator: paginator)
+  }
+
+  /// Creates a list of `Identifiable` items. Nothing loads before `start`.
+  public convenience init(
+    _ paginator: some Paginator<Item>, pageSize: Int, duplicates: PagedDuplicatePolicy<Item> = .replace,
+    config: PagedListConfig = PagedListConfig()
+  ) where Item: Identifiable, ID == Item.ID {
+    self.init(paginator, id: { $0.id }, pageSize: pageSize, duplicates: duplicates, config: config)
+  }
+
+  deinit { runtime.close() }
+
+  /// The list as it is now.
+  public var snapshot: Snapshot { runtime.snapshot }
+
+  /// Where the reader is, to save and to reopen with. Nil before the first page has arrived.
+  public var position: PagedListPosition<ID>? { runtime.read { $0.machine.position } }
+
+  /// Says that a row has come into view, which drives prefetching. An unknown ID is ignored.
+  public func itemAppeared(_ id: ID) {
+    runtime.send { $0.machine.itemAppeared(id) }
+  }
+
+  /// Runs a command. It has taken effect when this returns, and `completion` is called, on any thread and
+  /// perhaps inline, once its outcome is in ``snapshot``. Cancelling stops the load unless others want it.
+  @discardableResult
+  public func perform(_ command: PagedListCommand<ID>, completion: @escaping @Sendable () -> Void = {})
+    -> PaginatorExecution
+  {
+    runtime.call(completion: completion) { $0.machine.perform(command, caller: $1) }
+  }
+
+  /// The callback form of ``switchTo(_:debounce:keepingRows:isolation:)``.
+  @discardableResult
+  public func switchTo(
+    _ paginator: some Paginator<Item>, debounce: Duration? = nil, keepingRows: Bool = false,
+    completion: @escaping @Sendable () -> Void
+  ) -> PaginatorExecution {
+    let (firstKey, traits) = (paginator.firstKey, paginator.keyTraits)
+    defer { runtime.watch(paginator) }
+    return runtime.call(completion: completion) { state, caller in
+      // A feed that never got to show a row has nothing left to watch.
+      if state.machine.showsOldFeed, state.feeds.count > 1, let unseen = state.feeds.popLast() {
+        state.jobs.append { unseen.observation.cancel() }
+      }
+      state.paginator = paginator
+      state.machine.screen.pending.feed = ObjectIdentifier(paginator)
+      state.machine.switchFeed(
+        firstKey: firstKey, traits: traits, keepingRows: keepingRows, debounce: debounce, caller: caller)
+    }
+  }
+}

@@ -1,0 +1,24 @@
+import Foundation
+
+/// Carries the newest value to the main actor, skipping those that it outdates. `Sendable` is guarded by `lock`.
+final class MainActorMailbox<Value: Sendable>: @unchecked Sendable {
+  private let lock = NSLock()
+  private var receiver: (@MainActor (Value) -> Void)?
+  private var newest: Value?
+
+  init(_ receiver: @escaping @MainActor (Value) -> Void) { self.receiver = receiver }
+
+  @Sendable func post(_ value: Value) {
+    let outdated = lock.withLock {
+      defer { newest = value }
+      return newest
+    }
+    guard outdated == nil else { return }
+    DispatchQueue.main.async {
+      let (receiver, value) = self.lock.withLock { (self.receiver, self.newest.take()) }
+      if let value { receiver?(value) }
+    }
+  }
+
+  func close() { _ = lock.withLock { receiver.take() } }
+}

@@ -1,0 +1,58 @@
+import PaginatorAsync
+
+/// Everything that a screen needs of a list at one moment.
+public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendable {
+  /// Tells lists apart, since row versions mean something only within one.
+  final class Lineage: Sendable {}
+
+  /// The visible items. Their IDs are unique.
+  public let items: PagedItems<Item, ID>
+  /// The number of items in the whole feed, if the source says. Filters and pending edits do not change it.
+  public var totalCount: Int?
+  /// The state of the first load, and of every refresh, jump and switch.
+  public var refresh = PagedLoadState()
+  /// The state of the edge before the first item.
+  public var previous = PagedLoadState()
+  /// The state of the edge after the last item.
+  public var next = PagedLoadState()
+  /// Whether a page of the feed has arrived.
+  public var hasLoaded = false
+  /// Whether some items are out of date: from a stale page, or kept from before a switch.
+  public var isStale = false
+  /// Where items may be missing, as the index of the item that follows each such place.
+  public var unconfirmedJoins: [Int] = []
+  /// The item to keep in view, as chosen by the latest jump, reopening or refresh in place.
+  public var anchor: ID?
+  let lineage: Lineage
+
+  /// Creates a snapshot for a preview or a test. Of items with one ID, the first is kept.
+  public init(_ items: [Item], id: (Item) -> ID) {
+    var seen: Set<ID> = []
+    let rows = items.map { ShownRow(id: id($0), item: $0, version: 0) }.filter { seen.insert($0.id).inserted }
+    self.init(tree: RowTree.setting(rows, forPage: 0, in: nil), lineage: Lineage())
+    hasLoaded = true
+  }
+
+  init(tree: RowTree<Item, ID>?, lineage: Lineage) {
+    items = PagedItems(tree: tree)
+    self.lineage = lineage
+  }
+
+  /// Whether the feed is known to have nothing to show, as opposed to not started, loading or failed.
+  public var isEmptyResult: Bool { items.isEmpty && previous.isAtEnd && next.isAtEnd }
+
+  func hasSameState(as other: Self) -> Bool {
+    totalCount == other.totalCount && refresh == other.refresh && previous == other.previous
+      && next == other.next
+      && hasLoaded == other.hasLoaded && isStale == other.isStale
+      && unconfirmedJoins == other.unconfirmedJoins
+      && anchor == other.anchor
+  }
+}
+
+extension PagedListSnapshot: Equatable where Item: Equatable {
+  /// Whether the items and all states are equal.
+  public static func == (left: Self, right: Self) -> Bool {
+    left.hasSameState(as: right) && left.items == right.items
+  }
+}
