@@ -18,6 +18,7 @@ let modules = [
   module("async", "PaginatorAsync", ["PaginatorCore"]),
   module("store-file", "PaginatorFileStore", ["PaginatorCore", "CPaginatorZlib"]),
   module("list", "PaginatorList", ["PaginatorAsync"]),
+  module("http", "PaginatorHTTP", ["PaginatorCore"]),
   module("testing", "PaginatorTesting", ["PaginatorCore"]),
 ]
 

@@ -6,11 +6,17 @@ enum Benchmarks {
   typealias Suite = @Sendable () async throws -> [Comparison]
 
   static let suites: KeyValuePairs<String, Suite> = [
-    "store": { try await StoreBenchmarks().run() }
+    "core": { try await CoreBenchmarks().run() },
+    "store": { try await StoreBenchmarks().run() },
+    "reader": { ReaderBenchmarks().run() },
+    "list": { try await ListBenchmarks().run() },
   ]
 
   static func main() async throws {
     let wanted = Array(CommandLine.arguments.dropFirst())
+    if wanted.first == "--peak-memory", let rows = wanted.last.flatMap({ Int($0) }) {
+      return ListBenchmarks.printPeakMemory(rows: rows)
+    }
     let names = suites.map(\.key)
     if let unknown = wanted.first(where: { !names.contains($0) }) {
       print("There is no suite '\(unknown)'. The suites are: \(names.joined(separator: ", ")).")

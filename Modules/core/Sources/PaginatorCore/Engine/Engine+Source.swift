@@ -65,6 +65,7 @@ extension Engine {
     request.idempotencyKey = load.idempotencyKey ?? request.idempotencyKey
     load.idempotencyKey = request.idempotencyKey
     request.attempt = load.attempts
+    request.requestedAt = begunAt
     request.priority = load.urgency.priority
     request.isPrefetch = load.urgency.isPrefetch
     // "Not modified" would pass the app's edits off as the server's.

@@ -16,8 +16,8 @@ extension PaginatorTransientError {
 }
 
 extension PaginatorError {
-  /// Classifies what a source threw.
-  init(sourceError error: any Error) {
+  /// Wraps what a source threw, as a paginator does, finding out whether it is transient or a cancellation.
+  public init(sourceError error: any Error) {
     if let error = error as? PaginatorError {
       self = error
     } else if let declared = error as? any PaginatorTransientError {

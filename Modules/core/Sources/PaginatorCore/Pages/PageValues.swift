@@ -35,6 +35,15 @@ public struct PageValues<Item: Sendable>: Sendable {
     self.content = content
     self.key = key
   }
+
+  /// These values with items of another type, and no `precedingItem`.
+  public func replacingContent<Other>(_ content: [Other]) -> PageValues<Other> {
+    var values = PageValues<Other>(content: content, key: key)
+    (values.prevKey, values.nextKey, values.totalCount) = (prevKey, nextKey, totalCount)
+    (values.expirationTime, values.requestedAt, values.metadata) = (expirationTime, requestedAt, metadata)
+    (values.isStale, values.origin, values.isCacheable) = (isStale, origin, isCacheable)
+    return values
+  }
 }
 
 extension PageValues: Equatable where Item: Equatable {}

@@ -14,6 +14,8 @@ public struct PageRequest<Item: Sendable>: Sendable {
   public var attempt = 1
   /// The same in every attempt of one request, and different between requests.
   public var idempotencyKey = UUID().uuidString
+  /// When this attempt began, on the paginator's clock. Count an expiry from here.
+  public var requestedAt = Date()
   /// The cached page that is to be replaced. If the server says that it is unchanged, give it back.
   public var stalePage: PaginatorPage<Item>?
   /// Reports something that is no failure, such as a skipped item, as a `notice` event.

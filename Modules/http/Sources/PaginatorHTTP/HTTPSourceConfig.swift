@@ -1,0 +1,33 @@
+import Foundation
+
+/// The settings of an ``HTTPDataSource``.
+public struct HTTPSourceConfig: Sendable {
+  /// Sends the requests.
+  public var transport: any HTTPPageTransport = URLSessionPageTransport.shared
+  /// Decodes the items. A style's paths are written as the server writes them, whatever its key strategy.
+  public var decoder = JSONDecoder()
+  /// A JSON object to POST. With it, a cursor, an offset or a page number and the size go into the body instead
+  /// of the query. For Relay, it holds the query's other variables.
+  public var body: (any Encodable & Sendable)?
+  /// The largest size to ask for, for servers that reject a larger one instead of capping it.
+  public var maxPageSize: Int?
+  /// The largest reply to accept, after decompression.
+  public var maxBodyBytes = 32 << 20
+  /// Other origins that links and redirects may lead to. They are never given the app's headers.
+  public var allowedOrigins: [URL] = []
+  /// Says which replies mean that the server no longer accepts a page's key. They fail with `invalidKey`, which
+  /// has a list refresh. It is not asked about the first page.
+  public var rejectsKey: @Sendable (HTTPPageResponse) -> Bool = { _ in false }
+  /// Whether an item that does not decode is skipped, with a `notice` event, instead of failing its page.
+  public var skipsUndecodableItems = false
+  /// Whether a reply without the items' key is an empty page. It always is if the reply has no other keys than
+  /// the style names.
+  public var allowsMissingItems = false
+  /// Whether a cursor or link names a row, so that it leads on from that row however the feed has changed.
+  public var hasStableKeys = false
+
+  /// Creates the default settings.
+  public init() {}
+
+  func size(_ asked: Int) -> Int { min(asked, max(maxPageSize ?? asked, 1)) }
+}

@@ -1,0 +1,70 @@
+import Foundation
+
+/// Any small piece of JSON: a cursor, a link, a total, or a request's body.
+enum JSONValue: Codable, Equatable, Sendable {
+  case null
+  case bool(Bool)
+  /// Exact to 38 digits, where a `Double` would change a 64-bit ID.
+  case number(Decimal)
+  case string(String)
+  case array([JSONValue])
+  case object([String: JSONValue])
+
+  private static let maxDepth = 32
+
+  init(from decoder: any Decoder) throws {
+    let container = try decoder.singleValueContainer()
+    guard decoder.codingPath.count < Self.maxDepth else {
+      throw DecodingError.dataCorruptedError(in: container, debugDescription: "it is nested too deeply")
+    }
+    if container.decodeNil() {
+      self = .null
+    } else if let text = try? container.decode(String.self) {
+      self = .string(text)
+    } else if let flag = try? container.decode(Bool.self) {
+      self = .bool(flag)
+    } else if (try? container.decode(Double.self)) != nil {
+      self = .number(try container.decode(Decimal.self))
+    } else if (try? decoder.unkeyedContainer()) != nil {
+      self = .array(try container.decode([JSONValue].self))
+    } else {
+      // As a dictionary, so that the app's key strategy leaves the names alone.
+      self = .object(try container.decode([String: JSONValue].self))
+    }
+  }
+
+  func encode(to encoder: any Encoder) throws {
+    var container = encoder.singleValueContainer()
+    switch self {
+    case .null: try container.encodeNil()
+    case .bool(let flag): try container.encode(flag)
+    case .number(let number): try container.encode(number)
+    case .string(let text): try container.encode(text)
+    case .array(let values): try container.encode(values)
+    case .object(let fields): try container.encode(fields)
+    }
+  }
+
+  /// With sorted keys, so that one value is always one text.
+  func encoded() throws -> Data {
+    let encoder = JSONEncoder()
+    encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
+    return try encoder.encode(self)
+  }
+
+  /// Text as it is, and anything else as JSON.
+  var text: String {
+    if case .string(let text) = self {
+      text
+    } else {
+      String(decoding: (try? encoded()) ?? Data(), as: UTF8.self)
+    }
+  }
+
+  subscript(key: String) -> JSONValue? {
+    if case .object(let fields) = self { fields[key] } else { nil }
+  }
+
+  /// The ways in which APIs say that there is no cursor or link.
+  var isNothing: Bool { [.null, .bool(false), .string(""), .object([:]), .array([])].contains(self) }
+}

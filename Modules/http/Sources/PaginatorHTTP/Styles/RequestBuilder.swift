@@ -1,0 +1,80 @@
+import Foundation
+import PaginatorCore
+
+/// Puts a position and a size where a style wants them.
+struct RequestBuilder {
+  /// Begins a key that holds JSON, because a body must give a cursor back in the type that it came in.
+  private static let jsonKeyPrefix = "json:"
+
+  let url: URL
+  let style: HTTPPageStyle
+  let config: HTTPSourceConfig
+
+  func request(position: (name: String, value: JSONValue)?, size: Int) throws -> HTTPPageRequest {
+    let size = style.sizeParameter.map { (name: $0, value: JSONValue.number(Decimal(config.size(size)))) }
+    let parameters = [position, size].compactMap { $0 }
+    if config.body != nil {
+      return try post(try appsBody().merging(parameters.map { ($0, $1) }) { $1 }, to: url)
+    }
+    var request = get(url)
+    for (name, value) in parameters { request.setQueryParameter(name, to: value.text) }
+    return request
+  }
+
+  func request(following link: String) throws -> HTTPPageRequest {
+    guard let target = URLText.resolve(link, against: nil), target.scheme != nil else {
+      throw PaginatorError(.invalidKey, reason: "in this style, a key is the absolute URL of a page")
+    }
+    return config.body == nil ? get(target) : try post(appsBody(), to: target)
+  }
+
+  func request(query: String, cursor: String?, toward direction: PageDirection, size: Int) throws
+    -> HTTPPageRequest
+  {
+    let (sizeName, cursorName) = direction == .forward ? ("first", "after") : ("last", "before")
+    guard query.contains("$" + cursorName) else {
+      throw PaginatorError(
+        .invalidConfig, reason: "the Relay query must take $\(sizeName) and $\(cursorName)")
+    }
+    var variables = try appsBody()
+    variables[sizeName] = .number(Decimal(config.size(size)))
+    variables[cursorName] = cursor.map(JSONValue.string)
+    return try post(["query": .string(query), "variables": .object(variables)], to: url)
+  }
+
+  func key(for cursor: JSONValue) -> String? {
+    guard config.body != nil else { return cursor.text }
+    if case .string(let text) = cursor, !text.utf8.starts(with: Self.jsonKeyPrefix.utf8) { return text }
+    return (try? cursor.encoded()).map { Self.jsonKeyPrefix + String(decoding: $0, as: UTF8.self) }
+  }
+
+  func cursor(from key: String) -> JSONValue {
+    guard config.body != nil, key.utf8.starts(with: Self.jsonKeyPrefix.utf8) else { return .string(key) }
+    return
+      (try? JSONDecoder().decode(
+        JSONValue.self, from: Data(key.utf8.dropFirst(Self.jsonKeyPrefix.utf8.count)))) ?? .string(key)
+  }
+
+  private func get(_ url: URL) -> HTTPPageRequest {
+    var request = HTTPPageRequest(url: url)
+    request.headers["Accept"] = style.mediaType
+    return request
+  }
+
+  private func post(_ fields: [String: JSONValue], to url: URL) throws -> HTTPPageRequest {
+    var request = get(url)
+    request.method = "POST"
+    request.headers["Content-Type"] = style.mediaType
+    request.body = try JSONValue.object(fields).encoded()
+    return request
+  }
+
+  private func appsBody() throws -> [String: JSONValue] {
+    guard let body = config.body else { return [:] }
+    do {
+      return try JSONDecoder().decode([String: JSONValue].self, from: JSONEncoder().encode(body))
+    } catch {
+      throw PaginatorError(.invalidConfig, reason: "the config's body does not encode as a JSON object")
+    }
+  }
+}

@@ -1,0 +1,89 @@
+import Foundation
+import PaginatorCore
+
+#if canImport(FoundationNetworking)
+  import FoundationNetworking
+#endif
+
+/// Collects the replies of one session. `Sendable` is guarded by `lock`.
+final class SessionDelegate: NSObject, URLSessionDataDelegate, @unchecked Sendable {
+  private struct Transfer {
+    let maxBodyBytes: Int
+    let completion: @Sendable (Result<HTTPPageResponse, any Error>) -> Void
+    var body = Data()
+    var challenge: HTTPURLResponse?
+  }
+
+  private let lock = NSLock()
+  private var transfers: [Int: Transfer] = [:]
+
+  func expect(
+    _ task: URLSessionTask, maxBodyBytes: Int,
+    completion: @escaping @Sendable (Result<HTTPPageResponse, any Error>) -> Void
+  ) {
+    lock.withLock {
+      transfers[task.taskIdentifier] = Transfer(maxBodyBytes: maxBodyBytes, completion: completion)
+    }
+  }
+
+  /// Fails the transfer first, since a task that is cancelled can still report success.
+  func abandon(_ task: URLSessionTask, with error: any Error) {
+    guard let transfer = take(task) else { return }
+    transfer.completion(.failure(error))
+    task.cancel()
+  }
+
+  func urlSession(_ session: URLSession, dataTask: URLSessionDataTask, didReceive data: Data) {
+    let announced = dataTask.response?.expectedContentLength ?? 0
+    let passedLimit: Int? = lock.withLock {
+      guard var transfer = transfers.removeValue(forKey: dataTask.taskIdentifier) else { return nil }
+      defer { transfers[dataTask.taskIdentifier] = transfer }
+      if announced > transfer.maxBodyBytes || transfer.body.count + data.count > transfer.maxBodyBytes {
+        return transfer.maxBodyBytes
+      }
+      transfer.body.append(data)
+      return nil
+    }
+    if let passedLimit { abandon(dataTask, with: PaginatorError.bodyTooLarge(limit: passedLimit)) }
+  }
+
+  func urlSession(_ session: URLSession, task: URLSessionTask, didCompleteWithError error: (any Error)?) {
+    guard let transfer = take(task) else { return }
+    guard let response = transfer.challenge ?? (error == nil ? task.response as? HTTPURLResponse : nil) else {
+      // Linux has no code for a connection that closes in the middle of a body.
+      let isUnknown = (error as? URLError)?.code == .unknown
+      return transfer.completion(
+        .failure(isUnknown ? URLError(.networkConnectionLost) : error ?? URLError(.badServerResponse)))
+    }
+    let headers = Dictionary(response.allHeaderFields.map { ("\($0)", "\($1)") }) { $0 + ", " + $1 }
+    transfer.completion(
+      .success(HTTPPageResponse(status: response.statusCode, headers: headers, body: transfer.body)))
+  }
+
+  /// The session would forward credentials to other origins, so the source follows redirects itself.
+  func urlSession(
+    _ session: URLSession, task: URLSessionTask, willPerformHTTPRedirection response: HTTPURLResponse,
+    newRequest request: URLRequest,
+    completionHandler: @escaping @Sendable (URLRequest?) -> Void
+  ) {
+    completionHandler(nil)
+  }
+
+  /// A 401 is a reply like any other; left to the default on Linux, it hangs. TLS keeps its default handling.
+  func urlSession(
+    _ session: URLSession, task: URLSessionTask, didReceive challenge: URLAuthenticationChallenge,
+    completionHandler: @escaping @Sendable (URLSession.AuthChallengeDisposition, URLCredential?) -> Void
+  ) {
+    guard let response = (challenge.failureResponse ?? task.response) as? HTTPURLResponse,
+      response.statusCode == 401
+    else {
+      return completionHandler(.performDefaultHandling, nil)
+    }
+    lock.withLock { transfers[task.taskIdentifier]?.challenge = response }
+    completionHandler(.cancelAuthenticationChallenge, nil)
+  }
+
+  private func take(_ task: URLSessionTask) -> Transfer? {
+    lock.withLock { transfers.removeValue(forKey: task.taskIdentifier) }
+  }
+}

@@ -1,0 +1,50 @@
+import Foundation
+import PaginatorCore
+
+#if canImport(FoundationNetworking)
+  import FoundationNetworking
+#endif
+
+/// The default transport.
+///
+/// It uses a session delegate throughout. On Linux, cancelling the async API near completion deadlocks, a URL
+/// cache can crash, and a task's own delegate is never asked about redirects.
+public final class URLSessionPageTransport: HTTPPageTransport {
+  /// The transport that sources use by default. It keeps no cookies.
+  public static let shared: URLSessionPageTransport = {
+    let configuration = URLSessionConfiguration.ephemeral
+    configuration.httpCookieStorage = nil
+    configuration.httpShouldSetCookies = false
+    return URLSessionPageTransport(configuration: configuration)
+  }()
+
+  private let session: URLSession
+  private let delegate = SessionDelegate()
+
+  /// Creates a transport whose session lasts as long as the process, so make one and share it. The
+  /// configuration's URL cache is not used. Its additional headers go to every allowed origin.
+  public init(configuration: URLSessionConfiguration) {
+    let configuration = configuration.copy() as? URLSessionConfiguration ?? configuration
+    configuration.urlCache = nil
+    session = URLSession(configuration: configuration, delegate: delegate, delegateQueue: nil)
+    // On Linux, a session that is let go while a cancelled task winds down can crash.
+    _ = Unmanaged.passRetained(session)
+  }
+
+  /// Sends the request.
+  public func send(_ request: HTTPPageRequest) async throws -> HTTPPageResponse {
+    try Task.checkCancellation()
+    var urlRequest = URLRequest(url: request.url)
+    urlRequest.httpMethod = request.method
+    urlRequest.httpBody = request.body
+    for (name, value) in request.headers { urlRequest.setValue(value, forHTTPHeaderField: name) }
+    let task = session.dataTask(with: urlRequest)
+    let (outcomes, continuation) = AsyncThrowingStream<HTTPPageResponse, any Error>.makeStream()
+    delegate.expect(task, maxBodyBytes: request.maxBodyBytes) { continuation.yield(with: $0) }
+    task.resume()
+    for try await response in outcomes { return response }
+    // Cancelling is safe only after `resume`, and on the delegate's queue.
+    session.delegateQueue.addOperation { [delegate] in delegate.abandon(task, with: CancellationError()) }
+    throw CancellationError()
+  }
+}
