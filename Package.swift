@@ -42,6 +42,7 @@ let tests: [Target] = [
   .target(name: "TestSupport", dependencies: ["PaginatorTesting"], path: "Tests/Support"),
   testTarget(of: "PaginatorCore"),
   testTarget(of: "PaginatorAsync"),
+  testTarget(of: "PaginatorHTTP", ["PaginatorAsync"]),
   testTarget(of: "PaginatorList", ["PaginatorFileStore"]),
   testTarget(of: "PaginatorFileStore", ["PaginatorAsync", "store-process"], exclude: ["Fixtures"]),
   .executableTarget(

@@ -66,9 +66,10 @@ struct Window<Item: Sendable, ID: Hashable & Sendable> {
 
   /// The last row that the server gave at an edge.
   func outermostID(_ direction: PageDirection) -> ID? {
-    numbers(from: direction).lazy.compactMap {
-      direction.ordered(pages[$0]?.rows ?? []).last { !$0.isLocal }?.id
-    }.first
+    for number in numbers(from: direction) {
+      if let row = direction.ordered(pages[number]?.rows ?? []).last(where: { !$0.isLocal }) { return row.id }
+    }
+    return nil
   }
 
   /// Adds a page at an edge. Its rows must be new to the window.
