@@ -34,7 +34,8 @@ let examples: [Target] = [
     name: "SQLiteExample", dependencies: ["CPaginatorSQLite", "PaginatorCore"],
     path: "docs/examples/SQLiteExample"),
   .executableTarget(
-    name: "paginator-demo", dependencies: ["PaginatorAsync", "PaginatorFileStore", "SQLiteExample"],
+    name: "paginator-demo",
+    dependencies: ["PaginatorAsync", "PaginatorFileStore", "PaginatorList", "SQLiteExample"],
     path: "docs/examples/Demo"),
 ]
 
@@ -52,7 +53,7 @@ let tests: [Target] = [
     path: "Tests/Benchmarks"),
   .testTarget(
     name: "IntegrationTests",
-    dependencies: ["PaginatorAsync", "SQLiteExample", "TestSupport", "paginator-demo"],
+    dependencies: ["PaginatorAsync", "PaginatorList", "SQLiteExample", "TestSupport", "paginator-demo"],
     path: "Tests/Integration"),
 ]
 

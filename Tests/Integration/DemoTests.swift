@@ -14,6 +14,10 @@ import Testing
     INSERT INTO long VALUES (zeroblob(9000)), (zeroblob(9001));
     CREATE VIEW v AS SELECT * FROM t;
     """
+  static let numbers = """
+    CREATE TABLE t (n);
+    WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < 60) INSERT INTO t SELECT i FROM n;
+    """
   static let table = ["--sqlite", "test.db", "--table", "t"]
 
   @Test func showsAScreenfulOfUnicodeByDefault() async throws {
@@ -37,6 +41,31 @@ import Testing
       let other = try await ProgramRun.demo(
         arguments + ["--offline", "--order-by", "n"], in: database.folder)
       #expect(other.status == 1 && other.errors.contains("the cache holds no more pages"))
+    }
+  }
+
+  @Test func saysWhichPagesCameFromTheStore() async throws {
+    try await ScratchDatabase.with(Self.numbers) { database in
+      let arguments = Self.table + ["--cache", "cache"]
+      _ = try await ProgramRun.demo(arguments, in: database.folder)
+      let run = try await ProgramRun.demo(arguments + ["--offline", "--pages", "9"], in: database.folder)
+      #expect((1...3).allSatisfy { run.output.contains("Page \($0): from store") })
+    }
+  }
+
+  @Test(arguments: [1, 4, 7]) func aChangingCopyLosesNoRow(pageSize: Int) async throws {
+    try await ScratchDatabase.with(Self.numbers) { database in
+      let file = URL(fileURLWithPath: database.path)
+      let before = try Data(contentsOf: file)
+      let run = try await ProgramRun.demo(
+        Self.table + ["--changing", "--page-size", "\(pageSize)", "--pages", "999"], in: database.folder)
+      #expect(run.status == 0 && run.errors.isEmpty)
+      #expect(run.output.contains("1 deleted, 1 inserted") && run.output.contains("That is the whole table."))
+      #expect(run.output.hasSuffix(": 0 lost, 0 repeated.\n"))
+      // The rows on the screen are checked too, rather than trusting the demo's own count.
+      let shown = run.output.split(separator: "\n").compactMap { Int($0.dropFirst(2)) }
+      #expect(shown == Array(1...60))
+      #expect(try Data(contentsOf: file) == before)
     }
   }
 
@@ -89,6 +118,8 @@ import Testing
     ("--sqlite test.db --table t --order-by nope", 1, "no column 'nope'"),
     ("--sqlite test.db --table long --order-by a --page-size 1", 1, "too long for a cursor"),
     ("--sqlite test.db", 2, "go together"),
+    ("--changing --json", 2, "--changing does not go with"),
+    ("--changing --cache cache", 2, "--changing does not go with"),
     ("--bogus", 2, "unknown option '--bogus'"),
     ("--pages", 2, "--pages needs a value"),
     ("--pages -1", 2, "--pages needs a whole number"),

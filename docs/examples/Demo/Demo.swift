@@ -29,26 +29,36 @@ enum Demo {
   }
 
   private static func run(_ options: Options) async throws {
-    let source = SimulatedNetwork(
-      base: try await source(options), latency: options.latency, failRate: options.failRate)
-    let paginator = CallbackPaginator(dataSource: source, store: try store(options), config: config(options))
-    try await read(paginator, options)
-    // The process must not end before its pages are on disk. Failures have been reported as events.
-    try? await paginator.flush()
-  }
+    let reader = ListReader(
+      pageSize: options.pageSize ?? 5, pageLimit: options.pages ?? 3,
+      // Reading ahead can only hide latency behind the time that a reader spends on a page.
+      readingTime: .milliseconds(options.latency > .zero ? 300 : 0))
+    func makePaginator(_ base: some PaginatorDataSource<SQLiteRow>) throws -> CallbackPaginator<SQLiteRow> {
+      var config = config(options)
+      if !options.wantsJSON { config.analytics = reader.origins }
+      let source = SimulatedNetwork(base: base, latency: options.latency, failRate: options.failRate)
+      return CallbackPaginator(dataSource: source, store: try store(options), config: config)
+    }
 
-  private static func read(_ paginator: some Paginator<SQLiteRow>, _ options: Options) async throws {
+    let source = try await source(options)
+    if options.isChanging {
+      let table = try await ChangingTable(copying: source)
+      let reading = try await reader.scroll(try makePaginator(table.dataSource)) { read in
+        try Console.print(try await table.change(above: read))
+      }
+      return try Console.print(await table.report(on: reading))
+    }
+
+    let paginator = try makePaginator(source)
     if options.wantsJSON {
       try await JSONLinesReader(pageSize: options.pageSize ?? 1000, pageLimit: options.pages ?? .max)
         .read(paginator)
     } else {
-      // Reading ahead can only hide latency behind the time that a reader spends on a page.
-      let readingTime = Duration.milliseconds(options.latency > .zero ? 300 : 0)
-      try await PageReader(
-        pageSize: options.pageSize ?? 5, pageLimit: options.pages ?? 3, readingTime: readingTime
-      )
-      .read(paginator)
+      try await reader.scroll(paginator)
+      try await reader.reopen(paginator)
     }
+    // The process must not end before its pages are on disk. Failures have been reported as events.
+    try? await paginator.flush()
   }
 
   private static func source(_ options: Options) async throws -> CursorDataSource<SQLiteRow> {

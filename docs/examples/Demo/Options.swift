@@ -7,8 +7,8 @@ struct Options {
   static let help = """
     Usage: scripts/demo [--sqlite FILE --table NAME] [options]
 
-    Pages an SQLite table by keyset, and shows where each page came from and how long
-    the reader waited. Without --sqlite, it pages a table of the named Unicode characters.
+    Scrolls through an SQLite table by keyset, and shows where each page came from and how
+    long the reader waited. Without --sqlite, it uses a table of the named Unicode characters.
 
       --sqlite FILE      A database of your own. It is opened read-only.
       --table NAME       The table to page.
@@ -21,6 +21,8 @@ struct Options {
       --cache DIR        Keep pages in DIR, compressed, up to 50 MB. They are valid for
                          five minutes, and are served after that if the source fails.
       --offline          Never call the source: show what --cache holds.
+      --changing         Page a scratch copy of the first 1000 rows by offset, insert and
+                         delete rows above the reader, and count those lost or repeated.
       --json             Print the rows as JSON Lines, and nothing else. Blobs become
                          base64, infinities "Infinity" or "-Infinity", bad UTF-8 U+FFFD.
       -h, --help         Show this text.
@@ -37,6 +39,7 @@ struct Options {
   var failRate = 0.0
   var cachePath: String?
   var isOffline = false
+  var isChanging = false
   var wantsJSON = false
   var wantsHelp = false
 
@@ -65,10 +68,14 @@ struct Options {
       case "--fail-rate": failRate = try number(in: 0.0...1.0, "a number from 0 to 1")
       case "--cache": cachePath = try text()
       case "--offline": isOffline = true
+      case "--changing": isChanging = true
       case "--json": wantsJSON = true
       case "--help", "-h": wantsHelp = true
       default: throw Invalid(message: "unknown option '\(flag)'")
       }
+    }
+    if !wantsHelp, isChanging, wantsJSON || isOffline || cachePath != nil {
+      throw Invalid(message: "--changing does not go with --json, --cache or --offline")
     }
     if !wantsHelp, isOffline, cachePath == nil { throw Invalid(message: "--offline needs --cache DIR") }
     if !wantsHelp, (path == nil) != (table == nil) {

@@ -1,0 +1,79 @@
+import PaginatorList
+import SQLiteExample
+
+/// Scrolls through a list as a person would, and shows where each page came from and how long it took to appear.
+struct ListReader {
+  /// The rows that came into view, in order.
+  struct Reading {
+    var ids: [SQLiteRow.ID] = []
+    var isComplete = false
+  }
+
+  let pageSize: Int
+  let pageLimit: Int
+  let readingTime: Duration
+  let origins = PageOrigins()
+
+  @discardableResult
+  func scroll(
+    _ paginator: some Paginator<SQLiteRow>, betweenPages: (Reading) async throws -> Void = { _ in }
+  ) async throws -> Reading {
+    let list = PagedList(paginator, pageSize: pageSize)
+    var reading = Reading()
+    for number in 1...pageLimit {
+      if number > 1 { try await betweenPages(reading) }
+      let (rows, summary) = try await page(number, of: list, after: reading)
+      try Console.print("Page \(number): \(summary)\n\(TextTable.text(of: rows))\n")
+      for row in rows {
+        list.itemAppeared(row.id)
+        reading.ids.append(row.id)
+        if readingTime > .zero { try await Task.sleep(for: readingTime / pageSize) }
+      }
+      let snapshot = list.snapshot
+      reading.isComplete = snapshot.next.isAtEnd && unread(in: snapshot, after: reading).isEmpty
+      if reading.isComplete { break }
+    }
+    try Console.print(
+      reading.isComplete
+        ? "That is the whole table."
+        : "More pages follow: ask for them with --pages N, or for every row with --json.")
+    return reading
+  }
+
+  /// Opens a new list on the same paginator, as a screen does when the reader comes back to it.
+  func reopen(_ paginator: some Paginator<SQLiteRow>) async throws {
+    let (_, summary) = try await page(1, of: PagedList(paginator, pageSize: pageSize), after: Reading())
+    try Console.print("Page 1 again: \(summary)")
+  }
+
+  /// The next screenful, once the list has it.
+  private func page(_ number: Int, of list: PagedListOf<SQLiteRow>, after reading: Reading) async throws
+    -> (rows: [SQLiteRow], summary: String)
+  {
+    let start = ContinuousClock.now
+    let wasReadAhead = !unread(in: list.snapshot, after: reading).isEmpty
+    if number == 1 { await list.start() }
+    var snapshot = list.snapshot
+    while unread(in: snapshot, after: reading).isEmpty, !snapshot.next.isAtEnd {
+      if let error = snapshot.hasLoaded ? snapshot.next.error : snapshot.refresh.error { throw error }
+      // This joins the load that scrolling began.
+      await list.loadNext()
+      snapshot = list.snapshot
+    }
+    let waited = ContinuousClock.now - start
+    let note = snapshot.isStale ? " (stale)" : wasReadAhead ? " (read ahead)" : ""
+    return (
+      Array(unread(in: snapshot, after: reading).prefix(pageSize)),
+      "from \(origins.origin(ofPage: number))\(note), waited \(waited.inMilliseconds)"
+    )
+  }
+
+  /// The reader's place is a row and not an index, since rows above it can come and go.
+  private func unread(in snapshot: PagedListOf<SQLiteRow>.Snapshot, after reading: Reading)
+    -> some Collection<SQLiteRow>
+  {
+    let place = reading.ids.reversed().lazy.compactMap { id in snapshot.items.lastIndex { $0.id == id } }
+      .first
+    return snapshot.items[(place.map { $0 + 1 } ?? 0)...]
+  }
+}
