@@ -37,6 +37,7 @@ let examples: [Target] = [
     name: "paginator-demo",
     dependencies: ["PaginatorAsync", "PaginatorFileStore", "PaginatorList", "SQLiteExample"],
     path: "docs/examples/Demo"),
+  .target(name: "Samples", dependencies: ["PaginatorList"], path: "docs/examples/Samples"),
 ]
 
 let tests: [Target] = [
@@ -55,6 +56,7 @@ let tests: [Target] = [
     name: "IntegrationTests",
     dependencies: ["PaginatorAsync", "PaginatorList", "SQLiteExample", "TestSupport", "paginator-demo"],
     path: "Tests/Integration"),
+  .testTarget(name: "SamplesTests", dependencies: ["Samples", "TestSupport"], path: "Tests/Samples"),
 ]
 
 let package = Package(
