@@ -44,6 +44,14 @@ import Testing
     }
   }
 
+  @Test func aPrefetchedPageIsStillFromTheSource() async throws {
+    try await ScratchDatabase.with(Self.numbers) { database in
+      let run = try await ProgramRun.demo(
+        Self.table + ["--page-size", "2", "--pages", "30"], in: database.folder)
+      #expect((1...30).allSatisfy { run.output.contains("Page \($0): from source") })
+    }
+  }
+
   @Test func saysWhichPagesCameFromTheStore() async throws {
     try await ScratchDatabase.with(Self.numbers) { database in
       let arguments = Self.table + ["--cache", "cache"]

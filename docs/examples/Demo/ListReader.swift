@@ -42,6 +42,7 @@ struct ListReader {
 
   /// Opens a new list on the same paginator, as a screen does when the reader comes back to it.
   func reopen(_ paginator: some Paginator<SQLiteRow>) async throws {
+    origins.startOver()
     let (_, summary) = try await page(1, of: PagedList(paginator, pageSize: pageSize), after: Reading())
     try Console.print("Page 1 again: \(summary)")
   }
@@ -72,8 +73,11 @@ struct ListReader {
   private func unread(in snapshot: PagedListOf<SQLiteRow>.Snapshot, after reading: Reading)
     -> some Collection<SQLiteRow>
   {
-    let place = reading.ids.reversed().lazy.compactMap { id in snapshot.items.lastIndex { $0.id == id } }
-      .first
-    return snapshot.items[(place.map { $0 + 1 } ?? 0)...]
+    for id in reading.ids.reversed() {
+      if let place = snapshot.items.lastIndex(where: { $0.id == id }) {
+        return snapshot.items[(place + 1)...]
+      }
+    }
+    return snapshot.items[...]
   }
 }

@@ -14,9 +14,14 @@ final class PageOrigins: PaginatorEventProvider, @unchecked Sendable {
   func record(_ event: PaginatorEvent) {
     guard [.hit, .staleServed, .response].contains(event.kind), let page = event.page else { return }
     lock.withLock {
-      if origins.updateValue(event.tier ?? .source, forKey: page) == nil { pages.append(page) }
+      if origins[page] == nil { pages.append(page) }
+      // A list asks again for a prefetched page once it is urgent, and may then find it in memory.
+      if origins[page] == nil || event.tier != .memory { origins[page] = event.tier ?? .source }
     }
   }
+
+  /// Takes every page so far to be in memory, until it is seen to arrive from elsewhere.
+  func startOver() { lock.withLock { origins = origins.mapValues { _ in .memory } } }
 
   /// Pages count from 1.
   func origin(ofPage number: Int) -> PageOrigin {
