@@ -19,6 +19,8 @@ let modules = [
   module("store-file", "PaginatorFileStore", ["PaginatorCore", "CPaginatorZlib"]),
   module("list", "PaginatorList", ["PaginatorAsync"]),
   module("http", "PaginatorHTTP", ["PaginatorCore"]),
+  module("combine", "PaginatorCombine", ["PaginatorCore"]),
+  module("analytics", "PaginatorAnalytics", ["PaginatorCore"]),
   module("testing", "PaginatorTesting", ["PaginatorCore"]),
 ]
 
@@ -44,6 +46,9 @@ let tests: [Target] = [
   .target(name: "TestSupport", dependencies: ["PaginatorTesting"], path: "Tests/Support"),
   testTarget(of: "PaginatorCore"),
   testTarget(of: "PaginatorAsync"),
+  testTarget(of: "PaginatorAnalytics"),
+  testTarget(of: "PaginatorCombine"),
+  testTarget(of: "PaginatorTesting", ["PaginatorAsync", "PaginatorFileStore", "PaginatorHTTP"]),
   testTarget(of: "PaginatorHTTP", ["PaginatorAsync"]),
   testTarget(of: "PaginatorList", ["PaginatorFileStore"]),
   testTarget(of: "PaginatorFileStore", ["PaginatorAsync", "store-process"], exclude: ["Fixtures"]),

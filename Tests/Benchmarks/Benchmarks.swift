@@ -7,6 +7,7 @@ enum Benchmarks {
 
   static let suites: KeyValuePairs<String, Suite> = [
     "core": { try await CoreBenchmarks().run() },
+    "metrics": { try await MetricsBenchmarks().run() },
     "store": { try await StoreBenchmarks().run() },
     "reader": { ReaderBenchmarks().run() },
     "list": { try await ListBenchmarks().run() },

@@ -5,8 +5,10 @@ import Testing
 
 struct HTTPCacheTests {
   @Test(arguments: [
-    (["Cache-Control": "private, MAX-AGE=\"60\"", "Age": "20"], 40), (["cache-control": #"x="no-store, y", s-maxage=1, max-age=900"#], 900),
-    (["Cache-Control": "no-cache, max-age=60"], 0), (["Cache-Control": "max-age=abc"], 0), (["Cache-Control": "max-age=5", "Age": "9"], 0),
+    (["Cache-Control": "private, MAX-AGE=\"60\"", "Age": "20"], 40),
+    (["cache-control": #"x="no-store, y", s-maxage=1, max-age=900"#], 900),
+    (["Cache-Control": "no-cache, max-age=60"], 0), (["Cache-Control": "max-age=abc"], 0),
+    (["Cache-Control": "max-age=5", "Age": "9"], 0),
     (["Date": "Sun, 06 Nov 1994 08:49:37 GMT", "Expires": "Sun, 06 Nov 1994 08:50:37 GMT"], 60), ([:], 300),
   ])
   func headersSetTheExpiry(headers: [String: String], seconds: Int) async throws {
@@ -25,9 +27,14 @@ struct HTTPCacheTests {
     #expect(paginator.state(key: "0", pageSize: 2) == .absent)
   }
 
-  @Test(arguments: [("ETag", "If-None-Match"), ("Last-Modified", "If-Modified-Since")], [HTTPPageStyle.offset(), .pageNumber(), .linkHeader()])
-  func notModifiedRenewsTheStalePage(names: (validator: String, condition: String), style: HTTPPageStyle) async throws {
-    let stub = Stub(json(#"[{"id":1}]"#, [names.validator: "v1", "Cache-Control": "max-age=10"]), json("", status: 304))
+  @Test(
+    arguments: [("ETag", "If-None-Match"), ("Last-Modified", "If-Modified-Since")],
+    [HTTPPageStyle.offset(), .pageNumber(), .linkHeader()])
+  func notModifiedRenewsTheStalePage(names: (validator: String, condition: String), style: HTTPPageStyle)
+    async throws
+  {
+    let stub = Stub(
+      json(#"[{"id":1}]"#, [names.validator: "v1", "Cache-Control": "max-age=10"]), json("", status: 304))
     let paginator = stub.paginator(style)
     let first = try await paginator.first()
     stub.clock.advance(by: .seconds(11))
@@ -38,7 +45,8 @@ struct HTTPCacheTests {
   }
 
   @Test func notModifiedCanBringANewLink() async throws {
-    let paginator = Stub(json("[]", ["ETag": "v1"]), json("", status: 304, ["Link": "</2>; rel=next"])).paginator(.linkHeader())
+    let paginator = Stub(json("[]", ["ETag": "v1"]), json("", status: 304, ["Link": "</2>; rel=next"]))
+      .paginator(.linkHeader())
     try await paginator.first()
     #expect(try await paginator.first(.reload).nextKey == "https://api.test/2")
   }

@@ -5,26 +5,38 @@ import TestSupport
 import Testing
 
 struct ReplyTests {
-  static let style = HTTPPageStyle.cursor(items: ["data", "rows"], next: ["next"], hasMore: ["more"], total: ["total"])
+  static let style = HTTPPageStyle.cursor(
+    items: ["data", "rows"], next: ["next"], hasMore: ["more"], total: ["total"])
 
   @Test(arguments: [
-    ("\n<!DOCTYPE html><p>Sign in", "an HTML page"), ("", "is empty"), (#"{"data":{"rows":[{"id":1}"#, "not whole, valid JSON"),
+    ("\n<!DOCTYPE html><p>Sign in", "an HTML page"), ("", "is empty"),
+    (#"{"data":{"rows":[{"id":1}"#, "not whole, valid JSON"),
     (#"{"data":{"rows":null},"errors":[{"message":"too deep"}]}"#, "reports errors: too deep"),
-    (#"{"data":{"results":[],"count":0}}"#, "no list of items at data.rows: data has the keys count, results"),
+    (
+      #"{"data":{"results":[],"count":0}}"#, "no list of items at data.rows: data has the keys count, results"
+    ),
     (#"{"ok":false,"error":"x"}"#, "the top level has the keys error, ok"), ("[]", "the top level is a list"),
     (#"{"data":{"rows":[{"id":1},{"name":"x"}]}}"#, "item 1 does not decode as Row: id: missing"),
     (#"{"data":{"rows":[{"id":"x"}]}}"#, "item 0 does not decode as Row: id: Expected to decode Int"),
-    (#"{"data":{"rows":[]},"total":1e99}"#, "total is not a whole number"), (#"{"data":{"rows":[{"id":1}]},"more":true}"#, "gives no cursor"),
-    (#"{"data":{"rows":[]},"next":\#(String(repeating: "[", count: 99) + String(repeating: "]", count: 99))}"#, "nested too deeply"),
+    (#"{"data":{"rows":[]},"total":1e99}"#, "total is not a whole number"),
+    (#"{"data":{"rows":[{"id":1}]},"more":true}"#, "gives no cursor"),
+    (
+      #"{"data":{"rows":[]},"next":\#(String(repeating: "[", count: 99) + String(repeating: "]", count: 99))}"#,
+      "nested too deeply"
+    ),
   ])
   func badReplyNamesItsCauseAndIsNotCached(body: String, cause: String) async {
     let paginator = Stub(json(body)).paginator(Self.style)
     let error = await paginator.failure()
-    #expect(error?.code == .badReply && error?.description.contains(cause) == true, "\(String(describing: error))")
+    #expect(
+      error?.code == .badReply && error?.description.contains(cause) == true, "\(String(describing: error))")
     #expect(paginator.cachedPage(key: "", pageSize: 2) == nil)
   }
 
-  @Test(arguments: [json("\u{feff}" + #"{"data":{"rows":[]},"total":"0","more":0}"#), json(#"{"data":{"rows":null}}"#), json("", status: 204)])
+  @Test(arguments: [
+    json("\u{feff}" + #"{"data":{"rows":[]},"total":"0","more":0}"#), json(#"{"data":{"rows":null}}"#),
+    json("", status: 204),
+  ])
   func ordinaryVarietyJustWorks(reply: HTTPPageResponse) async throws {
     #expect(try await Stub(reply).paginator(Self.style).ids() == [])
   }
@@ -34,14 +46,16 @@ struct ReplyTests {
     #expect(error?.description.contains("limit of 9 bytes") == true)
   }
 
-  @Test(arguments: [400, 401, 403, 404, 408, 410, 429, 500, 501, 502, 503, 504, 505]) func onlyWhatCanPassIsTransient(status: Int) async {
+  @Test(arguments: [400, 401, 403, 404, 408, 410, 429, 500, 501, 502, 503, 504, 505])
+  func onlyWhatCanPassIsTransient(status: Int) async {
     let error = await Stub(json("<html>", status: status)).paginator(.linkHeader()).failure()
     #expect(error?.httpStatus == status && error?.description.contains("HTML") == true)
     #expect(error?.isTransient == [408, 429, 500, 502, 503, 504].contains(status))
   }
 
   @Test(arguments: [
-    ["Retry-After": "90"], ["retry-after": "Sun, 06 Nov 1994 08:51:07 GMT"], ["RETRY-AFTER": "Sunday, 06-Nov-94 08:51:07 GMT"],
+    ["Retry-After": "90"], ["retry-after": "Sun, 06 Nov 1994 08:51:07 GMT"],
+    ["RETRY-AFTER": "Sunday, 06-Nov-94 08:51:07 GMT"],
     ["Retry-After": "Sun Nov  6 08:51:07 1994"], ["X-RateLimit-Remaining": "0", "X-RateLimit-Reset": "90"],
   ])
   func serversWaitIsMeasuredOnItsOwnClock(headers: [String: String]) async {
@@ -50,12 +64,19 @@ struct ReplyTests {
     #expect(error?.isTransient == true && error?.retryAfter == .seconds(90))
   }
 
-  @Test(arguments: [("1709251290", 90), ("1709251290000", 90), ("1709251100", 0), ("inf", 2_147_483_648)]) func rateLimitResetIsATime(reset: String, wait: Int) async {
-    let headers = ["Date": "Fri, 01 Mar 2024 00:00:00 GMT", "x-ratelimit-remaining": "0", "x-ratelimit-reset": reset]
-    #expect(await Stub(json("", status: 403, headers)).paginator(.linkHeader()).failure()?.retryAfter == .seconds(wait))
+  @Test(arguments: [("1709251290", 90), ("1709251290000", 90), ("1709251100", 0), ("inf", 2_147_483_648)])
+  func rateLimitResetIsATime(reset: String, wait: Int) async {
+    let headers = [
+      "Date": "Fri, 01 Mar 2024 00:00:00 GMT", "x-ratelimit-remaining": "0", "x-ratelimit-reset": reset,
+    ]
+    #expect(
+      await Stub(json("", status: 403, headers)).paginator(.linkHeader()).failure()?.retryAfter
+        == .seconds(wait))
   }
 
-  @Test(arguments: ["-1", "1.5", "soon", "Sun, 99 Nov 1994 08:51:07 GMT"]) func unreadableWaitIsIgnored(value: String) async {
+  @Test(arguments: ["-1", "1.5", "soon", "Sun, 99 Nov 1994 08:51:07 GMT"]) func unreadableWaitIsIgnored(
+    value: String
+  ) async {
     let error = await Stub(json("", status: 429, ["Retry-After": value])).paginator(.linkHeader()).failure()
     #expect(error?.isTransient == true && error?.retryAfter == nil)
   }
@@ -66,13 +87,18 @@ struct ReplyTests {
     #expect(stub.targets.count == 2)
   }
 
-  @Test(arguments: [
-    (#"</a,b;c>; title="x, <y>; rel=\"next\""; REL="first NEXT""#, "/a,b;c"), ("<p2>;rel=next", "/p2"),
-    (#"</other>; rel=next; anchor="x", </mine>; rel=next, </later>; rel=next"#, "/mine"), (#"</no>; rel=last; rel=next"#, nil),
-    (#"junk "a,b", <>; rel=self, <?p=2#top> ; rel = next"#, "/rows?p=2"), ("<unclosed; rel=next", nil), ("</x>; rel=nextish", nil),
-  ] as [(String, String?)])
+  @Test(
+    arguments: [
+      (#"</a,b;c>; title="x, <y>; rel=\"next\""; REL="first NEXT""#, "/a,b;c"), ("<p2>;rel=next", "/p2"),
+      (#"</other>; rel=next; anchor="x", </mine>; rel=next, </later>; rel=next"#, "/mine"),
+      (#"</no>; rel=last; rel=next"#, nil),
+      (#"junk "a,b", <>; rel=self, <?p=2#top> ; rel = next"#, "/rows?p=2"), ("<unclosed; rel=next", nil),
+      ("</x>; rel=nextish", nil),
+    ] as [(String, String?)])
   func linkHeaderFollowsItsRFC(header: String, next: String?) async throws {
-    let page = try await Stub(json("[]", ["LINK": "</before>; rel=previous, " + header])).paginator(.linkHeader()).first()
+    let page = try await Stub(json("[]", ["LINK": "</before>; rel=previous, " + header])).paginator(
+      .linkHeader()
+    ).first()
     #expect(page.nextKey == next.map { "https://api.test" + $0 })
     #expect(page.prevKey == "https://api.test/before")
   }

@@ -22,7 +22,9 @@ struct Stub: HTTPPageTransport {
   init(_ replies: HTTPPageResponse...) { self.replies = Box(replies) }
 
   /// Each request's URL, without the origin where that is the API's own.
-  var targets: [String] { requests.value.map { $0.url.absoluteString.replacingOccurrences(of: "https://api.test", with: "") } }
+  var targets: [String] {
+    requests.value.map { $0.url.absoluteString.replacingOccurrences(of: "https://api.test", with: "") }
+  }
   var bodies: [String] { requests.value.map { String(decoding: $0.body ?? Data(), as: UTF8.self) } }
 
   func send(_ request: HTTPPageRequest) async throws -> HTTPPageResponse {
@@ -32,7 +34,8 @@ struct Stub: HTTPPageTransport {
 
   func paginator(
     _ style: HTTPPageStyle, at address: String = "https://api.test/rows", size: String? = nil,
-    headers: @escaping @autoclosure @Sendable () -> [String: String] = [:], retries: Bool = false, configure: (inout HTTPSourceConfig) -> Void = { _ in }
+    headers: @escaping @autoclosure @Sendable () -> [String: String] = [:], retries: Bool = false,
+    configure: (inout HTTPSourceConfig) -> Void = { _ in }
   ) -> CallbackPaginator<Row> {
     var http = HTTPSourceConfig()
     http.transport = self
@@ -41,13 +44,17 @@ struct Stub: HTTPPageTransport {
     config.clock = clock
     config.analytics = events
     config.retryPolicy = retries ? .exponential(baseDelay: .zero) : .never
-    let source = HTTPDataSource(Row.self, url: url(address), style: style, pageSizeParameter: size, config: http) { headers() }
+    let source = HTTPDataSource(
+      Row.self, url: url(address), style: style, pageSizeParameter: size, config: http
+    ) { headers() }
     return CallbackPaginator(dataSource: source, config: config)
   }
 }
 
 extension CallbackPaginator<Row> {
-  func ids() async throws -> [Int] { try await items(pageSize: 2, readAhead: 0).reduce(into: []) { $0.append($1.id) } }
+  func ids() async throws -> [Int] {
+    try await items(pageSize: 2, readAhead: 0).reduce(into: []) { $0.append($1.id) }
+  }
 
   @discardableResult
   func first(_ policy: PageCachePolicy = .standard) async throws -> PaginatorPage<Row> {

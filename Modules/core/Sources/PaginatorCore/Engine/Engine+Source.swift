@@ -41,6 +41,8 @@ extension Engine {
       case .success(let page):
         self.events?.emit(.response, load.id) {
           describe(&$0)
+          // A reader may have joined since the call began.
+          $0.isPrefetch = self.state.withLock { _ in load.urgency.isPrefetch }
           $0.duration = self.config.clock.uptime - started
         }
         self.succeed(load, call, with: page, editsBeforeCall: editsBeforeCall)

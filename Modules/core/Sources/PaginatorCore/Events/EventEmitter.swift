@@ -7,7 +7,7 @@ final class EventEmitter: Sendable {
     guard config.analytics != nil || config.logger != nil else { return nil }
     name = config.name
     providers = [config.analytics, config.logger].compactMap { provider in
-      provider.map { $0.recordsInline ? $0 : EventBuffer($0, clock: config.clock) }
+      provider.map { $0.recordsInline ? $0 : PaginatorEventBuffer($0, clock: config.clock) }
     }
   }
 

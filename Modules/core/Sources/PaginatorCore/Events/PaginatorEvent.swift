@@ -1,9 +1,13 @@
+import Foundation
+
 /// One thing that a paginator did. Fields that do not apply to the kind are nil.
 public struct PaginatorEvent: Sendable, Equatable {
   /// What happened.
   public var kind: Kind
   /// The ``PaginatorConfig/name`` of the paginator.
   public var paginatorName = ""
+  /// When it happened. Nil for a provider that records inline, for which it is happening now.
+  public var date: Date?
   /// The page concerned.
   public var page: PageID?
   /// The cache that was hit, or that evicted or failed.
@@ -30,7 +34,7 @@ extension PaginatorEvent {
   public struct Kind: Hashable, Sendable, CustomStringConvertible {
     private enum Name: String {
       case hit, miss, join, request, response, retry, failure, staleServed, cancellation, eviction
-      case storeFailure, writeDropped, notice
+      case storeFailure, writeDropped, notice, use
     }
     private let name: Name
 
@@ -61,6 +65,8 @@ extension PaginatorEvent {
     public static var storeFailure: Self { Self(name: .storeFailure) }
     /// The store fell too far behind, and a write was dropped.
     public static var writeDropped: Self { Self(name: .writeDropped) }
+    /// The reader has reached a page that a list or a sequence loaded ahead.
+    public static var use: Self { Self(name: .use) }
     /// Something worth knowing that is no failure, such as an item that a source skipped.
     public static var notice: Self { Self(name: .notice) }
   }

@@ -87,6 +87,11 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
     engine.findItem(where: matches, completion: completion)
   }
 
+  /// Says that the reader has reached a page that was fetched as a prefetch.
+  public func noteUse(key: String, pageSize: Int) {
+    engine.events?.emit(.use, engine.pageID(key: key, pageSize: pageSize))
+  }
+
   /// Waits for the store changes queued so far.
   public func flush(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {
     engine.flush(done: engine.reporting(to: completion))

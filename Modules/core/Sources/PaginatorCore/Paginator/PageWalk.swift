@@ -86,7 +86,12 @@ public final class PageWalk<Item: Sendable>: Sendable {
       let result: Result<PaginatorPage<Item>?, PaginatorError> =
         state.buffer.isEmpty
         ? state.failure.take().map(Result.failure) ?? .success(nil) : .success(state.buffer.removeFirst())
-      effects.add { reader(result) }
+      effects.add {
+        if self.readAhead > 0, case .success(let page?) = result {
+          self.paginator.noteUse(key: page.key, pageSize: self.template.pageSize)
+        }
+        reader(result)
+      }
     }
     guard let key = state.nextKey else { return }
     let isAhead = state.readers.isEmpty

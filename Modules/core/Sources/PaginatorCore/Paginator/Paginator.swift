@@ -55,6 +55,9 @@ public protocol Paginator<Item>: AnyObject, Sendable {
   func findCachedItem(
     where matches: @escaping @Sendable (Item) -> Bool, completion: @escaping @Sendable (Item?) -> Void)
 
+  /// Says that the reader has reached a page that was fetched as a prefetch. It only makes a `use` event.
+  func noteUse(key: String, pageSize: Int)
+
   /// Waits for the store changes queued so far. It reports the first that failed since the last flush.
   func flush(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void)
 

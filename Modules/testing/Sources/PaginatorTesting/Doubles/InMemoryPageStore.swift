@@ -21,10 +21,12 @@ public final class InMemoryPageStore<Item: Sendable>: PaginatorStore, @unchecked
     public static var entries: Self { Self(description: "entries") }
   }
 
+  /// The calls, each with its page unless it is for all pages.
+  public let log = CallLog<(operation: Operation, id: PageID?)>(of: "store")
   private let lock = NSLock()
   private let byteCount: @Sendable (PaginatorPage<Item>) -> Int
   private var stored: [PageID: PaginatorPage<Item>] = [:]
-  private var log: [(operation: Operation, id: PageID?)] = []
+
   private var errors: [Operation: any Error] = [:]
   private var held: [Operation: [() -> Void]] = [:]
 
@@ -44,7 +46,7 @@ public final class InMemoryPageStore<Item: Sendable>: PaginatorStore, @unchecked
 
   /// The page that each call of `operation` was for, oldest first. Calls for all pages give nil.
   public func calls(of operation: Operation) -> [PageID?] {
-    lock.withLock { log.filter { $0.operation == operation }.map(\.id) }
+    log.calls.filter { $0.operation == operation }.map(\.id)
   }
 
   /// Fails every later call of `operation`, or with nil stops doing so.
@@ -107,10 +109,8 @@ public final class InMemoryPageStore<Item: Sendable>: PaginatorStore, @unchecked
     let call = { [self] in
       completion(lock.withLock { errors[operation].map(Result.failure) ?? .success(body(&stored)) })
     }
-    let isHeld = lock.withLock {
-      log.append((operation, id))
-      return held[operation]?.append(call) != nil
-    }
+    log.record((operation, id))
+    let isHeld = lock.withLock { held[operation]?.append(call) != nil }
     if !isHeld { call() }
   }
 }

@@ -1,11 +1,9 @@
-import Foundation
 import PaginatorCore
 
 /// Keeps every event that it is given. Use it as a config's `analytics` or `logger`.
-/// `Sendable` is guarded by `lock`.
-public final class PaginatorEventRecorder: PaginatorEventProvider, @unchecked Sendable {
-  private let lock = NSLock()
-  private var recorded: [PaginatorEvent] = []
+public final class PaginatorEventRecorder: PaginatorEventProvider {
+  /// The events.
+  public let log = CallLog<PaginatorEvent>(of: "event provider")
 
   /// Creates an empty recorder.
   public init() {}
@@ -14,13 +12,11 @@ public final class PaginatorEventRecorder: PaginatorEventProvider, @unchecked Se
   public var recordsInline: Bool { true }
 
   /// Every event so far, oldest first.
-  public var events: [PaginatorEvent] { lock.withLock { recorded } }
+  public var events: [PaginatorEvent] { log.calls }
 
   /// The events of one kind.
   public func events(_ kind: PaginatorEvent.Kind) -> [PaginatorEvent] { events.filter { $0.kind == kind } }
 
   /// Keeps the event.
-  public func record(_ event: PaginatorEvent) {
-    lock.withLock { recorded.append(event) }
-  }
+  public func record(_ event: PaginatorEvent) { log.record(event) }
 }

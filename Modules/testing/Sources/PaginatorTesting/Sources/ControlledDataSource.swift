@@ -14,6 +14,8 @@ public final class ControlledDataSource<Item: Sendable>: PaginatorDataSource, @u
     var isCancelled = false
   }
 
+  /// The requests.
+  public let log = CallLog<PageRequest<Item>>(of: "source")
   private let base: any PaginatorDataSource<Item>
   private let lock = NSLock()
   private var calls: [Call] = []
@@ -94,6 +96,7 @@ public final class ControlledDataSource<Item: Sendable>: PaginatorDataSource, @u
     _ request: PageRequest<Item>,
     completion: @escaping @Sendable (Result<PaginatorPage<Item>, any Error>) -> Void
   ) -> PaginatorExecution {
+    log.record(request)
     let (index, error) = lock.withLock {
       let isHeld = holdsEveryKey || heldKeyRule.contains(request.key)
       calls.append(Call(request: request, completion: completion, isHeld: isHeld))

@@ -1,0 +1,49 @@
+import Foundation
+import PaginatorCore
+
+/// Counts what paginators do, in bounded memory. Use it as the `analytics` of any number of them.
+/// `Sendable` is guarded by `lock`.
+public final class PaginatorMetrics: PaginatorEventProvider, @unchecked Sendable {
+  /// Names beyond this many share one tally, in case an app makes a name for each search.
+  private static let maxNames = 100
+  private static let overflowName = "(others)"
+
+  private let lock = NSLock()
+  private var tallies: [String: Tally] = [:]
+  /// Spares most events a dictionary look-up.
+  private var latest: (name: String, tally: Tally)?
+
+  /// Creates metrics that have counted nothing.
+  public init() {}
+
+  /// True: counting is quick, and a report is never behind.
+  public var recordsInline: Bool { true }
+
+  /// The figures so far, in total and for each paginator's `name`.
+  public var report: PaginatorMetricsReport {
+    lock.withLock {
+      var report = Tally(merging: tallies.values).report
+      report.paginators = tallies.mapValues(\.report)
+      return report
+    }
+  }
+
+  /// Counts the event.
+  public func record(_ event: PaginatorEvent) {
+    lock.lock()
+    defer { lock.unlock() }
+    if let latest, latest.name == event.paginatorName { return latest.tally.count(event) }
+    let name =
+      tallies[event.paginatorName] != nil || tallies.count < Self.maxNames
+      ? event.paginatorName : Self.overflowName
+    let tally = tallies[name] ?? Tally()
+    tallies[name] = tally
+    latest = (event.paginatorName, tally)
+    tally.count(event)
+  }
+
+  /// Starts counting anew.
+  public func reset() {
+    lock.withLock { (tallies, latest) = ([:], nil) }
+  }
+}

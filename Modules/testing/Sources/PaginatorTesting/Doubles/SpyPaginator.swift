@@ -1,0 +1,122 @@
+import PaginatorCore
+
+/// A `Paginator` that records what is asked of it, for code that takes any paginator.
+///
+/// A real paginator stands behind it, so it keeps every guarantee that the code under test relies on. Control
+/// its replies through its source.
+public final class SpyPaginator<Item: Sendable>: Paginator {
+  /// One call that asks for pages or changes the caches. Reads of memory and observers are not recorded.
+  public struct Call: Hashable, Sendable, CustomStringConvertible {
+    /// The method, and its key if it has one.
+    public let description: String
+
+    /// A fetch of `key`. An awaited fetch that hits memory counts too.
+    public static func fetch(_ key: String) -> Self { Self(description: "fetch(\(key.debugDescription))") }
+    /// A fetch around `key`.
+    public static func fetchAround(_ key: String) -> Self {
+      Self(description: "fetchAround(\(key.debugDescription))")
+    }
+    /// A clear of `key`, or with nil of everything.
+    public static func clear(_ key: String?) -> Self {
+      Self(description: "clear(\(key?.debugDescription ?? ""))")
+    }
+    /// An invalidation.
+    public static var invalidate: Self { Self(description: "invalidate()") }
+    /// A change to cached pages, as a list's edit makes.
+    public static var transformCachedPages: Self { Self(description: "transformCachedPages()") }
+    /// A flush.
+    public static var flush: Self { Self(description: "flush()") }
+  }
+
+  /// The calls.
+  public let log = CallLog<Call>(of: "paginator")
+  private let base: any Paginator<Item>
+
+  /// Creates a spy in front of another paginator.
+  public init(_ base: some Paginator<Item>) { self.base = base }
+
+  /// Creates a spy that serves `items` by offset.
+  public convenience init(items: some Sequence<Item>, config: PaginatorConfig = PaginatorConfig()) {
+    self.init(CallbackPaginator(dataSource: CollectionDataSource(items), config: config))
+  }
+
+  /// The real paginator's first key.
+  public var firstKey: String { base.firstKey }
+  /// The real paginator's traits.
+  public var keyTraits: PageKeyTraits { base.keyTraits }
+  /// The real paginator's clock.
+  public var clock: any PaginatorClock { base.clock }
+
+  /// Records the call and passes it on.
+  @discardableResult
+  public func fetch(
+    _ request: PaginatorRequest,
+    listener: @escaping @Sendable (Result<PaginatorPage<Item>, PaginatorError>) -> Void
+  ) -> PaginatorExecution {
+    log.record(.fetch(request.key))
+    return base.fetch(request, listener: listener)
+  }
+
+  /// Records the call and passes it on.
+  @discardableResult
+  public func fetchAround(
+    _ request: PaginatorAroundRequest, listener: @escaping @Sendable (PaginatorAroundEvent<Item>) -> Void
+  ) -> PaginatorExecution {
+    log.record(.fetchAround(request.key))
+    return base.fetchAround(request, listener: listener)
+  }
+
+  /// Passes the call on, and records a hit as a fetch.
+  public func cachedPage(for request: PaginatorRequest) -> PaginatorPage<Item>? {
+    let page = base.cachedPage(for: request)
+    if page != nil { log.record(.fetch(request.key)) }
+    return page
+  }
+
+  /// Passes the call on.
+  public func state(key: String, pageSize: Int) -> PaginatorPageResult<Item> {
+    base.state(key: key, pageSize: pageSize)
+  }
+
+  /// Records the call and passes it on.
+  public func clear(_ key: String?, completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {
+    log.record(.clear(key))
+    base.clear(key, completion: completion)
+  }
+
+  /// Records the call and passes it on.
+  public func invalidate() {
+    log.record(.invalidate)
+    base.invalidate()
+  }
+
+  /// Records the call and passes it on.
+  public func transformCachedPages(_ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?) {
+    log.record(.transformCachedPages)
+    base.transformCachedPages(transform)
+  }
+
+  /// Passes the call on.
+  public func itemInMemory(where matches: (Item) -> Bool) -> Item? { base.itemInMemory(where: matches) }
+
+  /// Passes the call on.
+  public func findCachedItem(
+    where matches: @escaping @Sendable (Item) -> Bool, completion: @escaping @Sendable (Item?) -> Void
+  ) {
+    base.findCachedItem(where: matches, completion: completion)
+  }
+
+  /// Passes the call on.
+  public func noteUse(key: String, pageSize: Int) { base.noteUse(key: key, pageSize: pageSize) }
+
+  /// Records the call and passes it on.
+  public func flush(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {
+    log.record(.flush)
+    base.flush(completion: completion)
+  }
+
+  /// Passes the call on.
+  public func observe(_ observer: @escaping @Sendable (PaginatorChange) -> Void) -> PaginatorExecution {
+    base.observe(observer)
+  }
+}
