@@ -20,8 +20,6 @@ struct CatchUp<Item: Sendable, ID: Hashable & Sendable> {
     growth = Growth(direction: direction, run: [], replacesEdge: true)
   }
 
-  var isLoadingEdgeKey: Bool { growth.run.isEmpty }
-
   func begin(in window: Window<Item, ID>) -> Step {
     window.edge(direction).map { .fetch($0.key, policy) } ?? .finish(growth)
   }

@@ -29,9 +29,6 @@ struct EdgeLoad<Item: Sendable, ID: Hashable & Sendable> {
     growth = Growth(direction: direction, run: [])
   }
 
-  /// Whether a failure now is that of the edge's own key.
-  var isLoadingEdgeKey: Bool { stage == .loading }
-
   mutating func begin(in window: Window<Item, ID>, context: ListContext<Item, ID>) -> Step {
     guard let stop = window.trails[direction].last,
       stop.proof != nil || stop.key != window.key(toward: direction)

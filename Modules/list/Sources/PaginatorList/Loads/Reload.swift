@@ -40,7 +40,7 @@ struct Reload<Item: Sendable, ID: Hashable & Sendable> {
       draft.trails = plan.position.trails
       return extend(context: context)
     case .failure(let error):
-      if error.code == .notCached {
+      if error.code == .notCached, plan.freshness == .cacheOnly {
         plan.freshness = .usual
         return begin()
       }

@@ -3,6 +3,7 @@ import PaginatorAsync
 /// What each command, and each change in the paginator, sets going.
 extension ListMachine {
   mutating func perform(_ command: PagedListCommand<ID>, caller: Int) {
+    if [.refresh, .refreshInPlace].contains(command.kind) { rejection = nil }
     switch command.kind {
     case .start(let position):
       if reload != nil {
@@ -41,7 +42,7 @@ extension ListMachine {
       // What it has loaded so far is stale now.
       guard reload?.activity.request != nil else { return }
       if plan.freshness != .cacheOnly { plan.freshness = .since(context.now) }
-      beginReload(plan, callers: [])
+      beginReload(plan, callers: [], isAutomatic: hasLoaded)
     } else if hasLoaded {
       beginReload(inPlace(since: context.now), callers: [], isAutomatic: true)
     }
@@ -65,7 +66,7 @@ extension ListMachine {
   }
 
   private mutating func request(_ direction: PageDirection, catchingUp: Bool, caller: Int) {
-    guard hasLoaded || reload != nil else {
+    guard hasStarted else {
       return beginReload(reloadFailure?.plan ?? opening(nil), callers: [caller])
     }
     // A catch-up must see what has arrived until now, which one already under way may not.
@@ -78,9 +79,7 @@ extension ListMachine {
   private mutating func retry(caller: Int) {
     let failed = PageDirection.both.filter { edges[$0].error != nil }
     if let plan = reloadFailure?.plan { return beginReload(plan, callers: [caller]) }
-    if failed.contains(where: isRejected) {
-      return beginReload(inPlace(since: context.now), callers: [caller])
-    }
+    if failed.contains(where: isRejected) { return perform(.refreshInPlace, caller: caller) }
     for direction in failed {
       let wasCatchUp = edges[direction].isCatchUp
       want(direction, caller: caller, isUrgent: true)

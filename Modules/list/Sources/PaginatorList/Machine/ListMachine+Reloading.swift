@@ -23,16 +23,19 @@ extension ListMachine {
   }
 
   func inPlace(since start: Date) -> ReloadPlan<ID> {
+    // A list that is on its way somewhere is refreshed there, and not where it was.
+    var plan = reload?.load.plan ?? reloadFailure?.plan ?? opening(nil)
+    plan.freshness = .since(start)
+    guard hasLoaded, reload == nil || plan.isInPlace else { return plan }
+
     // With no reader, the list is where it was opened.
     let centre = readerPage ?? 0
     let count = min(context.config.refreshPages, context.config.maxPages ?? .max, window.numbers.count)
     let first = max(
       min(centre - (count - 1) / 2, window.numbers.upperBound - count), window.numbers.lowerBound)
     let reach = min(max(context.pageSize, Self.savedNeighbours), 10_000) * 2
-    guard hasLoaded, let position = window.position(onPage: first, anchor: reader?.id, neighbourCount: reach)
-    else {
-      return ReloadPlan(
-        position: reloadFailure?.plan.position ?? opening(nil).position, freshness: .since(start))
+    guard let position = window.position(onPage: first, anchor: reader?.id, neighbourCount: reach) else {
+      return plan
     }
     return ReloadPlan(
       position: position, freshness: .since(start), pageCount: count, isRecorded: true, isInPlace: true)
@@ -116,7 +119,8 @@ extension ListMachine {
       var revalidation = inPlace(since: context.now)
       // A key that the app chose is not the list's to swap for the first page.
       revalidation.isRecorded = plan.isRecorded
-      return beginReload(revalidation, callers: activity.callers, isAutomatic: activity.isAutomatic)
+      // It outlives its callers, because starting again would not repeat it.
+      return beginReload(revalidation, callers: activity.callers, isAutomatic: true)
     }
     // With nothing to show yet, the callers wait for the pages that follow.
     if screen.count == 0, let direction = PageDirection.both.first(where: { window.key(toward: $0) != nil }) {

@@ -13,7 +13,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   var reload: (activity: Activity, load: Reload<Item, ID>)?
   var reloadFailure: (error: PaginatorError, plan: ReloadPlan<ID>)?
   var edges = Sides(Edge<Item, ID>())
-  /// The last key that the source rejected. It has had its one refresh, until a page loads again.
+  /// The last key that the source rejected. It has had its one refresh, until a page loads or the app refreshes.
   var rejection: PaginatorError?
 
   var reader: (id: ID, hasAppeared: Bool)?
@@ -31,6 +31,8 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Whether the window holds pages of the current feed.
   var hasLoaded: Bool { window.isLoaded && !showsOldFeed }
+
+  var hasStarted: Bool { hasLoaded || reload != nil }
 
   var snapshot: PagedListSnapshot<Item, ID> {
     var snapshot = PagedListSnapshot(tree: screen.tree, lineage: lineage)
@@ -85,11 +87,14 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   mutating func withdraw(caller: Int) {
     resume([caller])
     settledCallers.removeAll { $0 == caller }
-    if reload?.activity.leave(caller) == true { stopReload() }
+    _ = reload?.activity.leave(caller)
     for direction in PageDirection.both where edges[direction].activity?.leave(caller) == true {
       stopEdge(direction)
       edges[direction].isResting = true
     }
+    // An edge that waits for the first page has nothing to load without it.
+    let isAwaited = !hasLoaded && PageDirection.both.contains { edges[$0].activity != nil }
+    if reload?.activity.isWanted == false, !isAwaited { stopReload() }
   }
 
   /// Sends a fetch on behalf of `activity`.
@@ -137,6 +142,8 @@ extension Activity {
   fileprivate mutating func leave(_ caller: Int) -> Bool {
     guard let index = callers.firstIndex(of: caller) else { return false }
     callers.remove(at: index)
-    return callers.isEmpty && !isAutomatic
+    return !isWanted
   }
+
+  fileprivate var isWanted: Bool { isAutomatic || !callers.isEmpty }
 }
