@@ -28,7 +28,7 @@ struct ListModel {
 
   init(seed: Int) {
     random = SeededRandom(seed: seed)
-    posts = server(0..<40)
+    posts = FakePageServer((0..<40).map { Post(id: $0) }, maxPageSize: seed % 4 == 3 ? 3 : .max)
     let sources: [any PaginatorDataSource<Post>] = [
       posts.offsetSource(checksOverlap: true), posts.offsetSource(checksOverlap: true, reportsTotal: false),
       posts.cursorSource(),

@@ -64,8 +64,10 @@ struct EdgeLoad<Item: Sendable, ID: Hashable & Sendable> {
     case (.rereading, .success(var page)):
       page.isReread = true
       // Pages beyond a new break are let go; they load again in their turn.
-      let isAdjacent = growth.run.first.map { join.touches($0.outline, page.outline) } == true
-      growth.run = [page] + (isAdjacent ? growth.run : [])
+      let isAdjacent = growth.run.first.map {
+        join.touches($0.outline, page.outline) || join.hasStoodStill(page.outline, before: $0.outline, window)
+      }
+      growth.run = [page] + (isAdjacent == true ? growth.run : [])
       return examine(in: window, join)
     case (.chasing, .success(var page)):
       guard page.outline.ids.contains(where: window.knows) else { return chase(from: page, context: context) }

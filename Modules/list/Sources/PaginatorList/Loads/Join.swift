@@ -24,6 +24,16 @@ struct Join<Item: Sendable, ID: Hashable & Sendable> {
     return outer.requestedAt < inner.requestedAt || context.isInFuture(outer.requestedAt)
   }
 
+  /// Whether the edge page, read again after `outer`, still ends on the same row. Nothing has then slid past
+  /// the join, whatever the totals say: an estimate, or a busy feed's count, differs in every reply.
+  func hasStoodStill(_ reread: Outline, before outer: Outline, _ window: Window<Item, ID>) -> Bool {
+    guard context.traits.isPositional, !context.traits.checksOverlap, let edge = window.edge(direction),
+      let lastID = edge.firstID(toward: direction.opposite)
+    else { return false }
+    return reread.firstID(toward: direction.opposite) == lastID
+      && [edge, reread].allSatisfy { $0.page.key(toward: direction) == outer.key }
+  }
+
   private func touches(_ outer: Outline, _ inner: Outline, hasRows: Bool, knows: (ID) -> Bool) -> Bool {
     if outer.firstID(toward: direction).map(knows) == true { return true }
     if direction == .forward, outer.precedingID.map(knows) == true { return true }
@@ -35,6 +45,8 @@ struct Join<Item: Sendable, ID: Hashable & Sendable> {
       && later.keyClosingGap(after: earlier) == nil
     guard context.traits.isPositional else { return isLinked || outer.ids.contains(where: knows) }
     if context.traits.checksOverlap, hasRows { return false }
+    // The clock has been set back, so the times cannot rule out a removal in between.
+    if context.isInFuture(inner.requestedAt), !context.isInFuture(outer.requestedAt) { return false }
 
     let older = inner.requestedAt < outer.requestedAt ? inner : outer
     let totalChanged =

@@ -1,4 +1,3 @@
-import Foundation
 import PaginatorAsync
 
 /// What the state machine asks its shell to do.
@@ -17,7 +16,7 @@ struct Activity {
   var isAutomatic = false
   /// Someone is waiting for it, so it is no prefetch.
   var isUrgent = true
-  var begunAt: Date
+  var firstTick: Int
   /// The fetch or timer that is out. A reply under any other ticket is ignored.
   var ticket: Int?
   var request: PaginatorRequest?

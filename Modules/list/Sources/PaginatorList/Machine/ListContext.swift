@@ -18,7 +18,7 @@ struct ListContext<Item: Sendable, ID: Hashable & Sendable> {
   var lastRemovalAt = Date.distantPast
   /// The edits made since the oldest running load began. The paginator edits what it still holds, but a page
   /// may have left it already.
-  var recentEdits: [(time: Date, edit: ListEdit<Item, ID>)] = []
+  var recentEdits: [(tick: Int, time: Date, edit: ListEdit<Item, ID>)] = []
 
   /// Whether a value from `date` may replace one from `other`. After the clock is set back, any may.
   func isNewer(_ date: Date, than other: Date) -> Bool { date >= other || isInFuture(other) }
@@ -28,7 +28,7 @@ struct ListContext<Item: Sendable, ID: Hashable & Sendable> {
   func rows(of arrival: Arrival<Item, ID>) -> [Row<Item, ID>] {
     let page = arrival.page
     var (items, ids) = (page.content, arrival.outline.ids)
-    for (time, edit) in recentEdits where page.requestedAt < time || isInFuture(page.requestedAt) {
+    for (_, time, edit) in recentEdits where page.requestedAt < time || isInFuture(page.requestedAt) {
       guard let edited = edit.applied(to: items, of: page, identify: identify) else { continue }
       (items, ids) = (edited, edited.map(identify))
     }

@@ -5,7 +5,7 @@ extension ListMachine {
   /// Has an edge load, or joins the load that is running there. With no caller, the list itself wants it.
   mutating func want(_ direction: PageDirection, caller: Int?, isUrgent: Bool) {
     if edges[direction].activity == nil {
-      edges[direction] = Edge(activity: Activity(isUrgent: isUrgent, begunAt: context.now))
+      edges[direction] = Edge(activity: Activity(isUrgent: isUrgent, firstTick: context.tick))
     }
     if let caller {
       edges[direction].activity?.callers.append(caller)

@@ -80,7 +80,7 @@ extension ListMachine {
     // Rows kept from before a switch are no place for the new feed's items.
     if case .insert = edit, showsOldFeed {} else { window.apply(edit, context: context) }
     reload?.load.draft.apply(edit, context: context)
-    context.recentEdits.append((context.now, edit))
+    context.recentEdits.append((context.tick, context.now, edit))
     return edit
   }
 

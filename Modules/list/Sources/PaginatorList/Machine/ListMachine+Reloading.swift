@@ -49,7 +49,7 @@ extension ListMachine {
     cancel(superseded)
     for direction in PageDirection.both where edges[direction].work != nil { stopEdge(direction) }
     reloadFailure = nil
-    var activity = Activity(callers: (superseded?.callers ?? []) + callers, begunAt: context.now)
+    var activity = Activity(callers: (superseded?.callers ?? []) + callers, firstTick: context.tick)
     activity.isAutomatic = isAutomatic || superseded?.isAutomatic == true
     let load = Reload<Item, ID>(plan)
     reload = (activity, load)

@@ -51,6 +51,8 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   mutating func beginEvent(now: Date, uptime: Duration) {
     (context.now, context.uptime) = (now, uptime)
     context.tick += 1
+    // Left in the future by a clock that was set back, it would cast doubt on every join until then.
+    if context.isInFuture(context.lastRemovalAt) { context.lastRemovalAt = now }
   }
 
   /// Comes after every event: starts what has become due, and lets go of what is no longer needed.
@@ -61,10 +63,10 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     }
     prefetch()
     let running = [reload?.activity, edges.forward.activity, edges.backward.activity].compactMap {
-      $0?.begunAt
+      $0?.firstTick
     }
     if let oldest = running.min() {
-      context.recentEdits.removeFirst(context.recentEdits.prefix { $0.time < oldest }.count)
+      context.recentEdits.removeFirst(context.recentEdits.prefix { $0.tick < oldest }.count)
     } else {
       context.recentEdits = []
       resume(settledCallers)

@@ -1,0 +1,46 @@
+import Foundation
+import PaginatorList
+import PaginatorTesting
+import TestSupport
+import Testing
+
+/// Joins under a total or a clock that will not keep still.
+struct UnsteadyFeedTests {
+  @Test(arguments: [false, true]) func totalThatChangesWithEveryReplyDoesNotStopTheList(isForward: Bool) {
+    let total = Box(100)
+    let source = OffsetDataSource<Post> { offset, limit, _, completion in
+      total.update { $0 += 1 }
+      completion(.success(PageSlice((offset..<offset + limit).map { Post(id: $0) }, totalCount: total.value)))
+      return .none
+    }
+    let rig = ListRig(source, size: 2)
+    rig.run(.start(at: position(isForward ? "0" : "6")))
+    rig.load(pages: 3, isForward ? .loadNext : .loadPrevious)
+    #expect(rig.ids == Array(0..<8) && rig.keys.count == 7)
+  }
+
+  @Test(arguments: [false, true]) func localRemovalIsSeenOnceWhenTheClockIsSetBack(removesFirst: Bool) {
+    let posts = server(1...20)
+    let rig = ListRig(posts.offsetSource(reportsTotal: false), size: 3)
+    rig.run(.start)
+    posts.remove([2])
+    if removesFirst { rig.list.remove(2) }
+    rig.clock.now -= 3600
+    if !removesFirst { rig.list.remove(2) }
+    rig.load(pages: 3)
+    #expect(rig.ids == [1] + Array(3...13) && rig.keys.count == 5)
+  }
+
+  @Test func editReachesAPageThatAwaitsItsJoinWhenTheClockIsSetBack() {
+    let posts = server(1...9)
+    let rig = ListRig(posts.offsetSource(), size: 3)
+    rig.run(.start)
+    posts.remove([2])
+    rig.source.hold("0")
+    rig.run(.loadNext)
+    rig.clock.now -= 3600
+    rig.list.replace(6, with: Post(id: 6, likes: 1))
+    rig.release(failingWith: offline)
+    #expect(rig[6]?.likes == 1)
+  }
+}
