@@ -93,10 +93,19 @@ extension PagedList {
 extension ListRuntime.State {
   /// Done within the turn, so that the caches get edits in the list's order, and before the caller's `flush`.
   mutating func writeThrough(
-    _ edit: ListEdit<Item, ID>, to other: (any Paginator<Item>)? = nil,
+    _ edit: ListEdit<Item, ID>, madeOn home: (any Paginator<Item>)? = nil,
     identify: @escaping @Sendable (Item) -> ID
   ) {
     editCount += 1
-    (other ?? paginator).transformCachedPages { edit.applied(to: $0.content, of: $0, identify: identify) }
+    var targets = [home ?? paginator]
+    // An insert belongs to one feed. Any other edit holds for its row in each feed that the list is showing.
+    if !edit.isInsert {
+      for other in [paginator] + feeds.map(\.paginator) where !targets.contains(where: { $0 === other }) {
+        targets.append(other)
+      }
+    }
+    for target in targets {
+      target.transformCachedPages { edit.applied(to: $0.content, of: $0, identify: identify) }
+    }
   }
 }

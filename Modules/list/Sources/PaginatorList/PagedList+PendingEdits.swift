@@ -43,13 +43,10 @@ extension PagedList {
     return PagedPendingEdit(result: begun?.result ?? .notFound) { [runtime, identify] final in
       guard let (token, paginator, edges, _) = begun else { return }
       runtime.send { state in
-        let isOwnFeed = state.paginator === paginator
-        guard let edit = state.machine.commit(token, as: final, formerEdges: isOwnFeed ? nil : edges) else {
-          return
+        let isShown = state.paginator === paginator && state.machine.hasStarted
+        if let edit = state.machine.commit(token, as: final, formerEdges: isShown ? nil : edges) {
+          state.writeThrough(edit, madeOn: paginator, identify: identify)
         }
-        state.writeThrough(edit, to: paginator, identify: identify)
-        if case .insert = edit { return }
-        if !isOwnFeed { state.writeThrough(edit, identify: identify) }
       }
     } onRollBack: { [runtime] in
       if let token = begun?.token { runtime.send { $0.machine.rollBack(token) } }

@@ -7,6 +7,8 @@ enum ListEdit<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   case remove(ID)
   case insert(Item, itemID: ID, InsertionTarget<ID>)
 
+  var isInsert: Bool { if case .insert = self { true } else { false } }
+
   /// The edited elements, or nil if the edit does not concern them. It serves a page's items and a window's
   /// rows alike.
   func applied<Element>(

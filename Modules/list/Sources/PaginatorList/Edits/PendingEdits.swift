@@ -88,7 +88,11 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
   mutating func begin(_ change: Change, token: Int, for id: ID, current: Item?, tick: Int) -> Bool {
     if case .update = change, stacks[id] == nil, current == nil { return false }
     rowOfToken[token] = id
-    modify(id, creatingFrom: current, tick: tick) { $0.layers.append(Layer(token: token, change: change)) }
+    modify(id, tick: tick) { stack in
+      // The row may have arrived since an earlier edit of it began.
+      stack.origin = stack.origin ?? current
+      stack.layers.append(Layer(token: token, change: change))
+    }
     return true
   }
 
@@ -129,10 +133,8 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func removeAll() { (stacks, rowOfToken) = ([:], [:]) }
 
-  private mutating func modify(
-    _ id: ID, creatingFrom origin: Item? = nil, tick: Int, _ change: (inout Stack) -> Void
-  ) {
-    var stack = stacks.removeValue(forKey: id) ?? Stack(origin: origin)
+  private mutating func modify(_ id: ID, tick: Int, _ change: (inout Stack) -> Void) {
+    var stack = stacks.removeValue(forKey: id) ?? Stack()
     change(&stack)
     guard !stack.layers.allSatisfy(\.isCommitted) else { return }
     stack.shown = stack.value(of: stack.layers)

@@ -1,10 +1,8 @@
 import PaginatorAsync
 
 extension Window {
-  /// Returns false if the edit concerns no row of the window.
-  @discardableResult
-  mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) -> Bool {
-    guard let number = page(for: edit), let rows = pages[number]?.rows else { return false }
+  mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
+    guard let number = page(for: edit), let rows = pages[number]?.rows else { return }
     let countBefore = pageOfRow.count
     if case .put(_, let itemID, let id) = edit, id != itemID, let other = pageOfRow[id], other != number {
       // The server's row has arrived before the temporary one could be replaced.
@@ -17,10 +15,9 @@ extension Window {
       Row(id: id, item: item, version: context.tick, asOf: context.now, isLocal: old?.isLocal ?? true)
     }
     setRows(edited ?? rows, ofPage: number)
-    total = total.map {
-      (max($0.count.addingReportingOverflow(pageOfRow.count - countBefore).partialValue, 0), $0.asOf)
+    if let count = total?.count, pageOfRow.count != countBefore {
+      total = (max(count &+ (pageOfRow.count - countBefore), 0), context.now)
     }
-    return true
   }
 
   private func page(for edit: ListEdit<Item, ID>) -> Int? {

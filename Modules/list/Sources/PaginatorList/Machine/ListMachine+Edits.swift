@@ -21,9 +21,15 @@ extension ListMachine {
   }
 
   mutating func insert(_ item: Item, at place: PagedListPlace<ID>) -> ListEdit<Item, ID> {
+    let id = context.identify(item)
+    // Written through as an insert, a known row would also appear at `place` in the caches.
+    if hasLoaded, window.pageOfRow[id] != nil {
+      if !screen.pending.isInsert(id) { screen.pending.rebase(id, on: (item, id), tick: context.tick) }
+      return settle(.put(item, itemID: id, for: id))
+    }
     var target = InsertionTarget<ID>.edge(feedEdge(place.side))
     if let anchor = place.anchor { target = .beside(anchor, place.side) }
-    return settle(.insert(item, itemID: context.identify(item), target))
+    return settle(.insert(item, itemID: id, target))
   }
 
   /// `cached` is the row's value where the window lacks it.
@@ -41,7 +47,7 @@ extension ListMachine {
   }
 
   /// `final` is the server's form of the item. `formerEdges` are those of the edit's own feed, if the list has
-  /// since switched to another.
+  /// since switched to another or closed.
   mutating func commit(_ token: Int, as final: Item?, formerEdges: Sides<FeedEdge>?) -> ListEdit<Item, ID>? {
     // An insert takes its final form first, so that no temporary ID reaches the caches.
     if let final, let id = screen.pending.row(of: token), screen.pending.isInsert(id) {
@@ -78,7 +84,7 @@ extension ListMachine {
     case .insert: break
     }
     // Rows kept from before a switch are no place for the new feed's items.
-    if case .insert = edit, showsOldFeed {} else { window.apply(edit, context: context) }
+    if !(edit.isInsert && showsOldFeed) { window.apply(edit, context: context) }
     reload?.load.draft.apply(edit, context: context)
     context.recentEdits.append((context.tick, context.now, edit))
     return edit

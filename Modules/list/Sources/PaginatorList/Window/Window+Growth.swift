@@ -20,6 +20,10 @@ extension Window {
     for (index, arrival) in growth.run.enumerated() {
       let rows = placement.atEdge.filter { $0.page == index }.map(\.row)
       addPage(arrival.outline, rows: direction.ordered(rows), at: direction)
+      let page = arrival.page
+      if let count = page.totalCount, context.isNewer(page.requestedAt, than: total?.asOf ?? .distantPast) {
+        total = (count, page.requestedAt)
+      }
     }
     merge(direction.ordered(placement.repeats), context: context)
     if context.duplicates.movesToEnd, direction == .forward, !placement.repeats.isEmpty {

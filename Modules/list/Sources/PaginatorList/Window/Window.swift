@@ -81,12 +81,6 @@ struct Window<Item: Sendable, ID: Hashable & Sendable> {
     setRows(rows, ofPage: number)
     if outline.page.isStale { stalePages.insert(number) }
     for side in PageDirection.both where outline.page.key(toward: side) != nil { leads[side] = true }
-    if let count = outline.page.totalCount,
-      !outline.page.isStale || outline.requestedAt >= total?.asOf ?? .distantPast,
-      outline.page.origin == .source || outline.requestedAt >= total?.asOf ?? .distantPast
-    {
-      total = (count, outline.requestedAt)
-    }
   }
 
   @discardableResult
