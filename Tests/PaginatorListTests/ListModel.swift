@@ -13,6 +13,7 @@ struct ListModel {
   private let posts: FakePageServer<Post>
   private let rig: ListRig
   private let seesEverySlide: Bool
+  private let setsClockBack: Bool
   private var nextID = 40
   private var callers: [(execution: PaginatorExecution, returns: Box<Int>)] = []
   private var pendingEdits: [(edit: PagedPendingEdit<Post>, id: Int, isRemoval: Bool)] = []
@@ -38,12 +39,18 @@ struct ListModel {
     ]
     let style = seed % sources.count
     seesEverySlide = style != 6
+    setsClockBack = seed % 3 == 2
     let (maxPages, isPrefetching) = (random.chance(0.5) ? 2 + random.int(below: 3) : nil, random.chance(0.5))
     refreshRenewsEveryRow = maxPages == nil && !sources[style].keyTraits.isStable
     rig = ListRig(Numbered(base: sources[style]), size: 3 + random.int(below: 4)) { list, config in
       list.maxPages = maxPages
       list.prefetch = isPrefetching ? .adaptive() : .off
       config.inMemoryEvictionStrategy = .lru(maxPages: 4)
+      if seed % 5 == 4 {
+        (config.inMemoryEvictionStrategy, config.storeEvictionStrategy) = (
+          .lru(maxPages: 1), .lru(maxPages: 1)
+        )
+      }
       config.attemptTimeout = nil
     }
     rig.source.hold()
@@ -64,6 +71,22 @@ struct ListModel {
     let states = [rig.snapshot.refresh, rig.snapshot.previous, rig.snapshot.next]
     try require(!states.contains(where: \.isLoading), "a spinner is stuck")
     try require(callers.allSatisfy { $0.returns.value == 1 }, "a caller did not return exactly once")
+    try readToTheEnd()
+  }
+
+  /// Whatever has happened, a quiet server can be read to its last row.
+  private mutating func readToTheEnd() throws {
+    for (edit, _, _) in pendingEdits { edit.rollBack() }
+    (pendingEdits, isFiltered) = ([], false)
+    rig.list.setFilter(nil)
+    checkedSnapshots = rig.history.value.count
+    rig.run(.start)
+    for _ in 0..<60 where !rig.snapshot.next.isAtEnd { rig.run(.loadNext) }
+    rig.run(.catchUp())
+    try check()
+    let last = posts.items.last?.id
+    try require(
+      rig.snapshot.next.isAtEnd && rig.ids.contains { $0 == last }, "\(rig.ids) stops short of \(last ?? 0)")
   }
 
   private mutating func step() {
@@ -82,6 +105,7 @@ struct ListModel {
     case 97..<98:
       isFiltered.toggle()
       note("filter") { rig.list.setFilter { [isFiltered] in !isFiltered || $0.id % 3 == 0 } }
+    case 98 where setsClockBack: note("set the clock back") { rig.clock.now -= 3600 }
     default:
       let seconds = random.int(below: 400)
       note("wait \(seconds)") { rig.clock.advance(by: .seconds(seconds)) }

@@ -90,6 +90,18 @@ struct PrefetchTests {
     #expect(rig.ids == [1, 2, 3])
   }
 
+  @Test func prefetchingDoesNotUndoALoadAgainstTheReadersDirection() {
+    let rig = ListRig(server(0..<40).offsetSource(), size: 4) { list, _ in
+      (list.maxPages, list.prefetch) = (2, .fixed(rows: 1))
+    }
+    rig.run(.start(at: position("8")))
+    rig.appear(9, 8)
+    rig.run(.loadNext)
+    #expect(rig.ids == Array(8..<16))
+    rig.appear(9, 8)
+    #expect(rig.ids == Array(4..<12))
+  }
+
   @Test func cursorThatIsAlwaysRejectedDoesNotLoop() {
     let rig = ListRig(scripted(Box(["first": ([1, 2], "k9")])), size: 2) { list, _ in
       list.prefetch = .adaptive()

@@ -91,6 +91,8 @@ extension ListMachine {
       // That edge has not ended any more. Chasing it would push the other one out in turn, for ever.
       edges[side].isCatchUp = false
       edgeWasReplaced(side)
+      // Prefetching it back would push out the page that the app has just asked for.
+      if !keepsReader { edges[side].isResting = true }
     }
     if readerPage == nil { reader = nil }
   }
