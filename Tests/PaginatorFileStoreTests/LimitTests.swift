@@ -93,4 +93,21 @@ struct LimitTests {
     let error = #expect(throws: PaginatorError.self) { try PageDirectory(at: file, maxBytes: 1) }
     #expect(error?.description.contains("Not a directory") == true)
   }
+
+  @Test func pageTooLargeToSaveTakesItsOlderFormWithIt() throws {
+    let store = try disk.open(maxBytes: 1000).store(for: Int.self, scope: [])
+    try store.put("a", [1])
+    #expect(throws: (any Error).self) { try store.put("a", noise(1)) }
+    #expect(try store.get("a") == nil)
+  }
+
+  @Test func pageUsedBeforeTheClockWasSetBackGoesFirst() throws {
+    let first = try disk.store()
+    try first.put("a", noise(1))
+    disk.clock.now -= 3600
+    try first.put("b", noise(1))
+    let second = try disk.open(maxBytes: disk.totalLength + 100).store(for: Int.self, scope: [])
+    try second.put("c", noise(1))
+    #expect(try second.keys() == ["b", "c"])
+  }
 }

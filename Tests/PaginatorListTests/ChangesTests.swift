@@ -57,4 +57,13 @@ struct ChangesTests {
     #expect(Array(snapshots[0].items) == [1, 2])
     #expect(snapshots[0].changes(since: snapshots[1]).reloadsAll)
   }
+
+  @Test func rowThatCrossesAnUnchangedPageHasMoved() {
+    let rig = ListRig(server(1...6).cursorSource(), size: 2)
+    rig.load(pages: 3)
+    let before = rig.snapshot
+    rig.list.remove(2)
+    rig.list.insert(Post(id: 2), at: .before(5))
+    #expect(rig.snapshot.changes(since: before).moves == [.init(from: 1, to: 3)])
+  }
 }

@@ -116,4 +116,24 @@ struct ChatTests {
     next.load(pages: 5)
     #expect(rig.ids == [50] && next.ids.last == 21)
   }
+
+  @Test func secondCatchUpSeesWhatArrivedDuringTheFirst() {
+    let (messages, rig) = chat(.keyset)
+    rig.source.hold()
+    rig.run(.catchUp())
+    messages.append([21])
+    rig.run(.catchUp())
+    rig.release()
+    #expect(rig.ids == Array(1...21))
+  }
+
+  @Test func longCatchUpDoesNotPushTheReaderOut() {
+    let messages = server(1...4)
+    let rig = ListRig(messages.cursorSource(), size: 2) { list, _ in list.maxPages = 2 }
+    rig.load(pages: 2)
+    rig.appear(3)
+    messages.append(5...20)
+    rig.run(.catchUp())
+    #expect(rig.ids == [3, 4, 5, 6] && rig.snapshot.next.hasMore)
+  }
 }

@@ -74,4 +74,36 @@ struct InterruptionTests {
     rig.run(.refreshInPlace)
     #expect(rig.snapshot.refresh.error?.code == .invalidConfig)
   }
+
+  @Test func retryWaitsForEveryEdgeThatFailed() {
+    let rig = ListRig(posts.offsetSource(), size: 2)
+    rig.run(.start(at: position("4")))
+    rig.source.fail(with: offline, times: 2)
+    rig.run(.loadNext, .loadPrevious)
+    rig.source.hold("2")
+    let retry = rig.run(.retry)
+    #expect(!retry.value)
+    rig.release()
+    #expect(retry.value && rig.ids == Array(3...8))
+  }
+
+  @Test func savedPositionWhoseKeyHasExpiredOpensFromTheFirstPage() throws {
+    let first = ListRig(scripted(Box(["first": ([1], "old"), "old": ([2], nil)])), size: 1)
+    first.load(pages: 2)
+    first.appear(2)
+    let rig = ListRig(scripted(Box(["first": ([1], "new"), "new": ([2], nil)])), size: 1)
+    rig.run(.start(at: try #require(first.list.position)))
+    #expect(rig.ids == [1, 2] && rig.snapshot.anchor == 2)
+  }
+
+  @Test func pendingEditDoesNotOutliveAPurge() {
+    let rig = ListRig(posts.cursorSource(), size: 2)
+    rig.run(.start)
+    _ = rig.list.beginUpdate(1) { $0.likes = 1 }
+    rig.paginator.group.purge { _ in }
+    rig.clock.settle()
+    rig.list.switchTo(rig.feed([1]).paginator) {}
+    rig.clock.settle()
+    #expect(rig[1]?.likes == 0)
+  }
 }

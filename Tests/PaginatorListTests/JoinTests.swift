@@ -149,4 +149,32 @@ struct JoinTests {
       #expect(lost == [] && (isForward ? rig.snapshot.next : rig.snapshot.previous).isAtEnd, "seed \(seed)")
     }
   }
+
+  @Test func reopeningMendsAJoinThatTheCachesLeaveUnconfirmed() throws {
+    let first = ListRig(server(1...6).cursorSource(), size: 2)
+    first.run(.start, .loadNext, .refresh)
+    first.appear(1)
+    let rig = first.relaunched()
+    rig.run(.start(at: try #require(first.list.position)))
+    #expect(rig.ids == [1, 2, 3, 4] && rig.snapshot.unconfirmedJoins == [])
+  }
+
+  @Test func backwardPageThatTheServerCutsShortLeavesNoHole() {
+    let source = OffsetDataSource<Post> { offset, limit, _, completion in
+      let ids = (offset..<offset + limit).prefix(offset < 10 ? 3 : limit)
+      completion(.success(PageSlice(ids.map { Post(id: $0) }, totalCount: 20)))
+      return .none
+    }
+    let rig = ListRig(source, size: 5)
+    rig.run(.start(at: position("10")), .loadPrevious)
+    #expect(rig.ids.count > 5 && rig.ids == Array(15 - rig.ids.count..<15))
+  }
+
+  @Test func olderPageDoesNotChangeARowThatItRepeats() {
+    let rig = ListRig(scripted(Box(["first": ([1, 2], "k"), "k": ([2, 3], nil)])), size: 2)
+    rig.run(.start, .loadNext, .refresh)
+    rig.source.fail(with: offline)
+    rig.run(.loadNext)
+    #expect(rig.ids == [1, 2, 3] && rig[2]?.title == "first")
+  }
 }

@@ -63,4 +63,12 @@ struct LastingEditTests {
     rig.release()
     #expect(rig.ids == [0, 1, 2, 3, 4] && rig.snapshot.totalCount == 5)
   }
+
+  @Test func anchorFollowsItsRow() {
+    rig.run(.start(at: position(rig.source.firstKey, anchor: 1)))
+    rig.list.replace(1, with: Post(id: 9))
+    #expect(rig.snapshot.anchor == 9)
+    rig.list.remove(9)
+    #expect(rig.snapshot.anchor == 2)
+  }
 }

@@ -128,4 +128,20 @@ struct PrefetchTests {
     #expect(rig.snapshot.previous.isAtEnd && rig.snapshot.unconfirmedJoins == [])
     #expect(rig.keys.count == (isCached ? 20 : 37))
   }
+
+  @Test func readerAtTheVeryTopIsGivenThePageBefore() {
+    let rig = ListRig(server(0..<40).offsetSource(), size: 4) { list, _ in list.prefetch = .fixed(rows: 1) }
+    rig.run(.start(at: position("8")))
+    rig.appear(8)
+    #expect(rig.ids == Array(4..<12))
+  }
+
+  @Test func newFilterWakesAnEdgeThatGaveUp() {
+    let rig = ListRig(server(0..<40).cursorSource(), size: 2) { list, _ in list.maxEmptyPages = 2 }
+    rig.list.setFilter { _ in false }
+    rig.run(.start)
+    rig.list.setFilter { $0.id == 5 }
+    rig.clock.settle()
+    #expect(rig.ids == [5])
+  }
 }
