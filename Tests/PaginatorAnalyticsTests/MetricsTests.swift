@@ -65,7 +65,7 @@ struct MetricsTests {
       walk.next { _ in }
       clock.settle()
     }
-    #expect([metrics.report.prefetches, metrics.report.unusedPrefetches] == [4, 2])
+    #expect(metrics.report.prefetches == 4 && metrics.report.unusedPrefetches == 2)
   }
 
   @Test func percentilesAreWithinTwoPercentAcrossPaginators() throws {

@@ -89,7 +89,7 @@ struct CredentialTests {
     }.failure()
     #expect(
       error?.isTransient == true && (error?.underlyingError as? URLError)?.code == .networkConnectionLost)
-    #expect(
-      !"\(String(describing: error)) \(String(describing: error?.underlyingError))".contains("in-query"))
+    let everything = String(describing: error) + String(describing: error?.underlyingError)
+    #expect(!everything.contains("in-query"))
   }
 }

@@ -63,6 +63,17 @@ struct PrefetchTests {
     #expect(rig.ids.count == 20)
   }
 
+  @Test func reachingAPageReportsItsUseOnce() {
+    let events = PaginatorEventRecorder()
+    let rig = ListRig(server(1...9).offsetSource(), size: 3) {
+      $0.prefetch = .fixed(rows: 1)
+      $1.analytics = events
+    }
+    rig.run(.start)
+    rig.appear(1, 2, 3, 4, 5)
+    #expect(events.events(.use).map(\.page?.key) == ["0", "3"] && rig.keys.count == 3)
+  }
+
   @Test func emptyPagesAreFollowedUpToALimit() {
     let rig = ListRig(
       InlineSource<Post> { PaginatorPage(content: [], key: $0.key, nextKey: $0.key + "x") }, size: 1

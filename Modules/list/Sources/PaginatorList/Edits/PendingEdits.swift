@@ -55,6 +55,8 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
   private var stacks: [ID: Stack] = [:]
   private var rowOfToken: [Int: ID] = [:]
 
+  var isEmpty: Bool { stacks.isEmpty }
+
   func row(of token: Int) -> ID? { rowOfToken[token] }
 
   func isInsert(_ id: ID) -> Bool { stacks[id]?.pendingInsert != nil }

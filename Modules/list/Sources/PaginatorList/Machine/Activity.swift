@@ -3,6 +3,9 @@ import PaginatorAsync
 /// What the state machine asks its shell to do.
 enum ListEffect {
   case fetch(ticket: Int, PaginatorRequest)
+  /// Someone now waits for a fetch that was a prefetch.
+  case raise(ticket: Int, PaginatorRequest)
+  case noteUse(PageID)
   case wait(ticket: Int, Duration)
   case cancel(ticket: Int)
   /// A command's outcome is in the snapshot.

@@ -15,12 +15,9 @@ extension ListMachine {
     guard isUrgent, var activity = edges[direction].activity, !activity.isUrgent else { return }
     activity.isUrgent = true
     edges[direction].activity = activity
-    guard let request = activity.request else { return }
-    // The new fetch joins the prefetch and raises its priority, before the old one is let go.
-    var raised = send(request.key, request.cachePolicy, for: activity)
-    raised.requestedAt = activity.requestedAt
-    edges[direction].activity = raised
-    cancel(activity)
+    guard var request = activity.request, let ticket = activity.ticket else { return }
+    (request.priority, request.isPrefetch) = (.high, false)
+    effects.append(.raise(ticket: ticket, request))
   }
 
   /// Starts the work of an edge that has been asked to load.

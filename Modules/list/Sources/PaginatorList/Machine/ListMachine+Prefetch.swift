@@ -9,7 +9,11 @@ extension ListMachine {
     if reader?.id != id { wakeEdges() }
     // A pending row stands outside the pages, so the row next to it holds the reader's place.
     let placeHolder = window.pageOfRow[id] != nil ? id : window.outermostID(index == 0 ? .backward : .forward)
+    let lastPage = readerPage
     reader = placeHolder.map { ($0, true) }
+    if let page = readerPage, page != lastPage, let key = window.pages[page]?.outline.key {
+      effects.append(.noteUse(PageID(key: key, pageSize: context.pageSize)))
+    }
     readerIsWaiting = rows(beyond: index, pace.direction) == 0
 
     // At the very edge no further row can appear to show that the reader has turned round.

@@ -14,6 +14,8 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
       set((window.pages[number]?.rows ?? []).compactMap(shown), forPage: number)
     }
     window.changedPages = []
+    // This runs for every row that appears, and usually nothing is pending.
+    guard !pending.isEmpty || tree?.pages.lowerBound == .min || tree?.pages.upperBound == .max else { return }
     for direction in PageDirection.both {
       let inserts = window.isAtEnd(direction) ? pending.inserts(at: direction) : []
       set(
@@ -37,9 +39,12 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
   func rowsBefore(page: Int) -> Int { tree?.place(ofPage: page).rowsBefore ?? 0 }
 
   func index(of id: ID, in window: Window<Item, ID>) -> Int? {
-    let pages = window.pageOfRow[id].map { [$0] } ?? PageDirection.both.map(Self.pendingPage)
-    return pages.lazy.compactMap { tree?.place(ofPage: $0) }
-      .compactMap { place in place.rows.firstIndex { $0.id == id }.map { place.rowsBefore + $0 } }.first
+    func index(inPage page: Int) -> Int? {
+      guard let place = tree?.place(ofPage: page) else { return nil }
+      return place.rows.firstIndex { $0.id == id }.map { place.rowsBefore + $0 }
+    }
+    if let page = window.pageOfRow[id] { return index(inPage: page) }
+    return index(inPage: Self.pendingPage(.forward)) ?? index(inPage: Self.pendingPage(.backward))
   }
 
   /// The row's index, or if it is hidden, that of the last visible row of its page or before.

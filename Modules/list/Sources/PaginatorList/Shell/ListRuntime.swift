@@ -168,6 +168,17 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
       executions[ticket] = paginator.fetch(request) { [weak self] result in
         self?.finish(ticket) { $0.receive(result, ticket: ticket) }
       }
+    case .raise(let ticket, let request):
+      switch paginator.state(key: request.key, pageSize: request.pageSize) {
+      case .success, .error: break  // The reply has landed.
+      case .loading, .absent:
+        // A second fetch joins the first and lifts its request. The earlier reply uses the ticket up.
+        let first = executions[ticket]
+        perform(.fetch(ticket: ticket, request), on: paginator)
+        let both = [first, executions[ticket]]
+        executions[ticket] = PaginatorExecution { for execution in both { execution?.cancel() } }
+      }
+    case .noteUse(let page): paginator.noteUse(key: page.key, pageSize: page.pageSize)
     case .wait(let ticket, let delay):
       executions[ticket] = paginator.clock.schedule(after: delay) { [weak self] in
         self?.finish(ticket) { $0.timerFired(ticket: ticket) }

@@ -31,13 +31,13 @@ struct PageHeader {
   init<Item>(_ values: PageValues<Item>, identity: PageIdentity) {
     self.identity = identity
     hasPrecedingItem = values.precedingItem != nil
-    self.values = values.holding([])
+    self.values = values.replacingContent([])
   }
 
   func values<Item>(items: [Item]) throws -> PageValues<Item> {
-    guard hasPrecedingItem else { return values.holding(items) }
+    guard hasPrecedingItem else { return values.replacingContent(items) }
     guard let first = items.first else { throw FileStoreError.damaged("an item is missing") }
-    var whole = values.holding(Array(items.dropFirst()))
+    var whole = values.replacingContent(Array(items.dropFirst()))
     whole.precedingItem = first
     return whole
   }
@@ -84,19 +84,5 @@ extension PageHeader {
     values.nextKey = try reader.optional { try $0.text() }
     values.totalCount = try reader.optional { try $0.number() }
     values.metadata = Dictionary(try reader.list { (try $0.text(), try $0.text()) }) { $1 }
-  }
-}
-
-extension PageValues {
-  fileprivate func holding<Other>(_ content: [Other]) -> PageValues<Other> {
-    var values = PageValues<Other>(content: content, key: key)
-    values.prevKey = prevKey
-    values.nextKey = nextKey
-    values.expirationTime = expirationTime
-    values.totalCount = totalCount
-    values.metadata = metadata
-    values.requestedAt = requestedAt
-    values.isStale = isStale
-    return values
   }
 }
