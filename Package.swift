@@ -55,11 +55,17 @@ let tests: [Target] = [
   .executableTarget(
     name: "store-process", dependencies: ["PaginatorAsync", "PaginatorFileStore"], path: "Tests/StoreProcess"),
   .executableTarget(
+    name: "paginator-stress",
+    dependencies: modules.map { .target(name: $0.name) } + ["CPaginatorZlib", "TestSupport"],
+    path: "Tests/Stress"),
+  .executableTarget(
     name: "paginator-benchmarks", dependencies: modules.map { .target(name: $0.name) } + ["TestSupport"],
     path: "Tests/Benchmarks"),
   .testTarget(
     name: "IntegrationTests",
-    dependencies: ["PaginatorAsync", "PaginatorList", "SQLiteExample", "TestSupport", "paginator-demo"],
+    dependencies: [
+      "PaginatorAsync", "PaginatorList", "SQLiteExample", "TestSupport", "paginator-demo", "paginator-stress",
+    ],
     path: "Tests/Integration"),
   .testTarget(name: "SamplesTests", dependencies: ["Samples", "TestSupport"], path: "Tests/Samples"),
 ]

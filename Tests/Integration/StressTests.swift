@@ -1,0 +1,14 @@
+import TestSupport
+import Testing
+
+struct StressTests {
+  @Test func wholeStackKeepsItsInvariantsForFiveHundredSeeds() async throws {
+    let run = try await ProgramRun("paginator-stress", ["simulate", "500"])
+    #expect(run.status == 0 && run.output.hasPrefix("500 seeds"), "\(run.output)\(run.errors)")
+  }
+
+  @Test func limitsRefuseUnderAMemoryCap() async throws {
+    let run = try await ProgramRun("paginator-stress", ["limits"])
+    #expect(run.status == 0 && run.output.contains("limits refused"), "\(run.output)\(run.errors)")
+  }
+}

@@ -1,0 +1,28 @@
+import Foundation
+
+/// A guarantee that did not hold.
+struct Violation: Error, CustomStringConvertible { let description: String }
+
+/// Checks that need a process of their own, or more seeds than a test run has time for.
+@main
+enum Stress {
+  static func main() {
+    let arguments = Array(CommandLine.arguments.dropFirst())
+    let numbers = arguments.dropFirst().compactMap { Int($0) }
+    do {
+      switch (arguments.first, numbers.count) {
+      case ("simulate", 1...2):
+        let first = numbers.count == 2 ? numbers[1] : 0
+        for seed in first..<first + max(numbers[0], 0) { try Simulation.run(seed: seed) }
+        print("\(numbers[0]) seeds kept every invariant.")
+      case ("threads", 0): print(try ThreadStress().run())
+      case ("limits", 0): print(try Limits.run())
+      default:
+        throw Violation(description: "Usage: paginator-stress simulate COUNT [FIRST-SEED] | threads | limits")
+      }
+    } catch {
+      print(error)
+      exit(1)
+    }
+  }
+}
