@@ -50,10 +50,11 @@ final class SessionDelegate: NSObject, URLSessionDataDelegate, @unchecked Sendab
   func urlSession(_ session: URLSession, task: URLSessionTask, didCompleteWithError error: (any Error)?) {
     guard let transfer = take(task) else { return }
     guard let response = transfer.challenge ?? (error == nil ? task.response as? HTTPURLResponse : nil) else {
-      // Linux has no code for a connection that closes in the middle of a body.
-      let isUnknown = (error as? URLError)?.code == .unknown
+      // Linux has other codes for a connection that closes in the middle of a body, or before any reply.
+      let code = (error as? URLError)?.code
+      let wasDropped = code == .unknown || (code == .badServerResponse && task.response == nil)
       return transfer.completion(
-        .failure(isUnknown ? URLError(.networkConnectionLost) : error ?? URLError(.badServerResponse)))
+        .failure(wasDropped ? URLError(.networkConnectionLost) : error ?? URLError(.badServerResponse)))
     }
     let headers = Dictionary(response.allHeaderFields.map { ("\($0)", "\($1)") }) { $0 + ", " + $1 }
     transfer.completion(
