@@ -10,6 +10,7 @@ enum Benchmarks {
     "store": { try await StoreBenchmarks().run() },
     "reader": { ReaderBenchmarks().run() },
     "list": { try await ListBenchmarks().run() },
+    "http": { try await HTTPBenchmarks().run() },
   ]
 
   static func main() async throws {
