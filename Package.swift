@@ -35,7 +35,9 @@ let examples: [Target] = [
     path: "docs/examples/SQLiteExample"),
   .executableTarget(
     name: "paginator-demo",
-    dependencies: ["PaginatorAsync", "PaginatorFileStore", "PaginatorList", "SQLiteExample"],
+    dependencies: [
+      "PaginatorAsync", "PaginatorFileStore", "PaginatorHTTP", "PaginatorList", "SQLiteExample",
+    ],
     path: "docs/examples/Demo"),
   .target(name: "Samples", dependencies: ["PaginatorList"], path: "docs/examples/Samples"),
 ]
@@ -57,6 +59,8 @@ let tests: [Target] = [
     dependencies: ["PaginatorAsync", "PaginatorList", "SQLiteExample", "TestSupport", "paginator-demo"],
     path: "Tests/Integration"),
   .testTarget(name: "SamplesTests", dependencies: ["Samples", "TestSupport"], path: "Tests/Samples"),
+  .testTarget(
+    name: "ServerTests", dependencies: ["PaginatorHTTP", "PaginatorList", "TestSupport", "paginator-demo"]),
 ]
 
 let package = Package(
