@@ -35,7 +35,7 @@ actor ChangingTable {
   }
 
   /// Deletes the earliest rows that the reader has passed, inserts blank ones at the top, and says so.
-  func change(above reading: ListReader.Reading) async throws -> String {
+  func change(above reading: ListReader<SQLiteRow>.Reading) async throws -> String {
     let (most, inserts) = Self.changes[changeCount % Self.changes.count]
     let deletes = min(most, reading.ids.count - 1 - deletedCount)
     changeCount += 1
@@ -53,7 +53,7 @@ actor ChangingTable {
   }
 
   /// Compares what the reader saw with the rows that were there throughout, as far as the reader got.
-  func report(on reading: ListReader.Reading) -> String {
+  func report(on reading: ListReader<SQLiteRow>.Reading) -> String {
     let sightings = Dictionary(reading.ids.map { ($0, 1) }, uniquingKeysWith: +)
     let counts = original.dropFirst(deletedCount).map { sightings[$0.id] ?? 0 }
     let passed = reading.isComplete ? counts[...] : counts.prefix((counts.lastIndex { $0 > 0 } ?? -1) + 1)

@@ -20,7 +20,7 @@ enum Demo {
       Console.note("\(error.message). See --help.")
       exit(2)
     } catch let error as PaginatorError where error.underlyingError is Offline {
-      Console.note("offline, and the cache holds no more pages of this table at this page size")
+      Console.note("offline, and the cache holds no more pages of this source at this page size")
       exit(1)
     } catch {
       Console.note("\(error)")
@@ -29,36 +29,44 @@ enum Demo {
   }
 
   private static func run(_ options: Options) async throws {
-    let reader = ListReader(
-      pageSize: options.pageSize ?? 5, pageLimit: options.pages ?? 3,
-      // Reading ahead can only hide latency behind the time that a reader spends on a page.
-      readingTime: .milliseconds(options.latency > .zero ? 300 : 0))
-    func makePaginator(_ base: some PaginatorDataSource<SQLiteRow>) throws -> CallbackPaginator<SQLiteRow> {
-      var config = config(options)
-      if !options.wantsJSON { config.analytics = reader.origins }
-      let source = SimulatedNetwork(base: base, latency: options.latency, failRate: options.failRate)
-      return CallbackPaginator(dataSource: source, store: try store(options), config: config)
+    if let api = options.api {
+      return try await read(api.source(isOffline: options.isOffline), scope: api.scope, options)
     }
+    let table = try await source(options)
+    if options.isChanging { return try await readChanging(ChangingTable(copying: table), options) }
+    let database = options.path.map { URL(fileURLWithPath: $0).standardizedFileURL.path }
+    try await read(table, scope: [database, options.table, options.orderBy].map { $0 ?? "" }, options)
+  }
 
-    let source = try await source(options)
-    if options.isChanging {
-      let table = try await ChangingTable(copying: source)
-      let reading = try await reader.scroll(try makePaginator(table.dataSource)) { read in
-        try Console.print(try await table.change(above: read))
-      }
-      return try Console.print(await table.report(on: reading))
+  /// The scope holds everything that decides what a page contains.
+  private static func read<Row: DemoRow>(
+    _ source: some PaginatorDataSource<Row>, scope: [String], _ options: Options
+  )
+    async throws
+  {
+    let store = try options.cachePath.map {
+      try PageDirectory(at: URL(fileURLWithPath: $0), maxBytes: 50_000_000).store(for: Row.self, scope: scope)
     }
-
-    let paginator = try makePaginator(source)
+    let reader = reader(of: Row.self, options)
+    let paginator = paginator(source, store: store, origins: reader.origins, options)
     if options.wantsJSON {
-      try await JSONLinesReader(pageSize: options.pageSize ?? 1000, pageLimit: options.pages ?? .max)
-        .read(paginator)
+      let pageSize = options.pageSize ?? (options.api == nil ? 1000 : 100)
+      try await JSONLinesReader(pageSize: pageSize, pageLimit: options.pages ?? .max).read(paginator)
     } else {
       try await reader.scroll(paginator)
       try await reader.reopen(paginator)
     }
     // The process must not end before its pages are on disk. Failures have been reported as events.
     try? await paginator.flush()
+  }
+
+  private static func readChanging(_ table: ChangingTable, _ options: Options) async throws {
+    let reader = reader(of: SQLiteRow.self, options)
+    let reading = try await reader.scroll(paginator(table.dataSource, origins: reader.origins, options)) {
+      read in
+      try Console.print(try await table.change(above: read))
+    }
+    try Console.print(await table.report(on: reading))
   }
 
   private static func source(_ options: Options) async throws -> CursorDataSource<SQLiteRow> {
@@ -73,23 +81,26 @@ enum Demo {
     .dataSource
   }
 
-  private static func store(_ options: Options) throws -> FilePageStore<SQLiteRow>? {
-    guard let cachePath = options.cachePath else { return nil }
-    // The scope holds everything that decides what a page contains.
-    let database = options.path.map { URL(fileURLWithPath: $0).standardizedFileURL.path }
-    let scope = [database, options.table, options.orderBy].map { $0 ?? "" }
-    return try PageDirectory(at: URL(fileURLWithPath: cachePath), maxBytes: 50_000_000)
-      .store(for: SQLiteRow.self, scope: scope)
+  private static func reader<Row>(of type: Row.Type, _ options: Options) -> ListReader<Row> {
+    ListReader(
+      pageSize: options.pageSize ?? 5, pageLimit: options.pages ?? 3,
+      // Reading ahead can only hide latency behind the time that a reader spends on a page.
+      readingTime: .milliseconds(options.latency > .zero ? 300 : 0))
   }
 
-  private static func config(_ options: Options) -> PaginatorConfig {
+  private static func paginator<Row: DemoRow>(
+    _ base: some PaginatorDataSource<Row>, store: FilePageStore<Row>? = nil, origins: PageOrigins,
+    _ options: Options
+  ) -> CallbackPaginator<Row> {
     var config = PaginatorConfig()
     // More attempts than the default, so that a long walk survives a high --fail-rate.
     config.retryPolicy = .exponential(
       maxAttempts: options.isOffline ? 1 : 10, baseDelay: .milliseconds(50), maxDelay: .milliseconds(400))
     // Sorting a large table without an index is slow, and starting again would not help.
-    config.attemptTimeout = nil
+    if options.api == nil { config.attemptTimeout = nil }
     config.logger = TroubleLogger()
-    return config
+    if !options.wantsJSON { config.analytics = origins }
+    let source = SimulatedNetwork(base: base, latency: options.latency, failRate: options.failRate)
+    return CallbackPaginator(dataSource: source, store: store, config: config)
   }
 }

@@ -1,11 +1,10 @@
 import PaginatorList
-import SQLiteExample
 
 /// Scrolls through a list as a person would, and shows where each page came from and how long it took to appear.
-struct ListReader {
+struct ListReader<Row: DemoRow> {
   /// The rows that came into view, in order.
   struct Reading {
-    var ids: [SQLiteRow.ID] = []
+    var ids: [Row.ID] = []
     var isComplete = false
   }
 
@@ -16,7 +15,7 @@ struct ListReader {
 
   @discardableResult
   func scroll(
-    _ paginator: some Paginator<SQLiteRow>, betweenPages: (Reading) async throws -> Void = { _ in }
+    _ paginator: some Paginator<Row>, betweenPages: (Reading) async throws -> Void = { _ in }
   ) async throws -> Reading {
     let list = PagedList(paginator, pageSize: pageSize)
     var reading = Reading()
@@ -41,15 +40,15 @@ struct ListReader {
   }
 
   /// Opens a new list on the same paginator, as a screen does when the reader comes back to it.
-  func reopen(_ paginator: some Paginator<SQLiteRow>) async throws {
+  func reopen(_ paginator: some Paginator<Row>) async throws {
     origins.startOver()
     let (_, summary) = try await page(1, of: PagedList(paginator, pageSize: pageSize), after: Reading())
     try Console.print("Page 1 again: \(summary)")
   }
 
   /// The next screenful, once the list has it.
-  private func page(_ number: Int, of list: PagedListOf<SQLiteRow>, after reading: Reading) async throws
-    -> (rows: [SQLiteRow], summary: String)
+  private func page(_ number: Int, of list: PagedListOf<Row>, after reading: Reading) async throws
+    -> (rows: [Row], summary: String)
   {
     let start = ContinuousClock.now
     let wasReadAhead = !unread(in: list.snapshot, after: reading).isEmpty
@@ -70,8 +69,8 @@ struct ListReader {
   }
 
   /// The reader's place is a row and not an index, since rows above it can come and go.
-  private func unread(in snapshot: PagedListOf<SQLiteRow>.Snapshot, after reading: Reading)
-    -> some Collection<SQLiteRow>
+  private func unread(in snapshot: PagedListOf<Row>.Snapshot, after reading: Reading)
+    -> some Collection<Row>
   {
     for id in reading.ids.reversed() {
       if let place = snapshot.items.lastIndex(where: { $0.id == id }) {

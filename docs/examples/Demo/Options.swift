@@ -5,21 +5,22 @@ struct Options {
   }
 
   static let help = """
-    Usage: scripts/demo [--sqlite FILE --table NAME] [options]
+    Usage: scripts/demo [--sqlite FILE --table NAME | --url URL --style NAME] [options]
 
-    Scrolls through an SQLite table by keyset, and shows where each page came from and how
-    long the reader waited. Without --sqlite, it uses a table of the named Unicode characters.
+    Scrolls through an SQLite table or a JSON API, and shows where each page came from and how
+    long the reader waited. By default, it uses a table of the named Unicode characters.
 
       --sqlite FILE      A database of your own. It is opened read-only.
       --table NAME       The table to page.
       --order-by COLUMN  Sort on this column, NULLs first. Default: the table's key.
-      --page-size N      Rows in a page, 1 to 10000. Default: 5, or 1000 with --json.
+      --page-size N      Rows in a page, 1 to 10000. Default: 5; with --json, 1000, or
+                         100 from an API.
       --pages N          Stop after N pages. Default: 3, or all with --json.
       --latency MS       Delay each source call by 0 to 60000 milliseconds, to show
                          reading ahead. The reader then spends 300 ms on each page.
       --fail-rate P      Fail this share of source calls, 0 to 1, to show retries.
       --cache DIR        Keep pages in DIR, compressed, up to 50 MB. They are valid for
-                         five minutes, and are served after that if the source fails.
+                         five minutes or as an API says, and after that if the source fails.
       --offline          Never call the source: show what --cache holds.
       --changing         Page a scratch copy of the first 1000 rows by offset, insert and
                          delete rows above the reader, and count those lost or repeated.
@@ -27,12 +28,27 @@ struct Options {
                          base64, infinities "Infinity" or "-Infinity", bad UTF-8 U+FFFD.
       -h, --help         Show this text.
 
+    For an API. A PATH is keys joined by dots, with \\. for a dot within a key.
+
+      --url URL          The collection, with any fixed query.
+      --style NAME       offset, page, cursor, next-url, link or json-api.
+      --items PATH       Where the list is. Default: the reply itself. Without --json, items
+                         with the same "id", or alike and without one, are shown once.
+      --next PATH        Where the next cursor or URL is, for cursor and next-url.
+      --total PATH       Where the number of rows is.
+      --param NAME       The position's name. Default: offset, page or cursor.
+      --size-param NAME  The size's name. Default: limit, page_size for page, page[size] for
+                         json-api, and none for next-url and link.
+      --header 'A: B'    Send this header to the URL's origin only. It can be repeated.
+                         --cache ignores headers, so give each account a DIR of its own.
+
     Try: scripts/demo --latency 250 --fail-rate 0.3 --order-by name
     """
 
   var path: String?
   var table: String?
   var orderBy: String?
+  var api: API?
   var pageSize: Int?
   var pages: Int?
   var latency = Duration.zero
@@ -45,6 +61,7 @@ struct Options {
 
   init(_ arguments: ArraySlice<String>) throws {
     var rest = arguments
+    var (apiFlags, headers): ([String: String], [String]) = ([:], [])
     while let flag = rest.popFirst() {
       func text() throws -> String {
         guard let value = rest.popFirst() else { throw Invalid(message: "\(flag) needs a value") }
@@ -61,6 +78,9 @@ struct Options {
       case "--sqlite": path = try text()
       case "--table": table = try text()
       case "--order-by": orderBy = try text()
+      case "--url", "--style", "--items", "--next", "--total", "--param", "--size-param":
+        apiFlags[flag] = try text()
+      case "--header": headers.append(try text())
       case "--page-size": pageSize = try number(in: 1...10_000, "a whole number from 1 to 10000")
       case "--pages": pages = try number(in: 1..., "a whole number from 1 up")
       case "--latency":
@@ -74,11 +94,16 @@ struct Options {
       default: throw Invalid(message: "unknown option '\(flag)'")
       }
     }
-    if !wantsHelp, isChanging, wantsJSON || isOffline || cachePath != nil {
+    if wantsHelp { return }
+    if !apiFlags.isEmpty || !headers.isEmpty { api = try API(flags: apiFlags, headers: headers) }
+    if api != nil, isChanging || (path ?? table ?? orderBy) != nil {
+      throw Invalid(message: "--url does not go with --sqlite, --table, --order-by or --changing")
+    }
+    if isChanging, wantsJSON || isOffline || cachePath != nil {
       throw Invalid(message: "--changing does not go with --json, --cache or --offline")
     }
-    if !wantsHelp, isOffline, cachePath == nil { throw Invalid(message: "--offline needs --cache DIR") }
-    if !wantsHelp, (path == nil) != (table == nil) {
+    if isOffline, cachePath == nil { throw Invalid(message: "--offline needs --cache DIR") }
+    if (path == nil) != (table == nil) {
       throw Invalid(message: "--sqlite FILE and --table NAME go together")
     }
   }

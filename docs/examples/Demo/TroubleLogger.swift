@@ -8,7 +8,7 @@ struct TroubleLogger: PaginatorEventProvider {
   func record(_ event: PaginatorEvent) {
     if event.kind == .storeFailure, let error = event.error { Console.note("\(error)") }
     guard event.kind == .retry, let error = event.error, let wait = event.duration else { return }
-    let cause = error.underlyingError ?? error
+    let cause = error.reason ?? "\(error.underlyingError ?? error)"
     Console.note("attempt \(error.attempts) failed (\(cause)); retrying in \(wait.inMilliseconds)")
   }
 }
