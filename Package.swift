@@ -37,7 +37,9 @@ let examples: [Target] = [
     path: "docs/examples/SQLiteExample"),
   .executableTarget(
     name: "paginator-demo",
-    dependencies: ["PaginatorAsync", "PaginatorFileStore", "PaginatorList", "SQLiteExample"],
+    dependencies: [
+      "PaginatorAsync", "PaginatorFileStore", "PaginatorHTTP", "PaginatorList", "SQLiteExample",
+    ],
     path: "docs/examples/Demo"),
   .target(name: "Samples", dependencies: ["PaginatorList"], path: "docs/examples/Samples"),
 ]
@@ -68,6 +70,8 @@ let tests: [Target] = [
     ],
     path: "Tests/Integration"),
   .testTarget(name: "SamplesTests", dependencies: ["Samples", "TestSupport"], path: "Tests/Samples"),
+  .testTarget(
+    name: "ServerTests", dependencies: ["PaginatorHTTP", "PaginatorList", "TestSupport", "paginator-demo"]),
 ]
 
 let package = Package(
