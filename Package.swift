@@ -38,6 +38,7 @@ let examples: [Target] = [
   .executableTarget(
     name: "paginator-demo",
     dependencies: [
+      "PaginatorAnalytics",
       "PaginatorAsync", "PaginatorFileStore", "PaginatorHTTP", "PaginatorList", "SQLiteExample",
     ],
     path: "docs/examples/Demo"),

@@ -13,7 +13,11 @@ struct CoreBenchmarks {
     private let lock = NSLock()
     var pages: [Key: PaginatorPage<Int>] = [:]
 
-    @inline(never) func page(_ key: Key) -> PaginatorPage<Int>? { lock.withLock { pages[key] } }
+    @inline(never) func page(_ key: Key) -> PaginatorPage<Int>? {
+      lock.lock()
+      defer { lock.unlock() }
+      return pages[key]
+    }
   }
 
   private actor DictionaryActor {
@@ -25,7 +29,7 @@ struct CoreBenchmarks {
   }
 
   static let keys = (0..<50).map { "\($0 * 20)" }
-  private static let laps = 4000
+  private static let laps = 1000
 
   static func warmPaginator(_ config: PaginatorConfig = PaginatorConfig()) async throws -> CallbackPaginator<
     Int
@@ -54,8 +58,12 @@ struct CoreBenchmarks {
       cache.setObject(page, forKey: NSString(string: key))
     }
     let hit = { await Self.lookUps { paginator.cachedPage(key: $0, pageSize: 20) } }
-    let locked = await alternating(hit) { await Self.lookUps { dictionary.page(Key(key: $0, pageSize: 20)) } }
-    let cached = await alternating(hit) { await Self.lookUps { cache.object(forKey: NSString(string: $0)) } }
+    let locked = await alternating(rounds: 51, hit) {
+      await Self.lookUps { dictionary.page(Key(key: $0, pageSize: 20)) }
+    }
+    let cached = await alternating(rounds: 51, hit) {
+      await Self.lookUps { cache.object(forKey: NSString(string: $0)) }
+    }
 
     let (actor, keys) = (DictionaryActor(dictionary.pages), Self.keys)
     let awaited = try await alternating {

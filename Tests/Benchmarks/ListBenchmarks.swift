@@ -52,7 +52,7 @@ struct ListBenchmarks {
 
     let append = await compare(appending)
     let ids = long.list.snapshot.items.map(\.id)
-    let rebuild = await alternating {
+    let rebuild = await alternating(rounds: 21) {
       await appending(long)
     } against: {
       await time { keep(Set(ids)) }

@@ -8,7 +8,7 @@ struct MetricsBenchmarks {
     let (counted, plain) = (
       try await CoreBenchmarks.warmPaginator(config), try await CoreBenchmarks.warmPaginator()
     )
-    let hit = await alternating {
+    let hit = await alternating(rounds: 51) {
       await CoreBenchmarks.lookUps { counted.cachedPage(key: $0, pageSize: 20) }
     } against: {
       await CoreBenchmarks.lookUps { plain.cachedPage(key: $0, pageSize: 20) }

@@ -25,9 +25,10 @@ import Testing
       let run = try await ProgramRun.demo([], in: database.folder)
       #expect(run.status == 0 && run.errors.isEmpty)
       #expect(run.output.contains("EXCLAMATION MARK"))
+      #expect(run.output.contains("hit rate") && run.output.hasSuffix(" ms\n"))
       #expect(run.output.contains("Page 1: from source, waited "))
       #expect(run.output.contains("Page 1 again: from memory, waited "))
-      #expect(run.output.count { $0 == "\n" } <= 30)
+      #expect(run.output.count { $0 == "\n" } <= 45)
     }
   }
 
@@ -69,7 +70,7 @@ import Testing
         Self.table + ["--changing", "--page-size", "\(pageSize)", "--pages", "999"], in: database.folder)
       #expect(run.status == 0 && run.errors.isEmpty)
       #expect(run.output.contains("1 deleted, 1 inserted") && run.output.contains("That is the whole table."))
-      #expect(run.output.hasSuffix(": 0 lost, 0 repeated.\n"))
+      #expect(run.output.contains(": 0 lost, 0 repeated.\n"))
       // The rows on the screen are checked too, rather than trusting the demo's own count.
       let shown = run.output.split(separator: "\n").compactMap { Int($0.dropFirst(2)) }
       #expect(shown == Array(1...60))

@@ -68,6 +68,17 @@ struct PartTests {
   @Test func systemClockFiresTimersAndOrdersTimestamps() async {
     let clock = SystemPaginatorClock.system
     await withCheckedContinuation { fired in _ = clock.schedule(after: .zero) { fired.resume() } }
+    // Timers that are due already still fire in the order of their deadlines.
+    let (timers, fired, start) = (TimerQueue(), Box<[Int]>([]), DispatchTime.now())
+    let gate = DispatchSemaphore(value: 0)
+    _ = timers.schedule(at: start - .seconds(9)) { gate.wait() }
+    for number in (0..<300).map({ $0 * 7 % 300 }) {
+      let timer = timers.schedule(at: start - .milliseconds(300 - number)) { fired.append(number) }
+      if number % 3 > 0 { timer.cancel() }
+    }
+    gate.signal()
+    await withCheckedContinuation { last in _ = timers.schedule(at: start) { last.resume() } }
+    #expect(fired.value == Array(stride(from: 0, to: 300, by: 3)))
     clock.schedule(after: .seconds(Int64.max)) { Issue.record("A cancelled timer fired") }.cancel()
     let stamps = (0..<1000).map { _ in clock.timestamp() }
     #expect(zip(stamps, stamps.dropFirst()).allSatisfy(<))

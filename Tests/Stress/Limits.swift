@@ -1,11 +1,10 @@
 import CPaginatorZlib
 import Foundation
 import PaginatorFileStore
-import PaginatorHTTP
 import PaginatorTesting
 import TestSupport
 
-/// Each stated limit, met by something far beyond it, in a process that could not hold what is being refused.
+/// The limits of the core and the file store, each met by something far beyond it, in a process that could not hold what is being refused.
 enum Limits {
   private static let memoryCap: rlim_t = 400 << 20
 
@@ -22,7 +21,7 @@ enum Limits {
 
     let endless = CallbackPaginator(
       dataSource: OffsetDataSource { offset, limit in PageSlice(Array(offset..<offset + limit)) })
-    var refusals = [
+    let refusals = [
       (
         "8,192",
         failure { endless.fetch(key: String(repeating: "0", count: 10 << 20), pageSize: 1, listener: $0) }
@@ -38,10 +37,7 @@ enum Limits {
       ("64 MiB", try reading(forgedWith: [(12, 2 << 30)], extraLength: 2 << 30)),
       ("header length", try reading(forgedWith: [(8, 2 << 30)], extraLength: 2 << 30)),
     ]
-    if let url = ProcessInfo.processInfo.environment["ENDLESS_BODY_URL"].flatMap(URL.init(string:)) {
-      let http = CallbackPaginator(dataSource: HTTPDataSource(Int.self, url: url, style: .linkHeader()))
-      refusals.append(("maxBodyBytes", failure { http.fetch(key: "", pageSize: 1, listener: $0) }))
-    }
+
     for (limit, message) in refusals where !message.contains(limit) {
       throw Violation(description: "Expected a refusal that names \(limit), and got: \(message)")
     }

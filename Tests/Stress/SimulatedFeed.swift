@@ -14,6 +14,7 @@ final class SimulatedFeed {
   private let world: SimulatedWorld
   private let account: Int
   /// No later fetch may give a row from these calls: at all after a clear, and as valid after an invalidation.
+  /// A liked row is exempt, since an edit writes the list's own copy through.
   private var clearedCalls = 0
   private var invalidatedCalls = 0
 
@@ -74,10 +75,11 @@ final class SimulatedFeed {
       world.require(
         !group.isPurged && page.content.allSatisfy { $0.account == account }, "a page outlived a purge")
       world.require(
-        page.content.allSatisfy { $0.call > oldest }, "a page from before a clear or a reload was served")
+        page.content.allSatisfy { $0.isLiked || $0.call > oldest },
+        "a page from before a clear or a reload was served")
       guard !page.isStale else { return }
       world.require(
-        page.content.allSatisfy { $0.call > oldestValid },
+        page.content.allSatisfy { $0.isLiked || $0.call > oldestValid },
         "a page from before an invalidation was served as valid")
       let age = min(askedAt, world.clock.now).timeIntervalSince(page.requestedAt)
       world.require(page.origin == .source || age <= 300, "an expired page was served as valid")

@@ -31,7 +31,17 @@ final class Simulation {
   private func pick<Element>(_ elements: [Element]) -> Element { elements[random.int(below: elements.count)] }
 
   private func step() {
-    let feed = pick(feeds)
+    switch random.int(below: 100) {
+    case 0: logOut()
+    case 1:
+      quit()
+      launch()
+    default: act(on: pick(feeds))
+    }
+    if random.chance(0.7) { world.clock.settle() }
+  }
+
+  private func act(on feed: SimulatedFeed) {
     let id = pick(feed.list.snapshot.items.map(\.id) + [0])
     switch random.int(below: 100) {
     case 0..<22:
@@ -55,14 +65,9 @@ final class Simulation {
     case 63..<68: changeServer(feed.server)
     case 68..<76: causeTrouble(for: feed)
     case 76..<78: world.clock.now.addTimeInterval(pick([-4000, -20, 20, 4000]))
-    case 78: logOut()
-    case 79:
-      quit()
-      launch()
     default:
       world.clock.advance(by: pick([.milliseconds(100), .milliseconds(500), .seconds(3), .seconds(40)]))
     }
-    if random.chance(0.7) { world.clock.settle() }
   }
 
   private func call(_ start: (Box<Int>) -> PaginatorExecution) {

@@ -1,4 +1,5 @@
 import Foundation
+import PaginatorAnalytics
 import PaginatorAsync
 import PaginatorFileStore
 import SQLiteExample
@@ -9,11 +10,15 @@ struct Offline: PaginatorTransientError {}
 /// Turns the command line into a source, a paginator over it, and a reader of that.
 @main
 enum Demo {
+  private static let metrics = PaginatorMetrics()
+
   static func main() async {
     Console.prepare()
     do {
       let options = try Options(CommandLine.arguments.dropFirst())
-      if options.wantsHelp { try Console.print(Options.help) } else { try await run(options) }
+      if options.wantsHelp { return try Console.print(Options.help) }
+      try await run(options)
+      if !options.wantsJSON { try Console.print("\n\(metrics.report)") }
     } catch is Console.Closed {
       // The program at the other end of the pipe, such as `head`, has all that it wants.
     } catch let error as Options.Invalid {
@@ -99,7 +104,7 @@ enum Demo {
     // Sorting a large table without an index is slow, and starting again would not help.
     if options.api == nil { config.attemptTimeout = nil }
     config.logger = TroubleLogger()
-    if !options.wantsJSON { config.analytics = origins }
+    if !options.wantsJSON { config.analytics = PaginatorEventFanOut([origins, metrics]) }
     let source = SimulatedNetwork(base: base, latency: options.latency, failRate: options.failRate)
     return CallbackPaginator(dataSource: source, store: store, config: config)
   }

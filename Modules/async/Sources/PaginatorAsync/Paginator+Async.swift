@@ -4,11 +4,19 @@ extension Paginator {
   /// Fetches a page from memory, the store or the source. A memory hit returns without suspending.
   ///
   /// - Throws: `CancellationError` if the task is cancelled, and otherwise a `PaginatorError`.
+  @inlinable
   public func fetch(
     _ request: PaginatorRequest, isolation: isolated (any Actor)? = #isolation
   ) async throws -> PaginatorPage<Item> {
     try Task.checkCancellation()
     if let page = cachedPage(for: request) { return page }
+    return try await fetchMissed(request)
+  }
+
+  @usableFromInline
+  func fetchMissed(_ request: PaginatorRequest, isolation: isolated (any Actor)? = #isolation) async throws
+    -> PaginatorPage<Item>
+  {
     let reply = PendingReply<PaginatorPage<Item>>()
     let execution = fetch(request, listener: reply.resolve)
     let page = try await reply.value(onCancel: execution.cancel)

@@ -2,9 +2,20 @@ import Foundation
 
 /// The books of one cache: which pages it holds, and which must go. It serves memory and store alike.
 struct Evictor<Payload> {
+  /// It holds no `Date`, whose layout is known only at run time, which would slow every hit.
   struct Record {
-    var entry: PageCacheEntry
+    let id: PageID
+    var byteCount: Int
+    let requestedAt: TimeInterval
+    var lastUsedAt: TimeInterval
     var payload: Payload
+
+    var entry: PageCacheEntry {
+      var entry = PageCacheEntry(
+        id: id, byteCount: byteCount, requestedAt: Date(timeIntervalSinceReferenceDate: requestedAt))
+      entry.lastUsedAt = Date(timeIntervalSinceReferenceDate: lastUsedAt)
+      return entry
+    }
   }
 
   typealias Victim = (record: Record, reason: PaginatorEvent.EvictionReason)
@@ -19,6 +30,8 @@ struct Evictor<Payload> {
   /// Wide enough for any number of clamped entries, where `Int` has 32 bits too.
   private var totalBytes: Int64 = 0
   private var newest: PageID?
+  /// Where pages were last found, by a hash far cheaper than a dictionary's. A wrong hint costs only time.
+  private var hints = [Int](repeating: 0, count: 256)
 
   init(_ strategy: PageEvictionStrategy) {
     self.strategy = strategy
@@ -31,7 +44,9 @@ struct Evictor<Payload> {
     self.init(strategy)
     for entry in entries.sorted(by: { $0.requestedAt < $1.requestedAt }) { insert(entry, ()) }
     guard tracksUse else { return }
-    for entry in entries.sorted(by: { $0.lastUsedAt < $1.lastUsedAt }) { use(entry.id, at: entry.lastUsedAt) }
+    for entry in entries.sorted(by: { $0.lastUsedAt < $1.lastUsedAt }) {
+      use(entry.id, at: entry.lastUsedAt.timeIntervalSinceReferenceDate)
+    }
   }
 
   var count: Int { records.count }
@@ -48,7 +63,10 @@ struct Evictor<Payload> {
   @discardableResult
   mutating func insert(_ entry: PageCacheEntry, _ payload: Payload) -> Record? {
     let replaced = remove(entry.id)
-    records.set(Record(entry: entry, payload: payload), for: entry.id)
+    let record = Record(
+      id: entry.id, byteCount: entry.byteCount, requestedAt: entry.requestedAt.timeIntervalSinceReferenceDate,
+      lastUsedAt: entry.lastUsedAt.timeIntervalSinceReferenceDate, payload: payload)
+    records.set(record, for: entry.id)
     if maxAge != nil { arrivals.set(entry.requestedAt, for: entry.id) }
     totalBytes += Self.bytes(entry.byteCount)
     newest = entry.id
@@ -59,18 +77,19 @@ struct Evictor<Payload> {
   @discardableResult
   mutating func replace(_ id: PageID, byteCount: Int, _ payload: Payload) -> Payload? {
     guard let old = records[id] else { return nil }
-    var entry = old.entry
-    entry.byteCount = byteCount
-    records.set(Record(entry: entry, payload: payload), for: id)
-    totalBytes += Self.bytes(byteCount) - Self.bytes(old.entry.byteCount)
+    records.modify(id) { ($0.byteCount, $0.payload) = (byteCount, payload) }
+    totalBytes += Self.bytes(byteCount) - Self.bytes(old.byteCount)
     return old.payload
   }
 
   /// Records a read.
   @discardableResult @inline(__always)
-  mutating func use(_ id: PageID, at now: Date) -> Payload? {
-    records.modify(id, movingToEnd: tracksUse) { record in
-      record.entry.lastUsedAt = now
+  mutating func use(_ id: PageID, at now: TimeInterval) -> Payload? {
+    var mix = UInt8(truncatingIfNeeded: id.pageSize)
+    var key = id.key
+    key.withUTF8 { for byte in $0.suffix(24) { mix = mix &* 37 &+ byte } }
+    return records.modify(id, hint: &hints[Int(mix)], movingToEnd: tracksUse) { record in
+      record.lastUsedAt = now
       return record.payload
     }
   }
@@ -79,7 +98,7 @@ struct Evictor<Payload> {
   mutating func remove(_ id: PageID) -> Record? {
     guard let record = records.remove(id) else { return nil }
     arrivals.remove(id)
-    totalBytes -= Self.bytes(record.entry.byteCount)
+    totalBytes -= Self.bytes(record.byteCount)
     return record
   }
 
@@ -92,7 +111,7 @@ struct Evictor<Payload> {
       victims.append((record, .age))
     }
     // A page that could never fit must not push the others out first.
-    if let maxBytes = strategy.maxBytes, let newest, records[newest]?.entry.byteCount ?? 0 > maxBytes,
+    if let maxBytes = strategy.maxBytes, let newest, records[newest]?.byteCount ?? 0 > maxBytes,
       let record = remove(newest)
     {
       victims.append((record, .bytes))

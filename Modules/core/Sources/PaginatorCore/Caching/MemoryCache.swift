@@ -52,11 +52,11 @@ final class MemoryCache: Sendable {
     self.events = events
   }
 
-  var ids: [PageID] { state.withLock { $0.evictor.all.map(\.entry.id) } }
+  var ids: [PageID] { state.withLock { $0.evictor.all.map(\.id) } }
 
   /// The page, counted as used, if no invalidation or edit is outstanding for it.
   @inline(__always)
-  func settledPage(_ id: PageID, now: Date) -> Page? {
+  func settledPage(_ id: PageID, now: TimeInterval) -> Page? {
     state.withLock { state in
       guard let resident = state.evictor.use(id, at: now),
         resident.version.invalidations == state.current.invalidations,
@@ -69,7 +69,7 @@ final class MemoryCache: Sendable {
   /// The page with whatever is outstanding for it. It counts as used only if `usedAt` is given.
   func read(_ id: PageID, usedAt: Date? = nil) -> Reading {
     state.withLock { state in
-      if let usedAt { state.evictor.use(id, at: usedAt) }
+      if let usedAt { state.evictor.use(id, at: usedAt.timeIntervalSinceReferenceDate) }
       guard let resident = state.evictor[id]?.payload else { return Reading() }
       var version = state.current
       version.serial = resident.version.serial

@@ -33,18 +33,6 @@ final class MemoryTier<Item: Sendable>: Sendable {
     maxAge = config.inMemoryEvictionStrategy.maxAge
   }
 
-  /// The common case of `find`, without its generality: the default validator, and a valid, settled page.
-  @inline(__always)
-  func validPage(_ id: PageID) -> PaginatorPage<Item>? {
-    guard validator == nil else { return nil }
-    let now = clock.now
-    let time = now.timeIntervalSinceReferenceDate
-    guard let page = cache.settledPage(id, now: now), time < page.expiry,
-      page.requestedAt - time <= clockTolerance
-    else { return nil }
-    return Self.typed(page.object)
-  }
-
   func find(_ id: PageID, asUse: Bool) -> (Finding, MemoryCache.Version) {
     let reading = cache.read(id, usedAt: asUse ? clock.now : nil)
     let finding = settle(reading, for: id).map { judge($0, maxAge: maxAge) } ?? .absent
@@ -82,8 +70,11 @@ final class MemoryTier<Item: Sendable>: Sendable {
     return MemoryCache.Page(
       object: page.origin == .memory ? page : page.with { $0.origin = .memory },
       cost: cost?(page) ?? page.content.count * MemoryLayout<Item>.stride, requestedAt: requestedAt,
-      expiry: min(
-        page.expiry(timeToLive: timeToLive.timeInterval), requestedAt + (maxAge?.timeInterval ?? .infinity)))
+      expiry: page.isStale
+        ? -.infinity
+        : min(
+          page.expiry(timeToLive: timeToLive.timeInterval), requestedAt + (maxAge?.timeInterval ?? .infinity))
+    )
   }
 
   /// Runs none of the app's code.
@@ -113,7 +104,7 @@ final class MemoryTier<Item: Sendable>: Sendable {
 
   /// Only this class puts pages into its cache, so the type is certain.
   @inline(__always)
-  private static func typed(_ object: any AnyObject & Sendable) -> PaginatorPage<Item> {
+  static func typed(_ object: any AnyObject & Sendable) -> PaginatorPage<Item> {
     unsafeDowncast(object, to: PaginatorPage<Item>.self)
   }
 }

@@ -4,7 +4,8 @@ import Foundation
 public struct PageCachePolicy: Hashable, Sendable {
   private enum Rule: Hashable {
     case anyValid, reload, cacheOnly
-    case requestedSince(Date)
+    /// Not a `Date`, whose layout is known only at run time, which would slow every copy of a request.
+    case requestedSince(TimeInterval)
   }
 
   private let rule: Rule
@@ -23,14 +24,23 @@ public struct PageCachePolicy: Hashable, Sendable {
   public static var cacheOnly: Self { Self(rule: .cacheOnly) }
 
   /// Like ``standard``, but a page requested before `date` counts as stale.
-  public static func requested(noEarlierThan date: Date) -> Self { Self(rule: .requestedSince(date)) }
+  public static func requested(noEarlierThan date: Date) -> Self {
+    Self(rule: .requestedSince(date.timeIntervalSinceReferenceDate))
+  }
 
   /// For a reload, the policy that also accepts a call begun since `date`. Other policies stay as they are.
   func joiningCalls(since date: Date) -> Self {
-    rule == .reload ? Self(rule: .requestedSince(date), servesStaleOnFailure: servesStaleOnFailure) : self
+    rule == .reload
+      ? Self(
+        rule: .requestedSince(date.timeIntervalSinceReferenceDate), servesStaleOnFailure: servesStaleOnFailure
+      ) : self
   }
 
   var allowsSource: Bool { rule != .cacheOnly }
+
+  var acceptsAnyValidPage: Bool {
+    if case .anyValid = rule { true } else { false }
+  }
 
   func accepts<Item>(cached page: PaginatorPage<Item>) -> Bool {
     rule == .cacheOnly || (!page.isStale && accepts(callBegunAt: page.requestedAt))
@@ -40,7 +50,7 @@ public struct PageCachePolicy: Hashable, Sendable {
     switch rule {
     case .anyValid: true
     case .reload, .cacheOnly: false
-    case .requestedSince(let date): begun >= date
+    case .requestedSince(let time): begun.timeIntervalSinceReferenceDate >= time
     }
   }
 }

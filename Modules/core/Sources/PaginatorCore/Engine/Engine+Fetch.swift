@@ -18,10 +18,10 @@ extension Engine {
     }
   }
 
-  @inline(__always)
+  @inline(never)
   func cachedPage(for request: PaginatorRequest) -> PaginatorPage<Item>? {
     let id = pageID(key: request.key, pageSize: request.pageSize)
-    guard let page = memory.validPage(id) ?? lookUp(id, asUse: true).page,
+    guard let page = lookUp(id, asUse: true).page,
       request.cachePolicy.accepts(cached: page)
     else { return nil }
     emitHit(id, in: .memory, for: request)
@@ -78,12 +78,8 @@ extension Engine {
     if state.loads[load.id]?.isEmpty == true { state.loads[load.id] = nil }
   }
 
-  @inline(__always)
   func emitHit(_ id: PageID, in tier: PageOrigin, for request: PaginatorRequest) {
-    events?.emit(.hit, id) {
-      $0.tier = tier
-      $0.isPrefetch = request.isPrefetch
-    }
+    events?.emitHit(id, in: tier, isPrefetch: request.isPrefetch)
   }
 
   func emitMiss(_ id: PageID, for fetch: Fetch<Item>, _ effects: inout Effects) {

@@ -104,7 +104,7 @@ extension Engine {
         other.isOvertaken = true
       }
       effects.release(state.lastErrors.remove(load.id))
-      if page.values.isCacheable {
+      if page.isCacheable {
         memory.cache.insert(resident, for: load.id, now: now, &effects)
         store?.add(.write(load.id, page), &effects)
       } else {

@@ -29,6 +29,14 @@ final class EventEmitter: Sendable {
     effects.add { self.emit(kind, page, details) }
   }
 
+  @inline(never)
+  func emitHit(_ page: PageID, in tier: PageOrigin, isPrefetch: Bool) {
+    emit(.hit, page) {
+      $0.tier = tier
+      $0.isPrefetch = isPrefetch
+    }
+  }
+
   func emitEviction(of page: PageID?, from tier: PageOrigin, reason: PaginatorEvent.EvictionReason) {
     emit(.eviction, page) {
       $0.tier = tier

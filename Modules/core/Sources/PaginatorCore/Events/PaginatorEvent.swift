@@ -7,7 +7,12 @@ public struct PaginatorEvent: Sendable, Equatable {
   /// The ``PaginatorConfig/name`` of the paginator.
   public var paginatorName = ""
   /// When it happened. Nil for a provider that records inline, for which it is happening now.
-  public var date: Date?
+  public var date: Date? {
+    get { time.map(Date.init(timeIntervalSinceReferenceDate:)) }
+    set { time = newValue?.timeIntervalSinceReferenceDate }
+  }
+  /// A stored `Date` would make the event's layout dynamic, and every event dearer.
+  private var time: TimeInterval?
   /// The page concerned.
   public var page: PageID?
   /// The cache that was hit, or that evicted or failed.

@@ -29,11 +29,12 @@ public struct PageValues<Item: Sendable>: Sendable {
   public var origin = PageOrigin.source
   /// False keeps the page out of both caches, and removes the page that it would replace.
   public var isCacheable = true
+}
 
+extension PageValues {
   /// Creates the values of a page with no neighbours.
   public init(content: [Item], key: String) {
-    self.content = content
-    self.key = key
+    self.init(content: content, key: key, metadata: [:])
   }
 
   /// These values with items of another type, and no `precedingItem`.

@@ -2,11 +2,21 @@ import Foundation
 
 /// One immutable page of a feed.
 public final class PaginatorPage<Item: Sendable>: Sendable {
-  /// Everything in the page. A store saves these, and rebuilds the page with ``init(_:)``.
-  public let values: PageValues<Item>
-
   /// Creates a page from all of its values.
-  public init(_ values: PageValues<Item>) { self.values = values }
+  public init(_ values: PageValues<Item>) {
+    content = values.content
+    key = values.key
+    prevKey = values.prevKey
+    nextKey = values.nextKey
+    expirationTime = values.expirationTime
+    totalCount = values.totalCount
+    metadata = values.metadata
+    requestedAt = values.requestedAt
+    origin = values.origin
+    isStale = values.isStale
+    isCacheable = values.isCacheable
+    precedingItem = values.precedingItem
+  }
 
   /// Creates a page as a source gives it. Only a nil `nextKey` or `prevKey` ends the feed.
   public convenience init(
@@ -23,25 +33,37 @@ public final class PaginatorPage<Item: Sendable>: Sendable {
   }
 
   /// The items, in the feed's order.
-  public var content: [Item] { values.content }
+  public let content: [Item]
   /// The key that was asked for.
-  public var key: String { values.key }
+  public let key: String
   /// The key of the page before, or nil at the start.
-  public var prevKey: String? { values.prevKey }
+  public let prevKey: String?
   /// The key of the page after, or nil at the end.
-  public var nextKey: String? { values.nextKey }
+  public let nextKey: String?
   /// When the page goes stale, if the source said.
-  public var expirationTime: Date? { values.expirationTime }
+  public let expirationTime: Date?
   /// The number of items in the whole feed, if known.
-  public var totalCount: Int? { values.totalCount }
+  public let totalCount: Int?
   /// Text kept with the page, such as an ETag.
-  public var metadata: [String: String] { values.metadata }
+  public let metadata: [String: String]
   /// When the source call that gave this page began.
-  public var requestedAt: Date { values.requestedAt }
+  public let requestedAt: Date
   /// Where the page came from.
-  public var origin: PageOrigin { values.origin }
+  public let origin: PageOrigin
   /// Whether the page is out of date, and was served because no better one could be had.
-  public var isStale: Bool { values.isStale }
+  public let isStale: Bool
+  let isCacheable: Bool
+  let precedingItem: Item?
+
+  /// Everything in the page. A store saves these, and rebuilds the page with ``init(_:)``.
+  public var values: PageValues<Item> {
+    // They are not stored as one struct, since each read of a field would then look up its generic layout.
+    PageValues(
+      content: content, key: key, prevKey: prevKey, nextKey: nextKey, expirationTime: expirationTime,
+      totalCount: totalCount,
+      metadata: metadata, precedingItem: precedingItem, requestedAt: requestedAt, isStale: isStale,
+      origin: origin, isCacheable: isCacheable)
+  }
 
   /// The key of the neighbour in `direction`, or nil where the feed ends.
   public func key(toward direction: PageDirection) -> String? {

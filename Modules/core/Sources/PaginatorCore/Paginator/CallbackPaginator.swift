@@ -4,6 +4,7 @@
 /// outlive it.
 public final class CallbackPaginator<Item: Sendable>: Paginator {
   private let engine: Engine<Item>
+  private let quickHits: QuickHits?
 
   /// Creates a paginator.
   ///
@@ -20,6 +21,9 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
     memoryCost: (@Sendable (PaginatorPage<Item>) -> Int)? = nil
   ) {
     engine = Engine(source: dataSource, validator: validator, store: store, config: config, cost: memoryCost)
+    quickHits =
+      validator == nil && config.cacheKey == nil
+      ? QuickHits(cache: engine.memory.cache, clock: config.clock, events: engine.events) : nil
   }
 
   /// The key of the feed's first page.
@@ -56,7 +60,12 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
 
   /// The page, at once, if memory holds one that the request accepts.
   public func cachedPage(for request: PaginatorRequest) -> PaginatorPage<Item>? {
-    engine.cachedPage(for: request)
+    let id = PageID(key: request.key, pageSize: request.pageSize)
+    if request.cachePolicy.acceptsAnyValidPage, let page = quickHits?.page(id, isPrefetch: request.isPrefetch)
+    {
+      return MemoryTier<Item>.typed(page)
+    }
+    return engine.cachedPage(for: request)
   }
 
   /// What is known of a page right now.

@@ -25,7 +25,7 @@ final class StoreWorker<Item: Sendable>: Sendable {
   }
 
   func noteRead(of id: PageID) {
-    let now = client.clock.now
+    let now = client.clock.now.timeIntervalSinceReferenceDate
     state.withLock { _ = $0.evictor?.use(id, at: now) }
   }
 

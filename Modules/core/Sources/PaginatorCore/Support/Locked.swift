@@ -3,7 +3,8 @@ import Foundation
 /// A value behind a lock. `Sendable` is guarded by `lock`.
 final class Locked<Value>: @unchecked Sendable {
   private let lock = NSLock()
-  private var value: Value
+  /// The lock already rules out overlapping access, so the runtime need not check for it on every hit.
+  @exclusivity(unchecked) private var value: Value
 
   init(_ value: Value) { self.value = value }
 

@@ -7,16 +7,26 @@ struct OrderedMap<Key: Hashable, Value> {
     var next = 0
   }
 
+  private struct Element {
+    let key: Key
+    var value: Value
+
+    var pair: (key: Key, value: Value) { (key, value) }
+
+    @inline(__always)
+    mutating func modify<Output>(_ body: (inout Value) -> Output) -> Output { body(&value) }
+  }
+
   private var slots: [Key: Int] = [:]
   /// Slot 0 closes the ring and holds no element. Both arrays stay empty until the first insertion.
   private var links: [Link] = []
-  private var elements: [(key: Key, value: Value)?] = []
+  private var elements: [Element?] = []
   private var freeSlots: [Int] = []
 
   var count: Int { slots.count }
   var isEmpty: Bool { slots.isEmpty }
-  var first: (key: Key, value: Value)? { isEmpty ? nil : elements[links[0].next] }
-  var last: (key: Key, value: Value)? { isEmpty ? nil : elements[links[0].previous] }
+  var first: (key: Key, value: Value)? { isEmpty ? nil : elements[links[0].next]?.pair }
+  var last: (key: Key, value: Value)? { isEmpty ? nil : elements[links[0].previous]?.pair }
 
   /// Every value, first to last.
   var values: [Value] {
@@ -30,35 +40,46 @@ struct OrderedMap<Key: Hashable, Value> {
   }
 
   func element(before key: Key) -> (key: Key, value: Value)? {
-    slots[key].flatMap { elements[links[$0].previous] }
+    slots[key].flatMap { elements[links[$0].previous]?.pair }
   }
 
   /// Replaces the key's value where it stands, or appends it. Returns the value replaced.
   @discardableResult
   mutating func set(_ value: Value, for key: Key) -> Value? {
     if let slot = slots[key] {
-      defer { elements[slot] = (key, value) }
+      defer { elements[slot] = Element(key: key, value: value) }
       return elements[slot]?.value
     }
     if links.isEmpty { _ = makeSlot() }
     let slot = freeSlots.popLast() ?? makeSlot()
     slots[key] = slot
-    elements[slot] = (key, value)
+    elements[slot] = Element(key: key, value: value)
     linkLast(slot)
     return nil
   }
 
   /// Changes a value in place, optionally making it the last, for the price of one hash.
-  @inline(__always)
+  @discardableResult @inline(__always)
   mutating func modify<Output>(
     _ key: Key, movingToEnd: Bool = false, _ body: (inout Value) -> Output
   ) -> Output? {
-    guard let slot = slots[key] else { return nil }
+    var hint = 0
+    return modify(key, hint: &hint, movingToEnd: movingToEnd, body)
+  }
+
+  /// The same, without even the hash if `hint` is what an earlier call for this key left in it.
+  @inline(__always)
+  mutating func modify<Output>(
+    _ key: Key, hint: inout Int, movingToEnd: Bool, _ body: (inout Value) -> Output
+  ) -> Output? {
+    if hint >= elements.count || elements[hint]?.key != key { hint = slots[key] ?? 0 }
+    let slot = hint
+    guard slot > 0 else { return nil }
     if movingToEnd {
       unlink(slot)
       linkLast(slot)
     }
-    return Self.modify(&elements[slot], body)
+    return elements[slot]?.modify(body)
   }
 
   @discardableResult
@@ -67,15 +88,6 @@ struct OrderedMap<Key: Hashable, Value> {
     unlink(slot)
     freeSlots.append(slot)
     return elements[slot].take()?.value
-  }
-
-  @inline(__always)
-  private static func modify<Output>(
-    _ element: inout (key: Key, value: Value)?, _ body: (inout Value) -> Output
-  ) -> Output? {
-    guard var taken = element.take() else { return nil }
-    defer { element = taken }
-    return body(&taken.value)
   }
 
   private mutating func makeSlot() -> Int {

@@ -6,8 +6,7 @@ public final class SystemPaginatorClock: PaginatorClock {
 
   private let origin = ContinuousClock.now
   private let lastTimestamp = Locked(-Double.infinity)
-  /// A queue of its own gets a thread even when blocking sources have used up the global pool.
-  private let timerQueue = DispatchQueue(label: "swift-paginator.timers", qos: .userInitiated)
+  private let timers = TimerQueue()
 
   private init() {}
 
@@ -29,17 +28,7 @@ public final class SystemPaginatorClock: PaginatorClock {
   /// Calls `action` on a private queue after `delay`.
   public func schedule(after delay: Duration, _ action: @escaping @Sendable () -> Void) -> PaginatorExecution
   {
-    let timer = DispatchSource.makeTimerSource(queue: timerQueue)
-    // The handler keeps the timer alive until it fires or is cancelled.
-    let live = Locked<(any DispatchSourceTimer)?>(timer)
-    timer.setEventHandler {
-      guard let timer = live.take() else { return }
-      timer.cancel()
-      action()
-    }
-    timer.schedule(deadline: .now() + Duration(clampingSeconds: delay.timeInterval).timeInterval)
-    timer.activate()
-    return PaginatorExecution { live.take()?.cancel() }
+    timers.schedule(at: .now() + Duration(clampingSeconds: delay.timeInterval).timeInterval, action)
   }
 }
 

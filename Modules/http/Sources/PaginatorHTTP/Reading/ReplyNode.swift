@@ -11,12 +11,21 @@ struct ReplyNode {
     init?(intValue: Int) { nil }
   }
 
+  /// A task-local value that is itself a closure crashes in optimized builds with Swift 6.3.
+  private final class Reader: Sendable {
+    let read: @Sendable (ReplyNode) throws -> any Sendable
+
+    init(_ read: @escaping @Sendable (ReplyNode) throws -> any Sendable) { self.read = read }
+  }
+
   /// Hands the decoder's root to a closure. `userInfo` could do that only by changing the app's decoder.
   private struct Root: Decodable {
-    @TaskLocal static var read: (@Sendable (ReplyNode) throws -> any Sendable)?
+    @TaskLocal static var reader: Reader?
     let output: (any Sendable)?
 
-    init(from decoder: any Decoder) throws { output = try Self.read?(ReplyNode(decoder: decoder, path: [])) }
+    init(from decoder: any Decoder) throws {
+      output = try Self.reader?.read(ReplyNode(decoder: decoder, path: []))
+    }
   }
 
   let decoder: any Decoder
@@ -29,7 +38,7 @@ struct ReplyNode {
     let body =
       response.body.starts(with: [0xef, 0xbb, 0xbf]) ? Data(response.body.dropFirst(3)) : response.body
     do {
-      let root = try Root.$read.withValue(read) { try decoder.decode(Root.self, from: body) }
+      let root = try Root.$reader.withValue(Reader(read)) { try decoder.decode(Root.self, from: body) }
       guard let output = root.output as? Output else {
         throw PaginatorError.badReply("the decoder did not read the reply")
       }

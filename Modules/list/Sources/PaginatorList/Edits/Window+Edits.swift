@@ -11,7 +11,7 @@ extension Window {
     if case .remove(let id) = edit, context.traits.isPositional, knows(id) {
       noteRemoval(of: id, fromPage: number)
     }
-    let edited = edit.applied(to: rows, isAtEdge: { _ in true }, identify: \.id) { item, id, old in
+    let edited = edit.applied(to: rows, isAtEdge: { _ in true }, identify: { $0.id }) { item, id, old in
       Row(id: id, item: item, version: context.tick, asOf: context.now, isLocal: old?.isLocal ?? true)
     }
     setRows(edited ?? rows, ofPage: number)

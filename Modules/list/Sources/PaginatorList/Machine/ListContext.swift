@@ -32,6 +32,14 @@ struct ListContext<Item: Sendable, ID: Hashable & Sendable> {
       guard let edited = edit.applied(to: items, of: page, identify: identify) else { continue }
       (items, ids) = (edited, edited.map(identify))
     }
-    return zip(ids, items).map { Row(id: $0, item: $1, version: tick, asOf: page.requestedAt) }
+    // Plain loops, here and wherever each row of a page passes: generic algorithms are not specialized for the
+    // app's types, and cost several times as much.
+    var rows: [Row<Item, ID>] = []
+    rows.reserveCapacity(items.count)
+    let asOf = page.requestedAt
+    for index in 0..<items.count {
+      rows.append(Row(id: ids[index], item: items[index], version: tick, asOf: asOf))
+    }
+    return rows
   }
 }

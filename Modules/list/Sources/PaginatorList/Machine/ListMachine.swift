@@ -42,7 +42,9 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     (snapshot.previous, snapshot.next) = (state(of: .backward), state(of: .forward))
     snapshot.hasLoaded = hasLoaded
     snapshot.isStale = showsOldFeed || !window.stalePages.isEmpty
-    snapshot.unconfirmedJoins = Set(window.unconfirmedPages.map(screen.rowsBefore)).sorted()
+    if !window.unconfirmedPages.isEmpty {
+      snapshot.unconfirmedJoins = Set(window.unconfirmedPages.map(screen.rowsBefore)).sorted()
+    }
     snapshot.anchor = anchor
     return snapshot
   }

@@ -11,7 +11,7 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
   /// Brings the pages that have changed up to date.
   mutating func show(_ window: inout Window<Item, ID>) {
     for number in window.changedPages {
-      set((window.pages[number]?.rows ?? []).compactMap(shown), forPage: number)
+      set(shown(window.pages[number]?.rows ?? []), forPage: number)
     }
     window.changedPages = []
     // This runs for every row that appears, and usually nothing is pending.
@@ -34,6 +34,17 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
   func shown(_ row: Row<Item, ID>) -> ShownRow<Item, ID>? {
     guard let shown = pending.overriding(row), filter?(shown.item) ?? true else { return nil }
     return shown
+  }
+
+  private func shown(_ rows: [Row<Item, ID>]) -> [ShownRow<Item, ID>] {
+    guard pending.isEmpty, filter == nil else { return rows.compactMap(shown) }
+    var all: [ShownRow<Item, ID>] = []
+    all.reserveCapacity(rows.count)
+    for index in 0..<rows.count {
+      let row = rows[index]
+      all.append(ShownRow(id: row.id, item: row.item, version: row.version))
+    }
+    return all
   }
 
   func rowsBefore(page: Int) -> Int { tree?.place(ofPage: page).rowsBefore ?? 0 }

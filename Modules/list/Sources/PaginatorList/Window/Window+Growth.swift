@@ -10,6 +10,12 @@ extension Window {
     }
     if !growth.isConfirmed, isLoaded { unconfirmedPages.insert(joinNumber(at: direction)) }
 
+    // Nearly every page is wholly new, and then nothing needs placing.
+    if growth.run.count == 1, let arrival = growth.run.first, !arrival.isReread, !growth.replacesEdge {
+      let rows = context.rows(of: arrival)
+      if areAllNew(rows) { return addPage(arrival.outline, rows: rows, at: direction) }
+    }
+
     let placement = Placement(growth, in: self, context: context)
     for number in Set(placement.beforeKnownRows.keys.compactMap { pageOfRow[$0] }) {
       changeRows(ofPage: number) { rows in
@@ -35,6 +41,15 @@ extension Window {
     changeRows(ofPage: edgeNumber(direction)) {
       $0.insert(contentsOf: missing, at: direction == .forward ? $0.count : 0)
     }
+  }
+
+  private func areAllNew(_ rows: [Row<Item, ID>]) -> Bool {
+    var ids = Set<ID>(minimumCapacity: rows.count)
+    for index in 0..<rows.count {
+      let id = rows[index].id
+      guard pageOfRow[id] == nil, ids.insert(id).inserted else { return false }
+    }
+    return true
   }
 
   /// Gives repeated rows their newer values.

@@ -99,7 +99,7 @@ struct Window<Item: Sendable, ID: Hashable & Sendable> {
     guard let old = pages[number]?.rows else { return }
     if !old.elementsEqual(rows, by: { $0.id == $1.id }) {
       for row in old { pageOfRow[row.id] = nil }
-      for row in rows { pageOfRow[row.id] = number }
+      for index in 0..<rows.count { pageOfRow.updateValue(number, forKey: rows[index].id) }
     }
     pages[number]?.rows = rows
     changedPages.insert(number)
