@@ -6,11 +6,11 @@ struct Comparison: CustomStringConvertible {
   let value: Double
   let baseline: Double
   let unit: String
-  /// The largest ratio that meets the target.
-  let limit: Double
+  /// The largest ratio that meets the target, or nil for a figure that is only shown.
+  let limit: Double?
 
   init(
-    _ name: String, _ figures: (value: Double, baseline: Double), unit: String = "ns", atMost limit: Double
+    _ name: String, _ figures: (value: Double, baseline: Double), unit: String = "ns", atMost limit: Double?
   ) {
     self.name = name
     (value, baseline) = figures
@@ -18,12 +18,14 @@ struct Comparison: CustomStringConvertible {
     self.limit = limit
   }
 
-  var isMet: Bool { value <= baseline * limit }
+  var isMet: Bool { limit.map { value <= baseline * $0 } ?? true }
 
   var description: String {
-    let figures = String(
-      format: "%.3gx (at most %.3g): %.1f against %.1f", value / baseline, limit, value, baseline)
-    return "\(isMet ? "met   " : "MISSED") \(name): \(figures) \(unit)"
+    let target = limit.map { String(format: " (at most %.3g)", $0) } ?? ""
+    let figures =
+      String(format: "%.3gx", value / baseline) + target
+      + String(format: ": %.1f against %.1f", value, baseline)
+    return "\(limit == nil ? "      " : isMet ? "met   " : "MISSED") \(name): \(figures) \(unit)"
   }
 }
 

@@ -42,18 +42,21 @@ start_servers() {
   export no_proxy=$exempt NO_PROXY=$exempt
 }
 
-# Installs and starts everything that ServerTests needs.
-start_test_servers() {
+install_servers() {
   local venv=$root/.build/servers-venv
   has_command python3 || install_packages python3
   require_python_tools "$venv" "$root/Tests/Servers/requirements.txt"
   # Some tests start a server of their own.
   export PAGINATOR_SERVER_PYTHON=$venv/bin/python
+}
+
+# Installs and starts everything that ServerTests needs.
+start_test_servers() {
+  install_servers
   start_servers "$PAGINATOR_SERVER_PYTHON" django strawberry datasette scripted
 }
 
-# This server needs nothing installed but Python.
-start_benchmark_server() {
-  has_command python3 || install_packages python3
-  start_servers python3 fast
+start_benchmark_servers() {
+  install_servers
+  start_servers "$PAGINATOR_SERVER_PYTHON" django fast
 }
