@@ -10,6 +10,12 @@ extension Window {
     }
     if !growth.isConfirmed, isLoaded { unconfirmedPages.insert(joinNumber(at: direction)) }
 
+    for page in growth.run.map({ $0.page }) {
+      if let count = page.totalCount, context.isNewer(page.requestedAt, than: total?.asOf ?? .distantPast) {
+        total = (count, page.requestedAt)
+      }
+    }
+
     // Nearly every page is wholly new, and then nothing needs placing.
     if growth.run.count == 1, let arrival = growth.run.first, !arrival.isReread, !growth.replacesEdge {
       let rows = context.rows(of: arrival)
@@ -26,10 +32,6 @@ extension Window {
     for (index, arrival) in growth.run.enumerated() {
       let rows = placement.atEdge.filter { $0.page == index }.map(\.row)
       addPage(arrival.outline, rows: direction.ordered(rows), at: direction)
-      let page = arrival.page
-      if let count = page.totalCount, context.isNewer(page.requestedAt, than: total?.asOf ?? .distantPast) {
-        total = (count, page.requestedAt)
-      }
     }
     merge(direction.ordered(placement.repeats), context: context)
     if context.duplicates.movesToEnd, direction == .forward, !placement.repeats.isEmpty {
