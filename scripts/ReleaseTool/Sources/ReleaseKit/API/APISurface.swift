@@ -1,0 +1,135 @@
+import Foundation
+
+/// A module's public API, as a set of separate promises.
+struct APISurface {
+  struct Promise: Hashable {
+    /// The type that it belongs to, with the conditions of the extension that it stands in.
+    let owner: String
+    let text: String
+
+    var description: String { owner.isEmpty ? text : "\(owner): \(text)" }
+  }
+
+  private struct Scope {
+    var name = ""
+    var conditions = ""
+    var keyword = ""
+    /// Whether members are public without saying so.
+    var isOpen = false
+
+    var owner: String { name + conditions }
+  }
+
+  private static let impliedProtocols = [
+    "Swift.Hashable": ["Swift.Hashable", "Swift.Equatable"],
+    "Swift.Comparable": ["Swift.Comparable", "Swift.Equatable"],
+    "Swift.Codable": ["Swift.Decodable", "Swift.Encodable"],
+  ]
+
+  private(set) var promises: Set<Promise> = []
+  /// Enum cases and protocol requirements: what a client must answer, in a switch or a conformance.
+  private var demands: Set<Promise> = []
+  /// What extensions offer, which for a protocol includes its default implementations.
+  private var implementations: Set<Promise> = []
+  private var types: Set<String> = []
+  private let module: String
+  private let readsConditionalOnly: Bool
+
+  /// Reads a `.swiftinterface`.
+  init(module: String, interface: String) {
+    (self.module, readsConditionalOnly) = (module, false)
+    read(Declaration.all(in: interface), in: Scope())
+  }
+
+  /// Reads what stands inside an `#if` in source files, since this platform may not compile it.
+  init(module: String, conditionalPartOf sources: [String]) {
+    (self.module, readsConditionalOnly) = (module, true)
+    for source in sources where source.contains("#if") { read(Declaration.all(in: source), in: Scope()) }
+  }
+
+  func changes(since old: APISurface) -> [APIChange] {
+    let removed = old.promises.subtracting(promises).map { promise in
+      APIChange(
+        bump: promise.text.hasSuffix("is deprecated") ? .minor : .major,
+        text: "removed \(promise.description)")
+    }
+    let added = promises.subtracting(old.promises).map { promise in
+      let breaks =
+        demands.contains(promise) && !implementations.contains(promise) && old.types.contains(promise.owner)
+      return APIChange(
+        bump: breaks ? .major : .minor,
+        text: "\(breaks ? "clients must now handle" : "added") \(promise.description)")
+    }
+    let lostDefaults = demands.intersection(old.implementations).subtracting(implementations).map {
+      APIChange(bump: .major, text: "removed the default of \($0.description)")
+    }
+    return [removed, lostDefaults, added].flatMap { $0.sorted { $0.text < $1.text } }
+  }
+
+  private mutating func read(_ declarations: [Declaration], in scope: Scope) {
+    for declaration in declarations
+    where !declaration.header.matches("__derived_|_ConstraintThatIsNotPartOfTheAPI") {
+      let header = declaration.header
+      let isCase = scope.keyword == "enum" && header.matches(Signature.keyword("case"))
+      let isPublic =
+        isCase || header.matches(Signature.keyword("public|open")) || header.hasPrefix("@_exported")
+        || (scope.isOpen
+          && !header.matches(Signature.keyword(#"(private|fileprivate|internal|package)(?!\()"#)))
+      let typeKeyword = Signature.keyword(
+        "struct|class(?! (?:func|var|final|subscript))|enum|actor|protocol|extension")
+      if let type = Signature.withoutNoise(header).groups(of: typeKeyword + " (.*)").first {
+        if isPublic || type[2] == "extension" {
+          readType(
+            declaration, prefix: type[1], keyword: type[2], rest: type[3], isPublic: isPublic, in: scope)
+        }
+      } else if isPublic {
+        let signature = Signature(declaration)
+        let names = isCase ? signature.cases : [signature.text]
+        for text in names + signature.extras.map({ "\(signature.text) \($0)" })
+        where counts(declaration) {
+          let promise = Promise(owner: scope.owner, text: text)
+          promises.insert(promise)
+          if isCase || scope.keyword == "protocol",
+            !text.matches("is deprecated$|^typealias |^associatedtype .* = ")
+          {
+            demands.insert(promise)
+          }
+          if scope.keyword == "extension" { implementations.insert(promise) }
+        }
+      }
+    }
+  }
+
+  private mutating func readType(
+    _ declaration: Declaration, prefix: String, keyword: String, rest: String, isPublic: Bool, in outer: Scope
+  ) {
+    let clauses = rest.splitOutsideBrackets(at: " where ")
+    let sides = clauses[0].splitOutsideBrackets(at: ":")
+    let constraints = clauses.dropFirst().map { " where " + $0 }.joined()
+    let name = String(sides[0].prefix { $0 != "<" }).replacing(pattern: "^\(module)\\.", with: "")
+    var scope = Scope(name: outer.name.isEmpty ? name : "\(outer.name).\(name)", keyword: keyword)
+    scope.isOpen = keyword == "protocol" || (keyword == "extension" && isPublic)
+    if keyword == "extension" {
+      scope.conditions = constraints + (prefix.isEmpty ? "" : " [\(prefix.trimmed)]")
+    }
+    if keyword != "extension" { types.insert(scope.name) }
+    if counts(declaration) {
+      if keyword != "extension" {
+        promises.insert(Promise(owner: outer.owner, text: "\(prefix)\(keyword) \(sides[0])\(constraints)"))
+      }
+      // Source text does not show whether an extended type is public; its public members stand for it.
+      let isKnownPublic = keyword != "extension" || !readsConditionalOnly
+      let protocols = sides.dropFirst().flatMap { $0.splitOutsideBrackets(at: ",") }
+      for name in protocols.flatMap({ Self.impliedProtocols[$0] ?? [$0] }) where isKnownPublic {
+        let promise = Promise(owner: scope.owner, text: "conforms to \(name)")
+        promises.insert(promise)
+        if keyword == "protocol" { demands.insert(promise) }
+      }
+    }
+    read(declaration.members, in: scope)
+  }
+
+  private func counts(_ declaration: Declaration) -> Bool {
+    declaration.isConditional || !readsConditionalOnly
+  }
+}

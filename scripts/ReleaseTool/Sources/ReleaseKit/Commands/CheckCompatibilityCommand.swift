@@ -1,0 +1,41 @@
+import Foundation
+
+struct CheckCompatibilityCommand: Command {
+  static let help = """
+    Usage: scripts/check-compatibility [--lowest] [PACKAGE.RESOLVED]
+
+    Checks that BOM.json is well formed, follows on from earlier releases, and agrees with Package.swift,
+    Modules/ and CHANGELOG.md.
+
+      --lowest          Also build each module against the lowest siblings that its ranges allow.
+      PACKAGE.RESOLVED  Instead, say whether an app's pins work together, and which BOM they match.
+    """
+
+  private let arguments: Arguments
+  private let report: (String) -> Void
+
+  init(_ arguments: [String], report: @escaping (String) -> Void) throws {
+    (self.arguments, self.report) = (try Arguments(arguments, flags: ["--lowest"]), report)
+    guard self.arguments.words.count + self.arguments.flags.count <= 1 else {
+      throw Failure(usage: "Give either --lowest or one Package.resolved.")
+    }
+  }
+
+  func run(in project: Project) throws {
+    if let path = arguments.words.first {
+      let check = PinCheck(
+        try Pin.all(at: URL(fileURLWithPath: path)),
+        history: project.history.including(try project.wellFormedBOM()),
+        rootPackage: try project.manifest().name)
+      try check.problems.throwIfAny()
+      return report(check.summary)
+    }
+    var problems: [Problem] = []
+    let bom = try project.bom(problems: &problems)
+    try (problems + project.inconsistencies(of: bom, changelog: project.changelog())).throwIfAny()
+    if arguments.flags.contains("--lowest") {
+      try LowestSiblingsCheck(project: project, bom: bom, report: report).problems().throwIfAny()
+    }
+    report("BOM \(bom.version) is consistent: \(bom.modules.map(\.title).listed).")
+  }
+}

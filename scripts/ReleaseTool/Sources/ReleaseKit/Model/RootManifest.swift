@@ -1,0 +1,80 @@
+import Foundation
+
+/// What SwiftPM makes of the root Package.swift.
+struct RootManifest: Decodable {
+  struct Platform: Decodable {
+    let platformName: String
+    let version: String
+  }
+
+  struct Product: Decodable {
+    let name: String
+    let targets: [String]
+  }
+
+  /// A value of which only the presence matters.
+  struct Opaque: Decodable {}
+
+  struct Target: Decodable {
+    /// Each is its kind, and then its name and details.
+    private let dependencies: [[String: [Detail]]]
+    private let exclude: [String]
+    private let resources: [Opaque]
+    private let settings: [Opaque]
+    private let pkgConfig: String?
+    let name: String
+    let path: String?
+    let type: String
+    /// Each is a package manager, and its packages.
+    let providers: [[String: [[String]]]]?
+
+    var isSystemLibrary: Bool { type == "system" }
+    var dependencyNames: [String] { dependencies.compactMap { $0.values.first?.first?.text } }
+
+    /// Whether a generated manifest can say everything about it.
+    var isPlain: Bool {
+      exclude.isEmpty && resources.isEmpty && settings.isEmpty && pkgConfig == nil
+        && (isSystemLibrary || type == "regular")
+        && dependencies.flatMap(\.values).allSatisfy { $0.dropFirst().allSatisfy(\.isNull) }
+    }
+  }
+
+  private struct Detail: Decodable {
+    let text: String?
+    let isNull: Bool
+
+    init(from decoder: any Decoder) throws {
+      let container = try decoder.singleValueContainer()
+      (text, isNull) = (try? container.decode(String.self), container.decodeNil())
+    }
+  }
+
+  private struct ToolsVersion: Decodable {
+    private enum CodingKeys: String, CodingKey { case text = "_version" }
+    let text: String
+  }
+
+  private let toolsVersion: ToolsVersion
+  let name: String
+  let platforms: [Platform]
+  let products: [Product]
+  let targets: [Target]
+  let dependencies: [Opaque]
+
+  var tools: String { toolsVersion.text }
+
+  /// The manifest is read from a copy, so that nothing is written beside it and no build holds its lock.
+  static func evaluating(_ text: String) throws -> Self {
+    let scratch = try Scratch()
+    defer { withExtendedLifetime(scratch) {} }
+    try (scratch.url / "Package.swift").write(text)
+    let json = try Program.output(of: [
+      "swift", "package", "dump-package", "--package-path", scratch.url.path,
+    ])
+    return try decodeJSON(Self.self, from: Data(json.utf8), name: "SwiftPM's description of Package.swift")
+  }
+
+  func targets(of module: BOM.Module) -> [Target] {
+    targets.filter { $0.path?.hasPrefix(module.sourcesPath + "/") == true }
+  }
+}

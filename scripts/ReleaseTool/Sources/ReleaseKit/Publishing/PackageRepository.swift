@@ -1,0 +1,124 @@
+import Foundation
+
+/// The bare repository of a generated package. It only ever gains tags.
+struct PackageRepository {
+  let name: String
+  /// Every release, lowest first.
+  let versions: [GeneratedPackage]
+  private let git: Git
+  private let source: Git
+
+  init(name: String, versions: [GeneratedPackage], in folder: URL, source: Git) {
+    (self.name, self.versions, self.source) = (name, versions, source)
+    git = Git(folder: folder / "\(name).git")
+  }
+
+  private var exists: Bool { (try? git("rev-parse", "--git-dir")) == "." }
+
+  var unwrittenVersions: [Version] {
+    versions.map(\.version).filter { !exists || git.commit(ofTag: "\($0)") == nil }
+  }
+
+  /// The tags that are there already, and are not what would be written.
+  func conflicts() throws -> [Problem] {
+    guard exists else {
+      guard git.folder.exists else { return [] }
+      return [
+        Problem(
+          "\(git.folder.path) is not a bare repository.", mend: "move it away, or choose another folder.")
+      ]
+    }
+    return try versions.compactMap { package in
+      guard let commit = git.commit(ofTag: "\(package.version)") else { return nil }
+      let manifest = try git("show", "\(commit):Package.swift")
+      if let url = package.dependencyURLs.first(where: { !manifest.contains($0.quoted) }) {
+        return Problem(
+          "\(name) \(package.version) is published with a URL other than \(url), and a tag never moves.",
+          mend: "give the same --base-url as before, or another folder.")
+      }
+      guard try !holdsSources(of: package, at: commit) else { return nil }
+      return Problem(
+        "\(name) \(package.version) is published with other sources, and a tag never moves.",
+        mend: "update this clone, and release the change as a new version.")
+    }
+  }
+
+  /// Takes over the tags that `remote` has published, so that new versions follow on from them.
+  func fetchTags(from remote: String) throws {
+    try create()
+    try git("fetch", "--quiet", "--no-tags", "--", remote, "refs/tags/*:refs/tags/*")
+  }
+
+  /// Writing the same history anywhere gives the same commits.
+  func write() throws {
+    try create()
+    var parent: String?
+    for package in versions {
+      if git.commit(ofTag: "\(package.version)") == nil {
+        try git("update-ref", "refs/tags/\(package.version)", try commit(package, after: parent), "")
+      }
+      parent = git.commit(ofTag: "\(package.version)")
+    }
+    if let parent { try git("update-ref", "refs/heads/main", parent) }
+    // This lets a plain file server host the folder.
+    try git("update-server-info")
+  }
+
+  func push(to remote: String) throws {
+    try git.push(["refs/heads/main"] + versions.map { "refs/tags/\($0.version)" }, to: remote)
+  }
+
+  private func create() throws {
+    guard !git.folder.exists else { return }
+    try git.folder.makeFolder()
+    try git("init", "--quiet", "--bare", "--initial-branch=main")
+  }
+
+  private func holdsSources(of package: GeneratedPackage, at commit: String) throws -> Bool {
+    switch package.sources {
+    case .folder(let path):
+      git.resolve("\(commit):Sources") == source.resolve("\(package.commit ?? "HEAD"):\(path)")
+    case .file:
+      try git("show", "\(commit):Package.swift").groups(of: "exact: .*")
+        == package.manifest.groups(of: "exact: .*")
+    }
+  }
+
+  private func commit(_ package: GeneratedPackage, after parent: String?) throws -> String {
+    let release = package.commit ?? "HEAD"
+    let sources =
+      switch package.sources {
+      case .folder(let path): try copy("\(release):\(path)")
+      case .file(let text): try tree(folders: [package.product: tree(files: ["Exports.swift": blob(text)])])
+      }
+    let root = try tree(
+      files: ["LICENSE": copy("\(release):LICENSE"), "Package.swift": blob(package.manifest)],
+      folders: ["Sources": sources])
+    let author = try source(
+      "show", "--no-patch", "--no-show-signature", "--date=raw", "--format=%an <%ae> %cd", release)
+    let text = """
+      tree \(root)
+      \(parent.map { "parent \($0)\n" } ?? "")author \(author)
+      committer \(author)
+
+      Release \(name) \(package.version)
+
+      """
+    return try git("hash-object", "-w", "-t", "commit", "--stdin", input: text)
+  }
+
+  /// Copies a file or a folder from the project's repository.
+  private func copy(_ name: String) throws -> String {
+    let object = try source("rev-parse", "--verify", name)
+    try source(
+      "pack-objects", "--quiet", "--revs", (git.folder / "objects/pack/pack").path, input: object + "\n")
+    return object
+  }
+
+  private func blob(_ text: String) throws -> String { try git("hash-object", "-w", "--stdin", input: text) }
+
+  private func tree(files: [String: String] = [:], folders: [String: String] = [:]) throws -> String {
+    let entries = files.map { "100644 blob \($1)\t\($0)\n" } + folders.map { "040000 tree \($1)\t\($0)\n" }
+    return try git("mktree", input: entries.joined())
+  }
+}

@@ -1,0 +1,121 @@
+import Foundation
+
+/// One run of scripts/release. Everything is checked before anything is written.
+struct Release {
+  var bumps: [String: Bump] = [:]
+  var folder: URL?
+  var baseURL: String?
+  var isDryRun = false
+  /// Where to push this repository, if anywhere.
+  var remote: String?
+  var date = Date()
+  let report: (String) -> Void
+
+  func run(in project: Project) throws {
+    try requireCleanClone(project)
+    let current = try project.wellFormedBOM()
+    let (bom, changelog) = try nextVersions(after: current, in: project)
+    try project.inconsistencies(of: bom, changelog: changelog).throwIfAny()
+    let gate = try APIGate(project: project, bom: bom, report: report).problems(in: bom.modules)
+    try (gate + LowestSiblingsCheck(project: project, bom: bom, report: report).problems()).throwIfAny()
+
+    let history = project.history.including(bom)
+    let (tags, repositories) = (
+      ReleaseTags(history, bom: bom, git: project.git), try repositories(history, bom, project)
+    )
+    if remote != nil, !isDryRun {
+      for repository in repositories { try repository.fetchTags(from: url(of: repository)) }
+    }
+    try (tags.conflicts(remote: remote) + repositories.flatMap { try $0.conflicts() }).throwIfAny()
+
+    if bom != current {
+      try step(
+        "commit BOM \(bom.version): \(bom.modules.filter { !current.modules.contains($0) }.map(\.title).listed)"
+      ) {
+        try commit(bom, changelog, in: project)
+      }
+    }
+    if !tags.missing.isEmpty { try step("tag \(tags.missing.listed)", tags.make) }
+    for repository in repositories where !repository.unwrittenVersions.isEmpty || remote != nil {
+      try step(
+        "write \(repository.name).git at \(repository.versions.map(\.version).listed)", repository.write)
+    }
+    if let remote {
+      try step("push the branch and its tags to \(remote)") { try tags.push(to: remote) }
+      for repository in repositories {
+        try step("push \(url(of: repository))") { try repository.push(to: url(of: repository)) }
+      }
+    }
+    report(
+      isDryRun
+        ? "This was a dry run: nothing was changed."
+        : "BOM \(bom.version) is released\(remote == nil ? ", and nothing was pushed" : "").")
+  }
+
+  private func step(_ description: String, _ action: () throws -> Void) throws {
+    report((isDryRun ? "Would " : "Now: ") + description)
+    if !isDryRun { try action() }
+  }
+
+  private func requireCleanClone(_ project: Project) throws {
+    guard !project.isShallow else {
+      throw Failure("This clone is shallow, so past releases cannot be found. Run `git fetch --unshallow`.")
+    }
+    let changes = try project.git("status", "--porcelain", "--untracked-files=normal")
+    guard changes.isEmpty else {
+      throw Failure("The working tree is dirty. Commit or remove these changes first:\n\(changes)")
+    }
+  }
+
+  private func nextVersions(after bom: BOM, in project: Project) throws -> (BOM, Changelog) {
+    var (bumps, changelog) = (bumps, try project.changelog())
+    _ = try bom.modules(named: Array(bumps.keys))
+    let changed = try bom.modules.filter {
+      try project.history.release(of: $0).map(project.hasChanged) ?? false
+    }
+    guard !bumps.isEmpty else {
+      for module in changed {
+        report(
+          "\(module.name) has changed since \(module.version). To release that, add \(module.name)=patch.")
+      }
+      return (bom, changelog)
+    }
+    // The root package's tag will hold these changes, so the modules' own packages get them too.
+    for module in changed where bumps[module.name] == nil { bumps[module.name] = .patch }
+    let next = bom.bumped(bumps, on: date)
+    changelog.add(next.version, modules: next.modules.filter { !bom.modules.contains($0) })
+    return (next, changelog)
+  }
+
+  private func commit(_ bom: BOM, _ changelog: Changelog, in project: Project) throws {
+    do {
+      try (project.root / BOM.fileName).write(bom.json)
+      try (project.root / Changelog.fileName).write(changelog.text)
+      try project.git(
+        "commit", "--quiet", "--message", "Release \(bom.version)", "--", BOM.fileName, Changelog.fileName)
+    } catch {
+      try project.git("checkout", "HEAD", "--", BOM.fileName, Changelog.fileName)
+      throw error
+    }
+  }
+
+  private func repositories(_ history: History, _ bom: BOM, _ project: Project) throws -> [PackageRepository]
+  {
+    guard let folder, let baseURL else { return [] }
+    let modules = try bom.buildOrder.map { module in
+      try history.releases(of: module.name).map {
+        GeneratedPackage($0, root: try project.manifest(at: $0.revision.commit), baseURL: baseURL)
+      }
+    }
+    let boms = try history.boms.map {
+      GeneratedPackage($0, root: try project.manifest(at: $0.commit), baseURL: baseURL)
+    }
+    return zip(bom.buildOrder.map(\.package) + [BOM.package], modules + [boms]).map {
+      PackageRepository(name: $0, versions: $1, in: folder, source: project.git)
+    }
+  }
+
+  private func url(of repository: PackageRepository) -> String {
+    GeneratedPackage.url(of: repository.name, under: baseURL ?? "")
+  }
+}

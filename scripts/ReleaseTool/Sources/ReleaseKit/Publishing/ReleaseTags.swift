@@ -1,0 +1,47 @@
+/// The tags that every release so far should have in the project's own repository.
+struct ReleaseTags {
+  /// A nil commit is the one that is about to be made.
+  private let tags: [(name: String, commit: String?)]
+  private let git: Git
+
+  init(_ history: History, bom: BOM, git: Git) {
+    self.git = git
+    tags =
+      bom.modules.flatMap { history.releases(of: $0.name) }.map { ($0.module.tag, $0.revision.commit) }
+      + history.boms.map { ("\($0.bom.version)", $0.commit) }
+  }
+
+  var missing: [String] { tags.map(\.name).filter { git.commit(ofTag: $0) == nil } }
+
+  /// The tags that are on another commit, here or at `remote`.
+  func conflicts(remote: String?) throws -> [Problem] {
+    var published: [String: String] = [:]
+    // An annotated tag is listed twice, the second time with its commit.
+    for line in try remote.map({ try git("ls-remote", "--tags", "--", $0) })?.groups(
+      of: #"(\w+)\trefs/tags/([^\s^]+)"#) ?? []
+    {
+      published[line[2]] = line[1]
+    }
+    return tags.compactMap { name, commit in
+      guard
+        let other = [git.commit(ofTag: name), published[name]].compactMap({ $0 }).first(where: {
+          $0 != commit
+        })
+      else { return nil }
+      return Problem(
+        "The tag \(name) is on \(other.prefix(12)), which did not release that version, and a tag never moves.",
+        mend: "merge the commit that it is on, or delete the tag if it was never published.")
+    }
+  }
+
+  func make() throws {
+    for (name, commit) in tags where git.commit(ofTag: name) == nil {
+      try git("update-ref", "refs/tags/\(name)", commit ?? "HEAD", "")
+    }
+  }
+
+  func push(to remote: String) throws {
+    let branch = try? git("symbolic-ref", "--quiet", "HEAD")
+    try git.push([branch].compactMap { $0 } + tags.map { "refs/tags/\($0.name)" }, to: remote)
+  }
+}

@@ -1,0 +1,126 @@
+import Foundation
+import Testing
+
+@testable import ReleaseKit
+
+struct GateTests {
+  let checkout: Checkout
+
+  init() throws { checkout = try .small() }
+
+  @Test(arguments: [
+    ["public func count() -> Int { 1 }", "", "digester: Func count() has been removed"],
+    ["func area() -> Int", "func area() -> Int; func sides() -> Int", "must now handle Shape: func sides()"],
+    ["case red", "case red, green", "must now handle Colour: case green"],
+    ["count() -> Int", "count() async -> Int", "removed func count() -> Swift.Int"],
+    ["public func count", "@MainActor public func count", "removed func count()"],
+    ["work: ()", "work: @escaping ()", "removed func later"],
+    ["work: ()", "work: @Sendable ()", "removed func later"],
+  ])
+  func breakNeedsAMajor(change: [String]) throws {
+    try checkout.editCore(change[0], change[1])
+    #expect(checkout.run("api-diff").fails(saying: change[2], "core needs a major bump from 1.0.0, to 2.0.0"))
+    try checkout.setCore(1, 1, 0)
+    #expect(checkout.run("api-diff").fails(saying: "the BOM has 1.1.0"))
+    try checkout.setCore(2, 0, 0)
+    #expect(checkout.run("api-diff").passes(saying: change[2]))
+  }
+
+  @Test(arguments: [
+    ["public func count", "public func wave() {}\npublic func count"],
+    ["func area() -> Int }", "func area() -> Int; func fill() }\nextension Shape { public func fill() {} }"],
+    ["name: String) -> String { helper", "name: String = \"{\") -> String { helper"],
+    [
+      "public func count",
+      "public enum Size { case big }\npublic protocol Box { func open() }\npublic func count",
+    ],
+  ])
+  func additionNeedsAMinor(change: [String]) throws {
+    try checkout.editCore(change[0], change[1])
+    try checkout.setCore(1, 0, 1)
+    #expect(checkout.run("api-diff").fails(saying: "core needs a minor bump"))
+    try checkout.setCore(1, 1, 0)
+    #expect(checkout.run("api-diff").passes(saying: "minor  added"))
+  }
+
+  @Test func internalChangeNeedsNoBump() throws {
+    try checkout.editCore("helper", "assistant")
+    try checkout.editCore("_ work:", "_ job:")
+    try checkout.addToCore("struct Hidden: Shape { func area() -> Int { 0 } }\n@discardableResult")
+    #expect(checkout.run("api-diff").passes(saying: "core: no API change since 1.0.0"))
+  }
+
+  @Test func committedBumpThatIsTooSmallKeepsFailing() throws {
+    try checkout.editCore("public func count", "func count")
+    for minor in 1...2 {
+      try checkout.setCore(1, minor, 0)
+      try checkout.commit()
+      #expect(checkout.run("api-diff").fails(saying: "major bump from 1.0.0"))
+    }
+    try checkout.setCore(2, 0, 0)
+    try checkout.commit()
+    #expect(checkout.run("api-diff").passes())
+  }
+
+  @Test func newFileAndEachModuleCount() throws {
+    try (checkout.root / "Modules/list/Sources/List/New.swift").write("public let answer = 42\n")
+    #expect(checkout.run("api-diff").fails(saying: "list needs a minor"))
+    #expect(checkout.run("api-diff", "core").passes())
+    #expect(checkout.run("api-diff", "kore").status == 2)
+  }
+
+  @Test func whatThisPlatformCannotCompileIsComparedAsText() throws {
+    try checkout.addToCore(
+      "#if canImport(Nothing)\nextension Shape {\npublic func draw(\n  at: Int\n) { \"}\" }\n}\n#endif")
+    try checkout.commit()
+    #expect(
+      checkout.run("release", "core=patch").fails(saying: "by source text: added Shape: func draw(at: Int)"))
+    #expect(checkout.run("release", "core=minor").passes())
+    try checkout.editCore("draw(\n  at: Int\n) { \"}\" }", "draw(at: Int) {} // public func other()")
+    #expect(checkout.run("api-diff").passes())
+    try checkout.editCore("draw(at", "draw(in")
+    #expect(checkout.run("api-diff").fails(saying: "major bump"))
+  }
+
+  @Test func sourceThatDoesNotCompileIsAnError() throws {
+    try checkout.editCore("-> Int { 1 }", "-> Nonsense { 1 }")
+    #expect(checkout.run("api-diff").fails(saying: "does not compile", "Nonsense"))
+  }
+
+  @Test(arguments: [
+    ["public let a: Int", "public var a: Int", "minor"],
+    ["public var a: Int", "public var a: Int {\n get\n }", "major"],
+    ["public var a: Int", "public var a: Int {\n get\n set\n }", "nothing"],
+    ["public func f(a: Int = 1)", "public func f(a: Int)", "major"],
+    [
+      "public func f(a: [Int: Int] = [:], b: Int = 1)", "public func f(a: [Int: Int] = [:], b: Int = 2)",
+      "major",
+    ],
+    ["public func f()", "@available(*, deprecated, message: \"a)\")\npublic func f()", "minor"],
+    ["public func f()", "@available(iOS 18, *)\npublic func f()", "major"],
+    ["public struct S : Swift.Equatable {}", "public struct S : Swift.Hashable {}", "minor"],
+    ["public struct S : Swift.Sendable {}", "public struct S {}", "major"],
+    [
+      "public struct S : P {\n public func f()\n }",
+      "public struct S {}\nextension M.S : P {\n public func f()\n }", "nothing",
+    ],
+    ["public struct S<T> {}", "public struct S<T> where T : P {}", "major"],
+    ["extension S {\n public func f()\n }", "extension S where T : P {\n public func f()\n }", "major"],
+    ["public protocol P {}", "public protocol P : Swift.Sendable {}", "major"],
+    [
+      "public protocol P {\n var a: Int { get }\n }", "public protocol P {\n var a: Int { get set }\n }",
+      "major",
+    ],
+    [
+      "public protocol P {\n func f()\n }\nextension P {\n public func f()\n }",
+      "public protocol P {\n func f()\n }", "major",
+    ],
+    ["@_exported import A", "import A", "major"],
+    ["import A\nstruct S {\n public var a: Int\n }", "internal let b: Int", "nothing"],
+  ])
+  func interfaceChangeIsClassified(change: [String]) {
+    let changes = APISurface(module: "M", interface: change[1]).changes(
+      since: APISurface(module: "M", interface: change[0]))
+    #expect((changes.map(\.bump).max() ?? .nothing).rawValue == change[2], "\(changes)")
+  }
+}
