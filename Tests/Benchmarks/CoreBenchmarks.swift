@@ -101,7 +101,7 @@ struct CoreBenchmarks {
     return await timeBurst(of: count) { done in
       paginator.isPrefetchingPaused = true
       for number in 0..<count {
-        var request = PaginatorRequest(key: "\(number)", pageSize: 1)
+        var request = PaginatorFetchRequest(key: "\(number)", pageSize: 1)
         request.isPrefetch = true
         paginator.fetch(request) { _ in done() }
       }

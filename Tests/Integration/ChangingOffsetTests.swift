@@ -46,6 +46,6 @@ import Testing
       let total = reportsTotal ? try await database.query("SELECT id FROM t").count : nil
       return PageSlice(Array(ids.joined()), totalCount: total)
     }
-    return PagedList(CallbackPaginator(dataSource: source), id: { $0 }, pageSize: 10)
+    return PagedList(CallbackPaginator(dataSource: source, config: .timeless), id: { $0 }, pageSize: 10)
   }
 }

@@ -1,5 +1,6 @@
 import Foundation
 import PaginatorAsync
+import PaginatorTesting
 import SQLiteExample
 import Testing
 
@@ -25,6 +26,16 @@ import Testing
       let isInOrder = ids == expected
       #expect(ids.count == 100_000)
       #expect(isInOrder)
+    }
+  }
+
+  @Test func keysetSourceConforms() async throws {
+    try await ScratchDatabase.with("CREATE TABLE t (a); INSERT INTO t VALUES \(Self.oddValues)") {
+      let keyset = try await SQLiteKeyset(SQLiteConnection(path: $0.path), table: "t", orderBy: nil)
+      let expected = try await $0.writer.query("SELECT rowid FROM t ORDER BY rowid")
+      var checks = PaginatorConformance()
+      checks.clock = ManualPaginatorClock()
+      #expect(await checks.problems(in: keyset.dataSource, id: \.id, expected: expected) == [])
     }
   }
 

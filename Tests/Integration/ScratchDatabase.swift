@@ -22,7 +22,7 @@ struct ScratchDatabase {
   func paginator(table: String = "t", orderBy column: String? = nil) async throws -> CallbackPaginator<
     SQLiteRow
   > {
-    var config = PaginatorConfig()
+    var config = PaginatorConfig.timeless
     config.retryPolicy = .never
     let keyset = try await SQLiteKeyset(SQLiteConnection(path: path), table: table, orderBy: column)
     return CallbackPaginator(dataSource: keyset.dataSource, config: config)

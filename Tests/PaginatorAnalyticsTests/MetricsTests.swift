@@ -60,7 +60,7 @@ struct MetricsTests {
     (config.clock, config.analytics) = (clock, metrics)
     let paginator = CallbackPaginator(dataSource: offsetSource(count: 100), config: config)
     let walk = PageWalk(
-      paginator, from: PaginatorRequest(key: "0", pageSize: 10), toward: .forward, readAhead: 2)
+      paginator, from: PaginatorFetchRequest(key: "0", pageSize: 10), direction: .forward, readAhead: 2)
     for _ in 0..<3 {
       walk.next { _ in }
       clock.settle()

@@ -55,20 +55,20 @@ struct AsyncFetchTests {
   @Test func actorCanBeAStore() async throws {
     actor Store: AsyncPaginatorStore {
       var pages: [PageID: PaginatorPage<Int>] = [:]
-      func page(for id: PageID) -> PaginatorPage<Int>? { pages[id] }
-      func save(_ page: PaginatorPage<Int>, for id: PageID) -> Int {
+      func readPage(for id: PageID) -> PaginatorPage<Int>? { pages[id] }
+      func writePage(_ page: PaginatorPage<Int>, for id: PageID) -> PageWriteReceipt {
         pages[id] = page
-        return 1
+        return PageWriteReceipt(byteCount: 1)
       }
-      func deletePage(for id: PageID) { pages[id] = nil }
-      func deleteAllPages() { pages = [:] }
+      func removePage(for id: PageID) { pages[id] = nil }
+      func removeAllPages() { pages = [:] }
       func listEntries() -> [PageCacheEntry] {
         pages.map { PageCacheEntry(id: $0, byteCount: 1, requestedAt: $1.requestedAt) }
       }
     }
     let store = Store()
     let source = OffsetDataSource { offset, limit in PageSlice(Array(offset..<offset + limit)) }
-    let paginator = CallbackPaginator(dataSource: source, store: store)
+    let paginator = CallbackPaginator(dataSource: source, store: store, config: .timeless)
     _ = try await paginator.fetch(key: "0", pageSize: 2)
     try await paginator.flush()
     paginator.trimMemory()

@@ -6,7 +6,7 @@ import Testing
 
 /// The part of the publishers that needs no Combine.
 struct OutletTests {
-  let paginator = CallbackPaginator(dataSource: countingSource())
+  let paginator = CallbackPaginator(dataSource: countingSource(), config: .timeless)
   let seen = Box<[String]>([])
 
   func outlet() -> Outlet<Int> {
@@ -22,7 +22,7 @@ struct OutletTests {
     let pump = Pump(repeats: true) {
       pulls.value += 1
       outlet.send(.success(pulls.value <= 50_000 ? pulls.value : nil))
-      return .none
+      return .finished
     }
     outlet.connect(pump, purgedWith: paginator)
     #expect(pulls.value == 0)
@@ -35,7 +35,7 @@ struct OutletTests {
   @Test func failureWaitsBehindValuesAndAPurgeDropsThem() {
     for purges in [false, true] {
       let outlet = outlet()
-      outlet.connect(.once { .none }, purgedWith: paginator)
+      outlet.connect(.once { .finished }, purgedWith: paginator)
       outlet.failAtEnd(with: PaginatorError(.keyCycle))
       for value in [1, nil] { outlet.send(.success(value)) }
       if purges { paginator.group.purge { _ in } }

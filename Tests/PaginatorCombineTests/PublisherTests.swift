@@ -81,6 +81,18 @@
       #expect(demand(.unlimited, probe) == [] && source.cancelledKeys == ["0"])
     }
 
+    @Test func publisherSourceConforms() async {
+      let source = PublisherDataSource<Int>(firstKey: "0") { request in
+        Future { promise in
+          nonisolated(unsafe) let promise = promise
+          _ = offsetSource(count: 11).fetch(request) { promise($0) }
+        }
+      }
+      var checks = PaginatorConformance()
+      checks.clock = clock
+      #expect(await checks.problems(in: source, id: \.self, expected: Array(0..<11)) == [])
+    }
+
     @Test func publisherCanBeASource() {
       let cancellations = Box(0)
       let paginator = paginator(

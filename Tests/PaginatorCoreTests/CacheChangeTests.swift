@@ -6,7 +6,7 @@ struct CacheChangeTests {
   @Test func clearingAKeyRemovesEverySizeFromBothCaches() {
     let rig = Rig(hasStore: true)
     for (key, size) in [("a", 10), ("a", 20), ("b", 10)] { rig.fetch(key, size: size) }
-    #expect(rig.completing { rig.paginator.clear("a", completion: $0) }.value?.error == nil)
+    #expect(rig.completing { rig.paginator.clear(key: "a", completion: $0) }.value?.error == nil)
     #expect(rig.store.keys == ["b"])
     #expect(rig.fetch("a", size: 20, policy: .cacheOnly).error?.code == .notCached)
     #expect(rig.fetch("b").page?.origin == .memory)
@@ -17,7 +17,14 @@ struct CacheChangeTests {
     rig.fetch("a")
     rig.store.fail(.remove, with: Broken())
     rig.store.fail(.removeAll, with: Broken())
-    #expect(rig.completing { rig.paginator.clear(key, completion: $0) }.value?.error?.code == .storeFailed)
+    let cleared = rig.completing { done in
+      if let key {
+        rig.paginator.clear(key: key, completion: done)
+      } else {
+        rig.paginator.clear(completion: done)
+      }
+    }
+    #expect(cleared.value?.error?.code == .storeFailed)
     #expect(rig.fetch("a").content == [2])
     rig.paginator.trimMemory()
     #expect(rig.fetch("a").content == [2])

@@ -9,7 +9,7 @@ struct CursorSourceTests {
     Rig(
       CursorDataSource(isDirectional: isDirectional) { cursor, direction, _, _, completion in
         completion(.success(slice(cursor, direction)))
-        return .none
+        return .finished
       })
   }
 

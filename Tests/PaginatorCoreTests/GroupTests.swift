@@ -113,8 +113,8 @@ struct GroupTests {
   @MainActor @Test func pageOnItsWayToTheMainActorDoesNotSurviveAPurge() async {
     let rig = Rig()
     let result = await withCheckedContinuation { continuation in
-      rig.paginator.fetch(
-        PaginatorRequest(key: "a", pageSize: 10), onMainActor: { continuation.resume(returning: $0) })
+      rig.paginator.fetchOnMainActor(
+        PaginatorFetchRequest(key: "a", pageSize: 10), listener: { continuation.resume(returning: $0) })
       rig.clock.settle()
       rig.paginator.group.purge { _ in }
     }

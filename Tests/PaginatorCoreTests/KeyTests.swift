@@ -91,9 +91,9 @@ struct KeyTests {
   }
 
   @Test(arguments: [-1, 101]) func badReadAheadIsAnError(readAhead: Int) {
-    let first = PaginatorRequest(key: "a", pageSize: 10)
+    let first = PaginatorFetchRequest(key: "a", pageSize: 10)
     let error = Box<PaginatorError?>(nil)
-    PageWalk(Rig().paginator, from: first, toward: .forward, readAhead: readAhead).next {
+    PageWalk(Rig().paginator, from: first, direction: .forward, readAhead: readAhead).next {
       error.value = $0.error
     }
     #expect(error.value?.code == .invalidDepth)

@@ -33,11 +33,11 @@ struct ListenerTests {
   }
 
   @MainActor @Test func mainActorListenerRunsThere() async {
-    let paginator = CallbackPaginator(dataSource: countingSource())
+    let paginator = CallbackPaginator(dataSource: countingSource(), config: .timeless)
     let content = await withCheckedContinuation { continuation in
-      paginator.fetch(
-        PaginatorRequest(key: "a", pageSize: 1),
-        onMainActor: { result in
+      paginator.fetchOnMainActor(
+        PaginatorFetchRequest(key: "a", pageSize: 1),
+        listener: { result in
           MainActor.assertIsolated()
           continuation.resume(returning: try? result.get().content)
         })
@@ -123,8 +123,9 @@ struct ListenerTests {
   @MainActor @Test func cancellationOnTheMainActorOvertakesAPageOnItsWay() async {
     let rig = Rig()
     let result = await withCheckedContinuation { continuation in
-      let request = PaginatorRequest(key: "a", pageSize: 10)
-      let execution = rig.paginator.fetch(request, onMainActor: { continuation.resume(returning: $0) })
+      let request = PaginatorFetchRequest(key: "a", pageSize: 10)
+      let execution = rig.paginator.fetchOnMainActor(
+        request, listener: { continuation.resume(returning: $0) })
       rig.clock.settle()
       execution.cancel()
     }

@@ -25,7 +25,7 @@ struct OffsetSourceTests {
   @Test func hasMoreOutranksTheTotal() {
     let source = OffsetDataSource<Int> { offset, _, _, completion in
       completion(.success(PageSlice([offset], totalCount: 1, hasMore: offset < 2)))
-      return .none
+      return .finished
     }
     #expect(Rig(source).walk().flatMap(\.content) == [0, 1, 2])
   }
@@ -78,7 +78,7 @@ struct OffsetSourceTests {
   @Test func closureThatCompletesTwiceGivesOnePage() {
     let source = OffsetDataSource<Int> { offset, _, _, completion in
       for _ in 1...2 { completion(.success(PageSlice([offset]))) }
-      return .none
+      return .finished
     }
     let contents = Box<[[Int]?]>([])
     _ = source.fetch(PageRequest(key: "0..<2", pageSize: 2)) { contents.append(try? $0.get().content) }

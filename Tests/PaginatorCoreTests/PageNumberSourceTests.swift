@@ -16,7 +16,7 @@ struct PageNumberSourceTests {
         if ending == .pages { slice.totalPages = (count + size - 1) / size }
         if ending == .flag { slice.hasMore = start + size < count }
         completion(start >= count && start > 0 && ending != .emptyPage ? .failure(Broken()) : .success(slice))
-        return .none
+        return .finished
       })
   }
 
@@ -45,7 +45,7 @@ struct PageNumberSourceTests {
     let source = PageNumberDataSource(firstPage: 0) { page, _, _, completion in
       asked.append(page)
       completion(.success(PageSlice(Array((0..<30).dropFirst(page * 3).prefix(3)), totalCount: 30)))
-      return .none
+      return .finished
     }
     #expect(Rig(source).walk().flatMap(\.content) == Array(0..<30))
     #expect(asked.value == Array(0..<10))

@@ -35,7 +35,7 @@ struct Rig<Item: Sendable> {
     _ key: String, size: Int = 10, _ priority: PaginatorPriority = .high, policy: PageCachePolicy = .standard,
     isPrefetch: Bool = false
   ) -> Outcome<Item> {
-    var request = PaginatorRequest(key: key, pageSize: size)
+    var request = PaginatorFetchRequest(key: key, pageSize: size)
     request.priority = priority
     request.cachePolicy = policy
     request.isPrefetch = isPrefetch

@@ -79,7 +79,7 @@ struct StoreTests {
     let rig = Rig(hasStore: true)
     rig.store.hold(.write)
     rig.fetch("a")
-    let cleared = rig.completing { rig.paginator.clear(nil, completion: $0) }
+    let cleared = rig.completing { rig.paginator.clear(completion: $0) }
     rig.clock.advance(by: .seconds(10))
     #expect(cleared.value != nil)
     rig.releaseStore(.write)

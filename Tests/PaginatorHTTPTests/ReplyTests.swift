@@ -51,6 +51,8 @@ struct ReplyTests {
     let error = await Stub(json("<html>", status: status)).paginator(.linkHeader()).failure()
     #expect(error?.httpStatus == status && error?.description.contains("HTML") == true)
     #expect(error?.isTransient == [408, 429, 500, 502, 503, 504].contains(status))
+    let made = PaginatorError(httpStatus: status)
+    #expect(made.httpStatus == status && made.isTransient == error?.isTransient)
   }
 
   @Test(arguments: [

@@ -154,13 +154,13 @@ struct StyleTests {
     let stub = Stub(json("1", ["X-Next": "a b"]), json("2"))
     var config = HTTPSourceConfig()
     config.transport = stub
-    let source = HTTPDataSource(url: url("https://api.test/rows"), config: config) { request, cursor, _ in
-      if let cursor { request.setQueryParameter("from", to: cursor) }
+    let source = HTTPDataSource(url: url("https://api.test/rows"), config: config) { request, query in
+      if let cursor = query.cursor { request.setQueryParameter("from", to: cursor) }
     } read: { response in
       CursorSlice(
         [Row(id: try JSONDecoder().decode(Int.self, from: response.body))], next: response.header("x-next"))
     }
-    #expect(try await CallbackPaginator(dataSource: source).ids() == [1, 2])
+    #expect(try await CallbackPaginator(dataSource: source, config: .timeless).ids() == [1, 2])
     #expect(stub.targets.last == "/rows?from=a%20b")
   }
 }

@@ -53,7 +53,7 @@ struct AsyncListTests {
 
   @MainActor @Test func mainActorObserverGetsTheNewest() async {
     let (counts, continuation) = AsyncStream<Int>.makeStream()
-    rig.list.observe(onMainActor: { continuation.yield($0.items.count) })
+    rig.list.observeOnMainActor({ continuation.yield($0.items.count) })
     await rig.list.start()
     for await count in counts where count > 0 {
       #expect(count == 2)

@@ -59,7 +59,7 @@ struct JoinTests {
     let pages = [[1, 2, 3], [1, 4, 2]]
     let source = PageNumberDataSource<Post> { page, _, _, completion in
       completion(.success(PageSlice(pages[page - 1].map { Post(id: $0) }, totalPages: 2)))
-      return .none
+      return .finished
     }
     let rig = ListRig(source, size: 3)
     rig.run(.start, .loadNext)
@@ -118,8 +118,8 @@ struct JoinTests {
     #expect(rig.snapshot.unconfirmedJoins == (isOffline ? [2] : []))
   }
 
-  @Test func noLastingRowIsLostInAThousandScrolls() {
-    for seed in 0..<1000 {
+  @Test func noLastingRowIsLostInAThousandScrolls() async {
+    await forEachSeed(upTo: 1000) { seed in
       var random = SeededRandom(seed: seed)
       let posts = server(0..<40)
       let (size, isForward) = (2 + random.int(below: 6), seed.isMultiple(of: 2))
@@ -163,7 +163,7 @@ struct JoinTests {
     let source = OffsetDataSource<Post> { offset, limit, _, completion in
       let ids = (offset..<offset + limit).prefix(offset < 10 ? 3 : limit)
       completion(.success(PageSlice(ids.map { Post(id: $0) }, totalCount: 20)))
-      return .none
+      return .finished
     }
     let rig = ListRig(source, size: 5)
     rig.run(.start(at: position("10")), .loadPrevious)

@@ -142,6 +142,18 @@ struct RefreshTests {
     #expect(rig.ids == Array(1...60) && rig.snapshot.previous.isAtEnd)
   }
 
+  @Test func positionKeepsItsSavedForm() throws {
+    let saved = """
+      {"anchor":7,"key":"5","neighbours":{"backward":[6],"forward":[8]},\
+      "trails":{"backward":[{"isOnlyWay":true,"key":"0"}],"forward":[]}}
+      """
+    let position = try JSONDecoder().decode(PagedListPosition<Int>.self, from: Data(saved.utf8))
+    let encoder = JSONEncoder()
+    encoder.outputFormatting = .sortedKeys
+    #expect(position.anchor == 7)
+    #expect(String(decoding: try encoder.encode(position), as: UTF8.self) == saved)
+  }
+
   @Test func nextAccountFindsNothingAfterAPurge() throws {
     let account = PaginatorGroup()
     let first = ListRig(server(1...4).cursorSource(), size: 2, store: try disk(group: account)) {

@@ -11,7 +11,7 @@ struct UnsteadyFeedTests {
     let source = OffsetDataSource<Post> { offset, limit, _, completion in
       total.update { $0 += 1 }
       completion(.success(PageSlice((offset..<offset + limit).map { Post(id: $0) }, totalCount: total.value)))
-      return .none
+      return .finished
     }
     let rig = ListRig(source, size: 2)
     rig.run(.start(at: position(isForward ? "0" : "6")))

@@ -7,7 +7,9 @@ import TestSupport
 import Testing
 
 struct ConformanceTests {
-  let checks = PaginatorConformance()
+  var checks = PaginatorConformance()
+
+  init() { checks.clock = ManualPaginatorClock() }
 
   /// An offset API over 0..<11, with a next link too.
   struct API: HTTPPageTransport {
@@ -41,6 +43,20 @@ struct ConformanceTests {
     }
   }
 
+  @Test(arguments: [-1, 0, Int.max]) func sourceCalledDirectlyRefusesABadPageSize(size: Int) {
+    let server = FakePageServer(0..<11)
+    let sources: [any PaginatorDataSource<Int>] = [
+      server.offsetSource(), server.pageNumberSource(), server.cursorSource(),
+    ]
+    let codes = Box<[PaginatorError.Code?]>([])
+    for source in sources {
+      _ = source.fetch(PageRequest(key: source.firstKey, pageSize: size)) {
+        codes.append($0.mapError(PaginatorError.init(sourceError:)).error?.code)
+      }
+    }
+    #expect(codes.value == [.invalidPageSize, .invalidPageSize, .invalidPageSize])
+  }
+
   @Test func everyStoreOfOursConforms() async throws {
     let folder = try ScratchFolder()
     let disk = try PageDirectory(at: folder.url, maxBytes: 1_000_000).store(
@@ -71,7 +87,7 @@ struct ConformanceTests {
       for _ in 0..<(fault == "more than once" ? 2 : fault == "did not call" ? 0 : 1) {
         completion(fault == "failed" ? .failure(Broken()) : .success(page))
       }
-      return .none
+      return .finished
     }
   }
 
@@ -81,7 +97,7 @@ struct ConformanceTests {
   func plantedSourceFaultIsNamed(fault: String) async {
     var checks = checks
     #expect(await checks.problems(in: FaultySource(fault: "none"), id: \.self) == [])
-    if fault == "did not call" { checks.timeout = .zero }
+    if fault == "did not call" { (checks.clock, checks.timeout) = (.system, .zero) }
     #expect(await checks.problems(in: FaultySource(fault: fault), id: \.self).first?.contains(fault) == true)
   }
 
@@ -94,11 +110,11 @@ struct ConformanceTests {
     func slot(_ id: PageID) -> PageID {
       fault == "confused" ? PageID(key: id.key.lowercased(), pageSize: id.pageSize) : id
     }
-    func page(for id: PageID) -> PaginatorPage<Int>? { pages[slot(id)] }
-    func deletePage(for id: PageID) { if fault != "after remove." { pages[slot(id)] = nil } }
-    func deleteAllPages() { if fault != "after removeAll" { pages = [:] } }
+    func readPage(for id: PageID) -> PaginatorPage<Int>? { pages[slot(id)] }
+    func removePage(for id: PageID) { if fault != "after remove." { pages[slot(id)] = nil } }
+    func removeAllPages() { if fault != "after removeAll" { pages = [:] } }
 
-    func save(_ page: PaginatorPage<Int>, for id: PageID) -> Int {
+    func writePage(_ page: PaginatorPage<Int>, for id: PageID) -> PageWriteReceipt {
       pages[slot(id)] = page.with {
         if fault == "metadata" { $0.metadata = [:] }
         if fault == "prevKey", $0.prevKey == "" { $0.prevKey = nil }
@@ -106,7 +122,7 @@ struct ConformanceTests {
           $0.requestedAt = Date(timeIntervalSince1970: $0.requestedAt.timeIntervalSince1970)
         }
       }
-      return 1
+      return PageWriteReceipt(byteCount: 1)
     }
 
     func listEntries() -> [PageCacheEntry] {

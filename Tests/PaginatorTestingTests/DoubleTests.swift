@@ -9,7 +9,7 @@ struct DoubleTests {
     let (store, validator, events) = (
       InMemoryPageStore<SamplePageItem>(), StubPageValidator<SamplePageItem>(), PaginatorEventRecorder()
     )
-    var config = PaginatorConfig()
+    var config = PaginatorConfig.timeless
     config.analytics = events
     let paginator = SpyPaginator(
       CallbackPaginator(dataSource: source, validator: validator, store: store, config: config))

@@ -5,7 +5,7 @@ import Testing
 
 struct SimulationTests {
   /// When each of `count` fetches, made one after another, ends, and how.
-  func run(count: Int = 1, seed: Int = 0, _ configure: (inout NetworkSimulation) -> Void) -> [(
+  func run(count: Int = 1, seed: Int = 0, _ configure: (inout SimulatedPageNetwork) -> Void) -> [(
     seconds: Double, error: PaginatorError?
   )] {
     let clock = ManualPaginatorClock(mode: .stepped)

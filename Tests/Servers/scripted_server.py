@@ -4,6 +4,7 @@ import gzip
 import json
 import sys
 import time
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -98,6 +99,24 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(chunk(b" " * 4096))
             # On Linux, URLSession attends to nothing else, cancellations included, until the socket runs dry.
             time.sleep(0.002)
+
+    def route_flood(self, framing, **_):
+        """Four gigabytes of spaces, as fast as the client takes them."""
+        block, count = b" " * (1 << 20), 4096
+        if framing == "length":
+            self.begin(("Content-Length", len(block) * count))
+        elif framing == "chunked":
+            self.begin(("Transfer-Encoding", "chunked"))
+            block = chunk(block)
+        else:
+            # A full flush makes every block after the first the same, and a thousandth of its size.
+            packer = zlib.compressobj(wbits=31)
+            first, block = (packer.compress(block) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
+            self.begin(("Content-Encoding", "gzip"), ("Connection", "close"))
+            self.wfile.write(first)
+        for _ in range(count):
+            self.wfile.write(block)
+        self.close_connection = True
 
     def route_links(self, page="1", **_):
         """Three pages, with each relative link on a header line of its own."""

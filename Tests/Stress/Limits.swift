@@ -1,27 +1,27 @@
 import CPaginatorZlib
 import Foundation
 import PaginatorFileStore
+import PaginatorHTTP
 import PaginatorTesting
 import TestSupport
 
-/// The limits of the core and the file store, each met by something far beyond it, in a process that could not hold what is being refused.
+/// The stated limits, each met by something far beyond it, in a process that could not hold what is being refused.
 enum Limits {
   private static let memoryCap: rlim_t = 400 << 20
 
-  static func run() throws -> String {
-    #if canImport(Darwin)
-      let resource = RLIMIT_DATA
-    #else
-      let resource = __rlimit_resource_t(RLIMIT_DATA.rawValue)
+  /// Each of `floods` is a URL whose reply is far over the limit of an HTTP body.
+  static func run(floods: [URL]) throws -> String {
+    // macOS refuses such a cap, so there only the refusals are checked.
+    #if os(Linux)
+      var cap = rlimit(rlim_cur: memoryCap, rlim_max: memoryCap)
+      guard setrlimit(__rlimit_resource_t(RLIMIT_DATA.rawValue), &cap) == 0 else {
+        throw Violation(description: "The memory cap could not be set.")
+      }
     #endif
-    var cap = rlimit(rlim_cur: memoryCap, rlim_max: memoryCap)
-    guard setrlimit(resource, &cap) == 0 else {
-      throw Violation(description: "The memory cap could not be set.")
-    }
 
     let endless = CallbackPaginator(
       dataSource: OffsetDataSource { offset, limit in PageSlice(Array(offset..<offset + limit)) })
-    let refusals = [
+    var refusals = [
       (
         "8,192",
         failure { endless.fetch(key: String(repeating: "0", count: 10 << 20), pageSize: 1, listener: $0) }
@@ -38,10 +38,14 @@ enum Limits {
       ("header length", try reading(forgedWith: [(8, 2 << 30)], extraLength: 2 << 30)),
     ]
 
+    for url in floods {
+      let paginator = CallbackPaginator(dataSource: HTTPDataSource(Int.self, url: url, style: .linkHeader()))
+      refusals.append(("33554432 bytes", failure { paginator.fetch(key: "", pageSize: 1, listener: $0) }))
+    }
     for (limit, message) in refusals where !message.contains(limit) {
       throw Violation(description: "Expected a refusal that names \(limit), and got: \(message)")
     }
-    return "\(refusals.count) limits refused under a cap of \(memoryCap >> 20) MiB."
+    return "\(refusals.count) limits refused, on Linux under a cap of \(memoryCap >> 20) MiB."
   }
 
   private static func failure(

@@ -60,7 +60,7 @@ final class SimulatedFeed {
   /// Fetches beside the list. `calls` counts how often the listener has run.
   func fetch(_ key: String, policy: PageCachePolicy, isPrefetch: Bool, calls: Box<Int>) -> PaginatorExecution
   {
-    var request = PaginatorRequest(key: key, pageSize: Self.pageSize)
+    var request = PaginatorFetchRequest(key: key, pageSize: Self.pageSize)
     (request.cachePolicy, request.isPrefetch, request.priority) = (
       policy, isPrefetch, isPrefetch ? .low : .high
     )

@@ -16,9 +16,10 @@ enum Stress {
         for seed in first..<first + max(numbers[0], 0) { try Simulation.run(seed: seed) }
         print("\(numbers[0]) seeds kept every invariant.")
       case ("threads", 0): print(try ThreadStress().run())
-      case ("limits", 0): print(try Limits.run())
+      case ("limits", 0): print(try Limits.run(floods: arguments.dropFirst().compactMap(URL.init(string:))))
       default:
-        throw Violation(description: "Usage: paginator-stress simulate COUNT [FIRST-SEED] | threads | limits")
+        throw Violation(
+          description: "Usage: paginator-stress simulate COUNT [FIRST-SEED] | threads | limits [URL...]")
       }
     } catch {
       print(error)

@@ -99,7 +99,7 @@ struct ThreadStress {
   private func operate(on feed: Feed, _ random: inout SeededRandom) {
     let (key, id) = ("\(random.int(below: 12) * 5)", random.int(below: 30))
     let (paginator, list) = (feed.paginator, feed.list)
-    var execution = PaginatorExecution.none
+    var execution = PaginatorExecution.finished
     switch random.int(below: 200) {
     case 0..<70:
       let policy = [PageCachePolicy.standard, .standard, .reload, .cacheOnly][id % 4]
@@ -125,7 +125,8 @@ struct ThreadStress {
     case 130..<132: list.beginRemove(id).rollBack()
     case 132: list.beginUpdate(id) { $0.likes += 1 }.commit()
     case 133: list.setFilter { $0.id != id }
-    case 134: paginator.clear(id < 5 ? nil : key) { [done = listener()] _ in done() }
+    case 134 where id < 5: paginator.clear { [done = listener()] _ in done() }
+    case 134: paginator.clear(key: key) { [done = listener()] _ in done() }
     case 135: if id < 10 { paginator.invalidate() } else { paginator.trimMemory(toPages: 2) }
     case 136: paginator.flush { [done = listener()] _ in done() }
     case 137: list.observe { _ in }.cancel()

@@ -17,3 +17,11 @@ package struct SeededRandom: RandomNumberGenerator, Sendable {
     .random(in: 0..<1, using: &self) < probability
   }
 }
+
+/// Gives way between seeds, since a long loop would keep one of the few test threads from every other test.
+package func forEachSeed(upTo count: Int, _ body: (Int) -> Void) async {
+  for seed in 0..<count {
+    body(seed)
+    await Task.yield()
+  }
+}

@@ -17,7 +17,7 @@ package struct InlineSource<Item: Sendable>: PaginatorDataSource {
     completion: @escaping @Sendable (Result<PaginatorPage<Item>, any Error>) -> Void
   ) -> PaginatorExecution {
     completion(Result { try page(request) })
-    return .none
+    return .finished
   }
 }
 
@@ -49,6 +49,15 @@ package func offsetSource(
   OffsetDataSource(checksOverlap: checksOverlap) { offset, limit, _, completion in
     let rows = (0..<count).dropFirst(offset).prefix(min(limit, cap(offset)))
     completion(.success(PageSlice(Array(rows), totalCount: givesTotal ? count : nil)))
-    return .none
+    return .finished
+  }
+}
+
+extension PaginatorConfig {
+  /// A clock that stands still, so that no timeout can fire on a busy machine.
+  package static var timeless: Self {
+    var config = Self()
+    config.clock = ManualPaginatorClock()
+    return config
   }
 }

@@ -16,12 +16,12 @@ import PaginatorList
   /// What the table's data source must read. The list's own snapshot may be ahead of the table.
   private(set) var shown: PagedListOf<Post>.Snapshot
   private weak var table: (any BatchTable)?
-  private var observation = PaginatorExecution.none
+  private var observation = PaginatorExecution.finished
 
   init(_ list: PagedListOf<Post>, table: any BatchTable) {
     shown = list.snapshot
     self.table = table
-    observation = list.observe(onMainActor: { [weak self] in self?.show($0) })
+    observation = list.observeOnMainActor({ [weak self] in self?.show($0) })
   }
 
   deinit { observation.cancel() }

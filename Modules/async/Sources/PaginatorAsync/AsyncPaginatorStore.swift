@@ -6,46 +6,46 @@ public protocol AsyncPaginatorStore<Item>: PaginatorStore {
   associatedtype Item
 
   /// Gives the page with all of its `values`, or nil.
-  func page(for id: PageID) async throws -> PaginatorPage<Item>?
+  func readPage(for id: PageID) async throws -> PaginatorPage<Item>?
 
-  /// Saves the page in place of any other under `id`, and gives the bytes that it takes.
-  func save(_ page: PaginatorPage<Item>, for id: PageID) async throws -> Int
+  /// Saves the page in place of any other under `id`, and reports the bytes that it takes.
+  func writePage(_ page: PaginatorPage<Item>, for id: PageID) async throws -> PageWriteReceipt
 
   /// Deletes a page. Deleting an absent page succeeds.
-  func deletePage(for id: PageID) async throws
+  func removePage(for id: PageID) async throws
 
   /// Deletes all of the feed's pages.
-  func deleteAllPages() async throws
+  func removeAllPages() async throws
 
   /// Lists the feed's pages without decoding them.
   func listEntries() async throws -> [PageCacheEntry]
 }
 
 extension AsyncPaginatorStore {
-  /// Runs ``page(for:)`` in a task.
+  /// Runs ``readPage(for:)`` in a task.
   public func read(
     _ id: PageID, completion: @escaping @Sendable (Result<PaginatorPage<Item>?, any Error>) -> Void
   ) {
-    _ = PaginatorExecution(running: { try await page(for: id) }, completion: completion)
+    _ = PaginatorExecution(running: { try await readPage(for: id) }, completion: completion)
   }
 
-  /// Runs ``save(_:for:)`` in a task.
+  /// Runs ``writePage(_:for:)`` in a task.
   public func write(
     _ page: PaginatorPage<Item>, for id: PageID,
     completion: @escaping @Sendable (Result<PageWriteReceipt, any Error>) -> Void
   ) {
     _ = PaginatorExecution(
-      running: { PageWriteReceipt(byteCount: try await save(page, for: id)) }, completion: completion)
+      running: { try await writePage(page, for: id) }, completion: completion)
   }
 
-  /// Runs ``deletePage(for:)`` in a task.
+  /// Runs ``removePage(for:)`` in a task.
   public func remove(_ id: PageID, completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
-    _ = PaginatorExecution(running: { try await deletePage(for: id) }, completion: completion)
+    _ = PaginatorExecution(running: { try await removePage(for: id) }, completion: completion)
   }
 
-  /// Runs ``deleteAllPages()`` in a task.
+  /// Runs ``removeAllPages()`` in a task.
   public func removeAll(completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
-    _ = PaginatorExecution(running: { try await deleteAllPages() }, completion: completion)
+    _ = PaginatorExecution(running: { try await removeAllPages() }, completion: completion)
   }
 
   /// Runs ``listEntries()`` in a task.

@@ -6,7 +6,7 @@ extension Paginator {
   /// - Throws: `CancellationError` if the task is cancelled, and otherwise a `PaginatorError`.
   @inlinable
   public func fetch(
-    _ request: PaginatorRequest, isolation: isolated (any Actor)? = #isolation
+    _ request: PaginatorFetchRequest, isolation: isolated (any Actor)? = #isolation
   ) async throws -> PaginatorPage<Item> {
     try Task.checkCancellation()
     if let page = cachedPage(for: request) { return page }
@@ -14,7 +14,8 @@ extension Paginator {
   }
 
   @usableFromInline
-  func fetchMissed(_ request: PaginatorRequest, isolation: isolated (any Actor)? = #isolation) async throws
+  func fetchMissed(_ request: PaginatorFetchRequest, isolation: isolated (any Actor)? = #isolation)
+    async throws
     -> PaginatorPage<Item>
   {
     let reply = PendingReply<PaginatorPage<Item>>()
@@ -32,7 +33,7 @@ extension Paginator {
     key: String, pageSize: Int, priority: PaginatorPriority = .high, cachePolicy: PageCachePolicy = .standard,
     isolation: isolated (any Actor)? = #isolation
   ) async throws -> PaginatorPage<Item> {
-    var request = PaginatorRequest(key: key, pageSize: pageSize)
+    var request = PaginatorFetchRequest(key: key, pageSize: pageSize)
     request.priority = priority
     request.cachePolicy = cachePolicy
     return try await fetch(request)
@@ -42,14 +43,14 @@ extension Paginator {
   ///
   /// - Throws: `storeFailed` if the store could not delete them.
   public func clear(key: String, isolation: isolated (any Actor)? = #isolation) async throws {
-    try await completing { clear(key, completion: $0) }
+    try await completing { clear(key: key, completion: $0) }
   }
 
   /// Removes all pages from both caches.
   ///
   /// - Throws: `storeFailed` if the store could not delete them.
   public func clear(isolation: isolated (any Actor)? = #isolation) async throws {
-    try await completing { clear(nil, completion: $0) }
+    try await completing { clear(completion: $0) }
   }
 
   /// Waits for the store changes queued so far.

@@ -18,8 +18,8 @@ final class Outlet<Value: Sendable>: @unchecked Sendable {
     let receive: (Value) -> Int
     let finish: (PaginatorError?) -> Void
     var pump: Pump?
-    var work = PaginatorExecution.none
-    var observation = PaginatorExecution.none
+    var work = PaginatorExecution.finished
+    var observation = PaginatorExecution.finished
   }
 
   private let lock = NSLock()

@@ -6,7 +6,7 @@
   /// reaches the source. Add `receive(on:)` to choose where values arrive.
   extension Paginator {
     /// Publishes one page, and finishes.
-    public func fetchPublisher(_ request: PaginatorRequest) -> AnyPublisher<
+    public func fetchPublisher(_ request: PaginatorFetchRequest) -> AnyPublisher<
       PaginatorPage<Item>, PaginatorError
     > {
       PullPublisher(self) { outlet in
@@ -23,7 +23,7 @@
     public func fetchPublisher(key: String, pageSize: Int) -> AnyPublisher<
       PaginatorPage<Item>, PaginatorError
     > {
-      fetchPublisher(PaginatorRequest(key: key, pageSize: pageSize))
+      fetchPublisher(PaginatorFetchRequest(key: key, pageSize: pageSize))
     }
 
     /// Publishes a page and then its neighbours. A neighbour that fails ends only its own direction, and its
@@ -50,9 +50,9 @@
     )
       -> AnyPublisher<PaginatorPage<Item>, PaginatorError>
     {
-      let first = PaginatorRequest(key: key ?? firstKey, pageSize: pageSize)
+      let first = PaginatorFetchRequest(key: key ?? firstKey, pageSize: pageSize)
       return PullPublisher(self) { outlet in
-        let walk = PageWalk(self, from: first, toward: direction, readAhead: readAhead)
+        let walk = PageWalk(self, from: first, direction: direction, readAhead: readAhead)
         return Pump(repeats: true) {
           walk.next(outlet.send)
           return PaginatorExecution(onCancel: walk.cancel)

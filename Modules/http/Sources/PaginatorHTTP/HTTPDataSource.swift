@@ -32,14 +32,13 @@ public struct HTTPDataSource<Item: Sendable>: PaginatorDataSource {
   /// - Parameters:
   ///   - url: The collection's URL. Only its origin is given `headers`.
   ///   - config: The other settings.
-  ///   - prepare: Turns a GET of `url` into the request for a cursor, which is nil for the first page.
+  ///   - prepare: Turns a GET of `url` into the request for a page.
   ///   - read: Reads a successful reply.
   ///   - headers: The app's headers.
   public init(
     url: URL, config: HTTPSourceConfig = HTTPSourceConfig(),
     prepare:
-      @escaping @Sendable (_ request: inout HTTPPageRequest, _ cursor: String?, _ pageSize: Int) throws ->
-      Void,
+      @escaping @Sendable (inout HTTPPageRequest, HTTPPageQuery) throws -> Void,
     read: @escaping @Sendable (HTTPPageResponse) throws -> CursorSlice<Item>,
     headers: @escaping Headers = { [:] }
   ) {
@@ -49,7 +48,7 @@ public struct HTTPDataSource<Item: Sendable>: PaginatorDataSource {
       PaginatorExecution(
         running: {
           var request = HTTPPageRequest(url: url)
-          try prepare(&request, cursor, config.size(size))
+          try prepare(&request, HTTPPageQuery(cursor: cursor, pageSize: config.size(size)))
           let reply = try await client.send(request, for: page, isFirstPage: cursor == nil)
           let own = try read(reply.response)
           var slice = CursorSlice<Item?>(

@@ -9,7 +9,7 @@ public final class ObservablePagedList<Item: Sendable, ID: Hashable & Sendable> 
   /// The list, for commands and edits.
   public let list: PagedList<Item, ID>
   private var changeCount = 0
-  @ObservationIgnored private var observation = PaginatorExecution.none
+  @ObservationIgnored private var observation = PaginatorExecution.finished
 
   /// Wraps a list.
   public init(_ list: PagedList<Item, ID>) {

@@ -23,7 +23,7 @@ extension PagedList {
   /// Calls `observer` on the main actor, never inline, with the current snapshot and then the newest after each
   /// change, until the execution is cancelled.
   @discardableResult
-  public func observe(onMainActor observer: @escaping @MainActor (Snapshot) -> Void) -> PaginatorExecution {
+  public func observeOnMainActor(_ observer: @escaping @MainActor (Snapshot) -> Void) -> PaginatorExecution {
     let mailbox = MainActorMailbox(observer)
     let observation = observe(mailbox.post)
     return PaginatorExecution {

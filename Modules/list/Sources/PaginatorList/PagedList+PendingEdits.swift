@@ -17,10 +17,10 @@ extension PagedList {
     begin(for: id) { _ in .remove }
   }
 
-  /// Begins a pending insert at the feed's end, or with `backward` at its start. The item stays at that very
+  /// Begins a pending insert at one edge of the feed. The item stays at that very
   /// edge, beyond any that arrive meanwhile, and is held back while the edge is not loaded.
-  public func beginInsert(_ item: Item, at edge: PageDirection = .forward) -> PagedPendingEdit<Item> {
-    begin(for: identify(item)) { .insert(item, at: edge, feed: $0) }
+  public func beginInsert(_ item: Item, at edge: PagedListEdge = .end) -> PagedPendingEdit<Item> {
+    begin(for: identify(item)) { .insert(item, at: edge == .end ? .forward : .backward, feed: $0) }
   }
 
   private func begin(

@@ -4,7 +4,7 @@ import PaginatorCore
 /// One feed's pages in a ``PageDirectory``.
 ///
 /// Its methods do their work on the calling thread, which for a paginator is always a background one.
-public struct FilePageStore<Item: Sendable>: PaginatorStore, StaleMarkingStore {
+public struct FilePageStore<Item: Sendable>: StaleMarkingPaginatorStore {
   let storage: PageStorage
   let scope: [String]
   let schemaVersion: Int

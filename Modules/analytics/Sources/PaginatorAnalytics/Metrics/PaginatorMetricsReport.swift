@@ -1,3 +1,5 @@
+// Apps save reports, and decoding ignores default values, so a new field must be optional.
+
 /// What ``PaginatorMetrics`` has counted. It holds no keys, and prints as a table.
 public struct PaginatorMetricsReport: Hashable, Codable, Sendable {
   /// How long successful source calls took, in seconds. The percentiles are within 2%.

@@ -17,12 +17,12 @@ extension Paginator {
       throw PaginatorError(
         .invalidConfig, reason: "maxPages is \(download.maxPages), and must not be negative")
     }
-    var first = PaginatorRequest(key: download.key ?? firstKey, pageSize: download.pageSize)
+    var first = PaginatorFetchRequest(key: download.key ?? firstKey, pageSize: download.pageSize)
     first.priority = .low
     first.isPrefetch = true
     first.cachePolicy = download.cachePolicy
     first.cachePolicy.servesStaleOnFailure = false
-    let walk = PageWalk(self, from: first, toward: download.direction, readAhead: 0)
+    let walk = PageWalk(self, from: first, direction: download.direction, readAhead: 0)
     let timer = download.timeLimit.map { clock.schedule(after: $0, walk.cancel) }
     defer { timer?.cancel() }
 

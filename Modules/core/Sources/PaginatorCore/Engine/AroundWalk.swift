@@ -166,8 +166,8 @@ final class AroundWalk<Item: Sendable>: Sendable {
     listener(PaginatorAroundEvent(nil))
   }
 
-  private func pageRequest(_ key: String, isNeighbour: Bool) -> PaginatorRequest {
-    var page = PaginatorRequest(key: key, pageSize: request.pageSize)
+  private func pageRequest(_ key: String, isNeighbour: Bool) -> PaginatorFetchRequest {
+    var page = PaginatorFetchRequest(key: key, pageSize: request.pageSize)
     page.priority = isNeighbour ? request.aroundPriority : request.keyPriority
     page.isPrefetch = isNeighbour
     page.cachePolicy = request.cachePolicy

@@ -3,7 +3,7 @@ import Foundation
 /// How a fetch begins and ends.
 extension Engine {
   func fetch(
-    _ request: PaginatorRequest,
+    _ request: PaginatorFetchRequest,
     listener: @escaping @Sendable (Result<PaginatorPage<Item>, PaginatorError>) -> Void
   ) -> PaginatorExecution {
     let fetch = Fetch(request, listener: listener)
@@ -19,7 +19,7 @@ extension Engine {
   }
 
   @inline(never)
-  func cachedPage(for request: PaginatorRequest) -> PaginatorPage<Item>? {
+  func cachedPage(for request: PaginatorFetchRequest) -> PaginatorPage<Item>? {
     let id = pageID(key: request.key, pageSize: request.pageSize)
     guard let page = lookUp(id, asUse: true).page,
       request.cachePolicy.accepts(cached: page)
@@ -78,7 +78,7 @@ extension Engine {
     if state.loads[load.id]?.isEmpty == true { state.loads[load.id] = nil }
   }
 
-  func emitHit(_ id: PageID, in tier: PageOrigin, for request: PaginatorRequest) {
+  func emitHit(_ id: PageID, in tier: PageOrigin, for request: PaginatorFetchRequest) {
     events?.emitHit(id, in: tier, isPrefetch: request.isPrefetch)
   }
 

@@ -117,7 +117,7 @@ extension Engine {
   private func fail(_ load: Load<Item>, _ call: SourceCall<Item>, with error: PaginatorError) {
     let fallback = state.withLock { _ in load.wasCleared ? nil : load.fallback }
     let decision = decide(error, hasStalePage: fallback != nil)
-    if let delay = decision.delay {
+    if let delay = decision.retryDelay {
       return state.update { _, effects in
         guard load.isCalling(call) else { return }
         emitFailure(.retry, of: load, error, wait: delay, &effects)

@@ -2,7 +2,7 @@ import Foundation
 
 /// One call of `fetch`. `Sendable` is guarded by the engine's lock.
 final class Fetch<Item: Sendable>: @unchecked Sendable {
-  let request: PaginatorRequest
+  let request: PaginatorFetchRequest
   let listener: @Sendable (Result<PaginatorPage<Item>, PaginatorError>) -> Void
   var isCancelled = false
   /// The load that it waits for, and its place among that load's waiters.
@@ -10,7 +10,7 @@ final class Fetch<Item: Sendable>: @unchecked Sendable {
   var hasJoined = false
 
   init(
-    _ request: PaginatorRequest,
+    _ request: PaginatorFetchRequest,
     listener: @escaping @Sendable (Result<PaginatorPage<Item>, PaginatorError>) -> Void
   ) {
     self.request = request
@@ -63,7 +63,7 @@ final class Load<Item: Sendable>: @unchecked Sendable {
   var mayCache: Bool { !isDetached && !isOvertaken }
 
   var urgency: Urgency {
-    let priority = PaginatorPriority.allCases.last { countsByPriority[$0.rawValue] > 0 }
+    let priority = PaginatorPriority.allCases.last { countsByPriority[$0.rank] > 0 }
     return Urgency(priority: priority ?? .low, isPrefetch: prefetchCount == waiterCount)
   }
 
@@ -96,9 +96,9 @@ final class Load<Item: Sendable>: @unchecked Sendable {
     count(fetch.request, by: -1)
   }
 
-  private func count(_ request: PaginatorRequest, by change: Int) {
+  private func count(_ request: PaginatorFetchRequest, by change: Int) {
     waiterCount += change
-    countsByPriority[request.priority.rawValue] += change
+    countsByPriority[request.priority.rank] += change
     if request.isPrefetch { prefetchCount += change }
   }
 }

@@ -44,7 +44,7 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
   /// Fetches a page. `listener` is called exactly once, never inline, on the config's `dispatchQueue`.
   @discardableResult
   public func fetch(
-    _ request: PaginatorRequest,
+    _ request: PaginatorFetchRequest,
     listener: @escaping @Sendable (Result<PaginatorPage<Item>, PaginatorError>) -> Void
   ) -> PaginatorExecution {
     engine.fetch(request, listener: listener)
@@ -59,7 +59,7 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
   }
 
   /// The page, at once, if memory holds one that the request accepts.
-  public func cachedPage(for request: PaginatorRequest) -> PaginatorPage<Item>? {
+  public func cachedPage(for request: PaginatorFetchRequest) -> PaginatorPage<Item>? {
     let id = PageID(key: request.key, pageSize: request.pageSize)
     if request.cachePolicy.acceptsAnyValidPage, let page = quickHits?.page(id, isPrefetch: request.isPrefetch)
     {
@@ -69,13 +69,18 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
   }
 
   /// What is known of a page right now.
-  public func state(key: String, pageSize: Int) -> PaginatorPageResult<Item> {
-    engine.result(for: engine.pageID(key: key, pageSize: pageSize))
+  public func state(for request: PaginatorFetchRequest) -> PaginatorPageResult<Item> {
+    engine.result(for: engine.pageID(key: request.key, pageSize: request.pageSize))
   }
 
-  /// Removes the pages of `key`, or with nil all pages, from both caches.
-  public func clear(_ key: String?, completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {
+  /// Removes the pages of `key`, whatever their size, from both caches.
+  public func clear(key: String, completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {
     engine.clear(key, done: engine.reporting(to: completion))
+  }
+
+  /// Removes all pages from both caches.
+  public func clear(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {
+    engine.clear(nil, done: engine.reporting(to: completion))
   }
 
   /// Marks every cached page stale, in the store too.
@@ -97,8 +102,8 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
   }
 
   /// Says that the reader has reached a page that was fetched as a prefetch.
-  public func noteUse(key: String, pageSize: Int) {
-    engine.events?.emit(.use, engine.pageID(key: key, pageSize: pageSize))
+  public func noteUse(of request: PaginatorFetchRequest) {
+    engine.events?.emit(.use, engine.pageID(key: request.key, pageSize: request.pageSize))
   }
 
   /// Waits for the store changes queued so far.

@@ -1,6 +1,6 @@
 /// Follows a feed's chain of keys, one page for each call of ``next(_:)``, prefetching a few pages ahead.
 ///
-/// The async sequences and the Combine publisher are built on it.
+/// It is for authors of bridges: the async sequences and the Combine publisher are built on it.
 public final class PageWalk<Item: Sendable>: Sendable {
   /// Receives a page, nil at the end, or the failure that ends the walk.
   public typealias Reader = @Sendable (Result<PaginatorPage<Item>?, PaginatorError>) -> Void
@@ -21,7 +21,7 @@ public final class PageWalk<Item: Sendable>: Sendable {
   }
 
   private let paginator: any Paginator<Item>
-  private let template: PaginatorRequest
+  private let template: PaginatorFetchRequest
   private let direction: PageDirection
   private let readAhead: Int
   private let state: Locked<State>
@@ -30,7 +30,7 @@ public final class PageWalk<Item: Sendable>: Sendable {
   /// Creates a walk that begins with `first`, and asks for later pages in the same way.
   /// `readAhead` is the number of pages to prefetch, from 0 to 100.
   public init(
-    _ paginator: any Paginator<Item>, from first: PaginatorRequest, toward direction: PageDirection,
+    _ paginator: any Paginator<Item>, from first: PaginatorFetchRequest, direction: PageDirection,
     readAhead: Int
   ) {
     self.paginator = paginator
@@ -88,7 +88,7 @@ public final class PageWalk<Item: Sendable>: Sendable {
         ? state.failure.take().map(Result.failure) ?? .success(nil) : .success(state.buffer.removeFirst())
       effects.add {
         if self.readAhead > 0, case .success(let page?) = result {
-          self.paginator.noteUse(key: page.key, pageSize: self.template.pageSize)
+          self.paginator.noteUse(of: PaginatorFetchRequest(key: page.key, pageSize: self.template.pageSize))
         }
         reader(result)
       }

@@ -7,7 +7,7 @@ extension Paginator {
     key: String, pageSize: Int, priority: PaginatorPriority = .high, cachePolicy: PageCachePolicy = .standard,
     listener: @escaping @Sendable (Result<PaginatorPage<Item>, PaginatorError>) -> Void
   ) -> PaginatorExecution {
-    var request = PaginatorRequest(key: key, pageSize: pageSize)
+    var request = PaginatorFetchRequest(key: key, pageSize: pageSize)
     request.priority = priority
     request.cachePolicy = cachePolicy
     return fetch(request, listener: listener)
@@ -16,9 +16,9 @@ extension Paginator {
   /// Fetches a page for a listener on the main actor. A cancellation or purge on the main actor before the
   /// listener has run always gives it `cancelled` or `purged`.
   @discardableResult
-  public func fetch(
-    _ request: PaginatorRequest,
-    onMainActor listener: @escaping @MainActor (Result<PaginatorPage<Item>, PaginatorError>) -> Void
+  public func fetchOnMainActor(
+    _ request: PaginatorFetchRequest,
+    listener: @escaping @MainActor (Result<PaginatorPage<Item>, PaginatorError>) -> Void
   ) -> PaginatorExecution {
     let relay = ExecutionRelay()
     relay.attach(
@@ -52,7 +52,7 @@ extension Paginator {
     -> PaginatorExecution
   {
     let executions = keys.map { key in
-      var request = PaginatorRequest(key: key, pageSize: pageSize)
+      var request = PaginatorFetchRequest(key: key, pageSize: pageSize)
       request.priority = priority
       request.isPrefetch = true
       return fetch(request) { _ in }
@@ -64,14 +64,19 @@ extension Paginator {
   /// The page, at once, if memory holds a valid one.
   @inlinable
   public func cachedPage(key: String, pageSize: Int) -> PaginatorPage<Item>? {
-    cachedPage(for: PaginatorRequest(key: key, pageSize: pageSize))
+    cachedPage(for: PaginatorFetchRequest(key: key, pageSize: pageSize))
+  }
+
+  /// What is known of a page right now. It neither counts as use nor reads the store.
+  public func state(key: String, pageSize: Int) -> PaginatorPageResult<Item> {
+    state(for: PaginatorFetchRequest(key: key, pageSize: pageSize))
   }
 
   /// Removes the pages of `key`, whatever their size, from both caches.
-  public func clear(key: String) { clear(key) { _ in } }
+  public func clear(key: String) { clear(key: key) { _ in } }
 
   /// Removes all pages from both caches.
-  public func clear() { clear(nil) { _ in } }
+  public func clear() { clear { _ in } }
 
   /// An observer added after a purge is told at once.
   private var wasPurged: Bool {

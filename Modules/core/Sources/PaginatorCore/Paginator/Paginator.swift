@@ -18,7 +18,7 @@ public protocol Paginator<Item>: AnyObject, Sendable {
   /// `listener` is called exactly once and never inline, with `cancelled` if the execution is cancelled first.
   @discardableResult
   func fetch(
-    _ request: PaginatorRequest,
+    _ request: PaginatorFetchRequest,
     listener: @escaping @Sendable (Result<PaginatorPage<Item>, PaginatorError>) -> Void
   ) -> PaginatorExecution
 
@@ -29,14 +29,17 @@ public protocol Paginator<Item>: AnyObject, Sendable {
   ) -> PaginatorExecution
 
   /// The page, at once, if memory holds one that the request accepts. It counts as a hit.
-  func cachedPage(for request: PaginatorRequest) -> PaginatorPage<Item>?
+  func cachedPage(for request: PaginatorFetchRequest) -> PaginatorPage<Item>?
 
   /// What is known of a page right now. It neither counts as use nor reads the store.
-  func state(key: String, pageSize: Int) -> PaginatorPageResult<Item>
+  func state(for request: PaginatorFetchRequest) -> PaginatorPageResult<Item>
 
-  /// Removes the pages of `key`, or with nil all pages, from both caches. Requests already begun will not
+  /// Removes the pages of `key`, whatever their size, from both caches. Requests already begun will not
   /// bring them back. `completion` reports whether the store deleted them.
-  func clear(_ key: String?, completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void)
+  func clear(key: String, completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void)
+
+  /// Like ``clear(key:completion:)``, for all pages.
+  func clear(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void)
 
   /// Marks every cached page stale, in the store too. Requests already begun will not be cached.
   func invalidate()
@@ -56,12 +59,12 @@ public protocol Paginator<Item>: AnyObject, Sendable {
     where matches: @escaping @Sendable (Item) -> Bool, completion: @escaping @Sendable (Item?) -> Void)
 
   /// Says that the reader has reached a page that was fetched as a prefetch. It only makes a `use` event.
-  func noteUse(key: String, pageSize: Int)
+  func noteUse(of request: PaginatorFetchRequest)
 
   /// Waits for the store changes queued so far. It reports the first that failed since the last flush.
   func flush(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void)
 
   /// Calls `observer` for each invalidation, clear and purge, on the thread that caused it and before that
-  /// call returns, until the execution is cancelled.
+  /// call returns, until the execution is cancelled. An observer added after a purge is told of it at once.
   func observe(_ observer: @escaping @Sendable (PaginatorChange) -> Void) -> PaginatorExecution
 }

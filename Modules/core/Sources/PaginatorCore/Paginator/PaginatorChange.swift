@@ -1,15 +1,16 @@
 /// Something that happened to all or part of a paginator's caches.
 public struct PaginatorChange: Hashable, Sendable {
   /// A kind of change. More may be added.
-  public struct Kind: Hashable, Sendable {
-    private let name: String
+  public struct Kind: Hashable, Sendable, CustomStringConvertible {
+    /// The kind's name.
+    public let description: String
 
     /// Every page was marked stale.
-    public static let invalidated = Self(name: "invalidated")
+    public static let invalidated = Self(description: "invalidated")
     /// Pages were removed.
-    public static let cleared = Self(name: "cleared")
+    public static let cleared = Self(description: "cleared")
     /// The group was purged. An observer added after that is told at once.
-    public static let purged = Self(name: "purged")
+    public static let purged = Self(description: "purged")
   }
 
   /// What happened.

@@ -26,7 +26,8 @@ public struct PaginatorConfig: Sendable {
   public var inMemoryEvictionStrategy = PageEvictionStrategy.lru(maxPages: 100)
   /// The limits of the store, for this feed.
   public var storeEvictionStrategy = PageEvictionStrategy.unlimited
-  /// Maps a request to the key that it is cached under, for instance to drop a token from a URL.
+  /// Maps a request to the key that it is cached under, for instance to drop a token from a URL. It is given
+  /// the key as requested; stores and events see only the key that it returns.
   public var cacheKey: (@Sendable (PageID) -> String)?
   /// How long a fetch waits for the store before it counts as a miss.
   public var storeReadTimeout = Duration.seconds(2)

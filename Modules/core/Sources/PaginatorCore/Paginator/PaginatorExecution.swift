@@ -17,7 +17,14 @@ public final class PaginatorExecution: Sendable {
   }
 
   /// A handle for work that has finished, or cannot be cancelled.
-  public static let none = PaginatorExecution {}
+  public static let finished = PaginatorExecution {}
+
+  static func failing<Value>(_ completion: (Result<Value, any Error>) -> Void, with error: PaginatorError)
+    -> PaginatorExecution
+  {
+    completion(.failure(error))
+    return .finished
+  }
 
   /// Cancels the work. Cancelling twice, or after the end, does nothing.
   public func cancel() { onCancel.take()?() }

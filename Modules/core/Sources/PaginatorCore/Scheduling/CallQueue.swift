@@ -28,7 +28,7 @@ struct CallQueue {
       self.start = start
     }
 
-    fileprivate var line: Int { urgency.priority.rawValue * 2 + (urgency.isPrefetch ? 1 : 0) }
+    fileprivate var line: Int { urgency.priority.rank * 2 + (urgency.isPrefetch ? 1 : 0) }
   }
 
   enum Decision {
@@ -87,8 +87,8 @@ struct CallQueue {
         guard let head = lane.lines[line].first?.value, hasSlot(for: head) else { continue }
         if let token {
           wake = min(wake ?? token, token)
-        } else if head.arrival < heads[head.urgency.priority.rawValue]?.arrival ?? .max {
-          heads[head.urgency.priority.rawValue] = head
+        } else if head.arrival < heads[head.urgency.priority.rank]?.arrival ?? .max {
+          heads[head.urgency.priority.rank] = head
         }
       }
     }

@@ -1,7 +1,7 @@
 import Foundation
 
 /// How soon a request gets a call slot.
-public enum PaginatorPriority: Int, Comparable, CaseIterable, Sendable {
+public enum PaginatorPriority: Comparable, Hashable, CaseIterable, Sendable {
   /// Nobody is waiting for the page.
   case low
   /// The page will be needed soon.
@@ -9,8 +9,8 @@ public enum PaginatorPriority: Int, Comparable, CaseIterable, Sendable {
   /// The reader is waiting for the page.
   case high
 
-  /// Orders priorities from low to high.
-  public static func < (left: Self, right: Self) -> Bool { left.rawValue < right.rawValue }
+  /// From 0 for low to 2 for high.
+  var rank: Int { self == .low ? 0 : self == .medium ? 1 : 2 }
 
   var queue: DispatchQueue { .global(qos: self == .low ? .utility : .userInitiated) }
 }

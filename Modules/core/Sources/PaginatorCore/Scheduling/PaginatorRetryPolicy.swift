@@ -17,15 +17,16 @@ public struct PaginatorRetryPolicy: Sendable {
 
   /// What to do about a failure.
   public struct Decision: Hashable, Sendable {
-    let delay: Duration?
+    /// The wait before the next call, or nil if there is to be none.
+    public let retryDelay: Duration?
     let servesStale: Bool
 
     /// Calls the source again after `delay`, holding no slot meanwhile.
-    public static func retry(after delay: Duration) -> Self { Self(delay: delay, servesStale: false) }
+    public static func retry(after delay: Duration) -> Self { Self(retryDelay: delay, servesStale: false) }
     /// Serves the cached page, marked stale, and fails where there is none.
-    public static var serveStale: Self { Self(delay: nil, servesStale: true) }
+    public static var serveStale: Self { Self(retryDelay: nil, servesStale: true) }
     /// Fails, even if a stale page is at hand.
-    public static var fail: Self { Self(delay: nil, servesStale: false) }
+    public static var fail: Self { Self(retryDelay: nil, servesStale: false) }
   }
 
   private let decide: @Sendable (Context) -> Decision

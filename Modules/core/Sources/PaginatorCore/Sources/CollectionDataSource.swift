@@ -7,7 +7,7 @@ public struct CollectionDataSource<Item: Sendable>: PaginatorDataSource {
     let items = Array(items)
     offsets = OffsetDataSource { offset, limit, _, completion in
       completion(.success(PageSlice(Array(items.dropFirst(offset).prefix(limit)), totalCount: items.count)))
-      return .none
+      return .finished
     }
   }
 

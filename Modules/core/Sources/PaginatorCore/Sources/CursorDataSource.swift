@@ -62,6 +62,7 @@ public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
     _ request: PageRequest<Item>,
     completion: @escaping @Sendable (Result<PaginatorPage<Item>, any Error>) -> Void
   ) -> PaginatorExecution {
+    if let problem = request.problem { return .failing(completion, with: problem) }
     let (cursor, direction) =
       (isDirectional ? Self.position(of: request.key) : nil) ?? (request.key, .forward)
     return load(cursor.isEmpty ? nil : cursor, direction, request.pageSize, request) { result in

@@ -41,12 +41,11 @@ public struct OffsetDataSource<Item: Sendable>: PaginatorDataSource {
     _ request: PageRequest<Item>,
     completion: @escaping @Sendable (Result<PaginatorPage<Item>, any Error>) -> Void
   ) -> PaginatorExecution {
-    guard request.problem == nil, let key = OffsetKey(request.key, pageSize: request.pageSize) else {
-      completion(
-        .failure(
-          request.problem
-            ?? PaginatorError(.invalidKey, reason: "an offset key is a whole number, such as \"40\"")))
-      return .none
+    if let problem = request.problem { return .failing(completion, with: problem) }
+    guard let key = OffsetKey(request.key, pageSize: request.pageSize) else {
+      return .failing(
+        completion,
+        with: PaginatorError(.invalidKey, reason: "an offset key is a whole number, such as \"40\""))
     }
     let reading = OffsetReading<Item>(key: key, request: request, checksOverlap: keyTraits.checksOverlap)
     return repeatedly(from: reading, completion: completion) { reading, next in

@@ -46,10 +46,10 @@ public struct PageNumberDataSource<Item: Sendable>: PaginatorDataSource {
     _ request: PageRequest<Item>,
     completion: @escaping @Sendable (Result<PaginatorPage<Item>, any Error>) -> Void
   ) -> PaginatorExecution {
+    if let problem = request.problem { return .failing(completion, with: problem) }
     guard firstPage >= 0, let number = Int(position: request.key), number >= firstPage else {
       let reason = "a page key is a whole number from firstPage (\(firstPage)) up, and not negative"
-      completion(.failure(PaginatorError(.invalidKey, reason: reason)))
-      return .none
+      return .failing(completion, with: PaginatorError(.invalidKey, reason: reason))
     }
     let size = request.pageSize
     return repeatedly(from: PageSlice<Item>?.none, completion: completion) { undecided, next in

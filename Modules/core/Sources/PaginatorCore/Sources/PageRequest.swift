@@ -43,5 +43,5 @@ public struct PageRequest<Item: Sendable>: Sendable {
   }
 
   /// A paginator never sends such a request, but an app can call a source itself.
-  var problem: PaginatorError? { PaginatorRequest(key: key, pageSize: pageSize).problem }
+  var problem: PaginatorError? { PaginatorFetchRequest(key: key, pageSize: pageSize).problem }
 }

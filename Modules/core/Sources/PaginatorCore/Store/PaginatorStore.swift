@@ -56,8 +56,9 @@ public struct PageWriteReceipt: Hashable, Sendable {
   public init(byteCount: Int) { self.byteCount = byteCount }
 }
 
-/// A store that can mark all of its pages stale in one step. Other stores have each page rewritten.
-public protocol StaleMarkingStore: Sendable {
+/// A store that can mark all of its pages stale in one step. Other stores have each page rewritten, so
+/// a store that wraps another should pass this on, along with `peek` and `location`.
+public protocol StaleMarkingPaginatorStore<Item>: PaginatorStore {
   /// Makes every page now stored read back with `isStale` set, until it is written again.
   func markAllStale(completion: @escaping @Sendable (Result<Void, any Error>) -> Void)
 }

@@ -43,7 +43,7 @@ struct StoreClient<Item: Sendable>: Sendable {
     call(nil, reply: { done($0.failure) }, start: { store.removeAll(completion: $0) })
   }
 
-  func markAllStale(in store: any StaleMarkingStore, done: @escaping Done) {
+  func markAllStale(in store: any StaleMarkingPaginatorStore, done: @escaping Done) {
     call(nil, reply: { done($0.failure) }, start: { store.markAllStale(completion: $0) })
   }
 

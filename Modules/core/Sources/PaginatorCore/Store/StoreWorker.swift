@@ -41,7 +41,7 @@ final class StoreWorker<Item: Sendable>: Sendable {
       state.withLock { $0.evictor = nil }
       client.removeAll(done: done)
     case .markAllStale:
-      guard let store = client.store as? any StaleMarkingStore else { fallthrough }
+      guard let store = client.store as? any StaleMarkingPaginatorStore else { fallthrough }
       client.markAllStale(in: store, done: done)
     default: forEachPage(step: { self.rewrite($0, applying: changes, undo: undo, done: $1) }, done: done)
     }

@@ -15,6 +15,14 @@ public struct PagedListPlace<ID: Hashable & Sendable>: Hashable, Sendable {
   public static func after(_ id: ID) -> Self { Self(side: .forward, anchor: id) }
 }
 
+/// One of a feed's two ends.
+public enum PagedListEdge: Hashable, Sendable {
+  /// Before the first item.
+  case start
+  /// After the last item.
+  case end
+}
+
 /// What became of an edit. More results may be added.
 public struct PagedEditResult: Hashable, Sendable, CustomStringConvertible {
   /// The result's name.

@@ -3,8 +3,18 @@
 public struct PagedPendingEdit<Item: Sendable>: Sendable {
   /// What became of the edit when it began.
   public let result: PagedEditResult
-  let onCommit: @Sendable (Item?) -> Void
-  let onRollBack: @Sendable () -> Void
+  private let onCommit: @Sendable (Item?) -> Void
+  private let onRollBack: @Sendable () -> Void
+
+  /// Creates an edit that calls the closures given, as a stub in an app's tests would return.
+  public init(
+    result: PagedEditResult, onCommit: @escaping @Sendable (Item?) -> Void,
+    onRollBack: @escaping @Sendable () -> Void
+  ) {
+    self.result = result
+    self.onCommit = onCommit
+    self.onRollBack = onRollBack
+  }
 
   /// Makes the edit lasting, and writes it through to the caches.
   ///

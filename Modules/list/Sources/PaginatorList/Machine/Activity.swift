@@ -2,9 +2,9 @@ import PaginatorAsync
 
 /// What the state machine asks its shell to do.
 enum ListEffect {
-  case fetch(ticket: Int, PaginatorRequest)
+  case fetch(ticket: Int, PaginatorFetchRequest)
   /// Someone now waits for a fetch that was a prefetch.
-  case raise(ticket: Int, PaginatorRequest)
+  case raise(ticket: Int, PaginatorFetchRequest)
   case noteUse(PageID)
   case wait(ticket: Int, Duration)
   case cancel(ticket: Int)
@@ -22,7 +22,7 @@ struct Activity {
   var firstTick: Int
   /// The fetch or timer that is out. A reply under any other ticket is ignored.
   var ticket: Int?
-  var request: PaginatorRequest?
+  var request: PaginatorFetchRequest?
   var requestedAt = Duration.zero
 }
 

@@ -103,7 +103,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Sends a fetch on behalf of `activity`.
   mutating func send(_ key: String, _ policy: PageCachePolicy, for activity: Activity) -> Activity {
-    var request = PaginatorRequest(key: key, pageSize: context.pageSize)
+    var request = PaginatorFetchRequest(key: key, pageSize: context.pageSize)
     request.cachePolicy = policy
     request.priority = activity.isUrgent ? .high : .medium
     request.isPrefetch = !activity.isUrgent

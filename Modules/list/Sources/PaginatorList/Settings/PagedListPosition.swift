@@ -1,4 +1,6 @@
 /// Where a reader is in a feed. Save it, and open a list on the same feed and page size with it, offline too.
+///
+/// A list's position also remembers its surroundings, so in tests compare `key` and `anchor`, not the whole.
 public struct PagedListPosition<ID: Hashable & Sendable>: Hashable, Sendable {
   /// The key of the reader's page.
   public let key: String
@@ -14,6 +16,11 @@ public struct PagedListPosition<ID: Hashable & Sendable>: Hashable, Sendable {
     self.key = key
     self.anchor = anchor
   }
+}
+
+extension PagedListPosition {
+  /// Apps save this form, so its names stay, and those of `Sides` and `TrailStop`. A new field must be optional.
+  private enum CodingKeys: String, CodingKey { case key, anchor, neighbours, trails }
 }
 
 extension PagedListPosition: Codable where ID: Codable {}

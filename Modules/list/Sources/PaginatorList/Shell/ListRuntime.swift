@@ -108,7 +108,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
       event(&state, caller)
       return caller
     }
-    guard let caller else { return .none }
+    guard let caller else { return .finished }
     return PaginatorExecution { [weak self] in self?.send { $0.machine.withdraw(caller: caller) } }
   }
 
@@ -178,7 +178,8 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
         let both = [first, executions[ticket]]
         executions[ticket] = PaginatorExecution { for execution in both { execution?.cancel() } }
       }
-    case .noteUse(let page): paginator.noteUse(key: page.key, pageSize: page.pageSize)
+    case .noteUse(let page):
+      paginator.noteUse(of: PaginatorFetchRequest(key: page.key, pageSize: page.pageSize))
     case .wait(let ticket, let delay):
       executions[ticket] = paginator.clock.schedule(after: delay) { [weak self] in
         self?.finish(ticket) { $0.timerFired(ticket: ticket) }

@@ -44,7 +44,7 @@ final class OpenFile {
   /// Sets both times exactly: the kernel's own are too coarse to order reads.
   func setTime(_ date: Date) throws {
     let seconds = min(
-      max(date.timeIntervalSinceReferenceDate, 0),
+      Double.maximum(date.timeIntervalSinceReferenceDate, 0),
       Double(Int32.max) - Date.timeIntervalBetween1970AndReferenceDate - 1)
     let time = timespec(
       tv_sec: time_t(seconds) + time_t(Date.timeIntervalBetween1970AndReferenceDate),

@@ -69,7 +69,7 @@ struct StoreCheck<Item: Sendable & Equatable> {
     }) {
       examiner.report("entries gives a page no byteCount, or another requestedAt than it was written with.")
     }
-    guard let marking = store as? any StaleMarkingStore,
+    guard let marking = store as? any StaleMarkingPaginatorStore,
       await examiner.call("markAllStale", marking.markAllStale) != nil
     else { return }
     await write(numbered(1), for: Self.ids[1])

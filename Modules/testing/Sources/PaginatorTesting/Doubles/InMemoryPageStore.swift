@@ -21,8 +21,19 @@ public final class InMemoryPageStore<Item: Sendable>: PaginatorStore, @unchecked
     public static var entries: Self { Self(description: "entries") }
   }
 
-  /// The calls, each with its page unless it is for all pages.
-  public let log = CallLog<(operation: Operation, id: PageID?)>(of: "store")
+  /// One call of a store's method.
+  public struct Call: Hashable, Sendable {
+    /// The method.
+    public var operation: Operation
+    /// The page, or nil for a call that is for all pages.
+    public var id: PageID?
+
+    /// Creates a call to compare with.
+    public init(_ operation: Operation, id: PageID? = nil) { (self.operation, self.id) = (operation, id) }
+  }
+
+  /// The calls.
+  public let log = PaginatorCallLog<Call>(of: "store")
   private let lock = NSLock()
   private let byteCount: @Sendable (PaginatorPage<Item>) -> Int
   private var stored: [PageID: PaginatorPage<Item>] = [:]
@@ -109,7 +120,7 @@ public final class InMemoryPageStore<Item: Sendable>: PaginatorStore, @unchecked
     let call = { [self] in
       completion(lock.withLock { errors[operation].map(Result.failure) ?? .success(body(&stored)) })
     }
-    log.record((operation, id))
+    log.record(Call(operation, id: id))
     let isHeld = lock.withLock { held[operation]?.append(call) != nil }
     if !isHeld { call() }
   }

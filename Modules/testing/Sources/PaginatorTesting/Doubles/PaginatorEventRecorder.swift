@@ -3,7 +3,7 @@ import PaginatorCore
 /// Keeps every event that it is given. Use it as a config's `analytics` or `logger`.
 public final class PaginatorEventRecorder: PaginatorEventProvider {
   /// The events.
-  public let log = CallLog<PaginatorEvent>(of: "event provider")
+  public let log = PaginatorCallLog<PaginatorEvent>(of: "event provider")
 
   /// Creates an empty recorder.
   public init() {}

@@ -16,10 +16,10 @@ public final class SpyPaginator<Item: Sendable>: Paginator {
     public static func fetchAround(_ key: String) -> Self {
       Self(description: "fetchAround(\(key.debugDescription))")
     }
-    /// A clear of `key`, or with nil of everything.
-    public static func clear(_ key: String?) -> Self {
-      Self(description: "clear(\(key?.debugDescription ?? ""))")
-    }
+    /// A clear of `key`.
+    public static func clear(_ key: String) -> Self { Self(description: "clear(\(key.debugDescription))") }
+    /// A clear of all pages.
+    public static var clearAll: Self { Self(description: "clear()") }
     /// An invalidation.
     public static var invalidate: Self { Self(description: "invalidate()") }
     /// A change to cached pages, as a list's edit makes.
@@ -29,7 +29,7 @@ public final class SpyPaginator<Item: Sendable>: Paginator {
   }
 
   /// The calls.
-  public let log = CallLog<Call>(of: "paginator")
+  public let log = PaginatorCallLog<Call>(of: "paginator")
   private let base: any Paginator<Item>
 
   /// Creates a spy in front of another paginator.
@@ -50,7 +50,7 @@ public final class SpyPaginator<Item: Sendable>: Paginator {
   /// Records the call and passes it on.
   @discardableResult
   public func fetch(
-    _ request: PaginatorRequest,
+    _ request: PaginatorFetchRequest,
     listener: @escaping @Sendable (Result<PaginatorPage<Item>, PaginatorError>) -> Void
   ) -> PaginatorExecution {
     log.record(.fetch(request.key))
@@ -67,21 +67,27 @@ public final class SpyPaginator<Item: Sendable>: Paginator {
   }
 
   /// Passes the call on, and records a hit as a fetch.
-  public func cachedPage(for request: PaginatorRequest) -> PaginatorPage<Item>? {
+  public func cachedPage(for request: PaginatorFetchRequest) -> PaginatorPage<Item>? {
     let page = base.cachedPage(for: request)
     if page != nil { log.record(.fetch(request.key)) }
     return page
   }
 
   /// Passes the call on.
-  public func state(key: String, pageSize: Int) -> PaginatorPageResult<Item> {
-    base.state(key: key, pageSize: pageSize)
+  public func state(for request: PaginatorFetchRequest) -> PaginatorPageResult<Item> {
+    base.state(for: request)
   }
 
   /// Records the call and passes it on.
-  public func clear(_ key: String?, completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {
+  public func clear(key: String, completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {
     log.record(.clear(key))
-    base.clear(key, completion: completion)
+    base.clear(key: key, completion: completion)
+  }
+
+  /// Records the call and passes it on.
+  public func clear(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {
+    log.record(.clearAll)
+    base.clear(completion: completion)
   }
 
   /// Records the call and passes it on.
@@ -107,7 +113,7 @@ public final class SpyPaginator<Item: Sendable>: Paginator {
   }
 
   /// Passes the call on.
-  public func noteUse(key: String, pageSize: Int) { base.noteUse(key: key, pageSize: pageSize) }
+  public func noteUse(of request: PaginatorFetchRequest) { base.noteUse(of: request) }
 
   /// Records the call and passes it on.
   public func flush(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {

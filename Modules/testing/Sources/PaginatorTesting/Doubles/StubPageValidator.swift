@@ -4,7 +4,7 @@ import PaginatorCore
 /// A validator whose answers a test sets. `Sendable` is guarded by `lock`.
 public final class StubPageValidator<Item: Sendable>: PageValidator, @unchecked Sendable {
   /// The pages that it was asked about.
-  public let log = CallLog<PaginatorPage<Item>>(of: "validator")
+  public let log = PaginatorCallLog<PaginatorPage<Item>>(of: "validator")
   private let lock = NSLock()
   private var answers: [String?: PageValidity] = [:]
 

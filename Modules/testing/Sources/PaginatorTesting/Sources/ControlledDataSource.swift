@@ -15,7 +15,7 @@ public final class ControlledDataSource<Item: Sendable>: PaginatorDataSource, @u
   }
 
   /// The requests.
-  public let log = CallLog<PageRequest<Item>>(of: "source")
+  public let log = PaginatorCallLog<PageRequest<Item>>(of: "source")
   private let base: any PaginatorDataSource<Item>
   private let lock = NSLock()
   private var calls: [Call] = []
@@ -104,7 +104,7 @@ public final class ControlledDataSource<Item: Sendable>: PaginatorDataSource, @u
     }
     let answer: @Sendable (Reply) -> Void = { reply in self.update(index) { $0.reply = $0.reply ?? reply } }
     if let error { answer(.failure(error)) }
-    let execution = error == nil ? base.fetch(request, completion: answer) : .none
+    let execution = error == nil ? base.fetch(request, completion: answer) : .finished
     wakeWatchers(callCount: index + 1)
     return PaginatorExecution {
       self.update(index) { $0.isCancelled = $0.completion != nil }

@@ -52,7 +52,7 @@ public final class FakePageServer<Item: Sendable>: @unchecked Sendable {
   public func offsetSource(checksOverlap: Bool = false, reportsTotal: Bool = true) -> OffsetDataSource<Item> {
     OffsetDataSource(checksOverlap: checksOverlap) { offset, limit, _, completion in
       completion(.success(self.slice(offset: offset, limit: limit, reportsTotal: reportsTotal)))
-      return .none
+      return .finished
     }
   }
 
@@ -62,7 +62,7 @@ public final class FakePageServer<Item: Sendable>: @unchecked Sendable {
       let (offset, overflows) = (page - 1).multipliedReportingOverflow(by: min(size, self.maxPageSize))
       completion(
         .success(self.slice(offset: overflows ? .max : offset, limit: size, reportsTotal: reportsTotal)))
-      return .none
+      return .finished
     }
   }
 
@@ -85,7 +85,7 @@ public final class FakePageServer<Item: Sendable>: @unchecked Sendable {
         return slice
       }
       completion(reply)
-      return .none
+      return .finished
     }
   }
 

@@ -2,7 +2,7 @@ import Foundation
 import PaginatorCore
 
 /// What a simulated network is like. A test may change it at any time.
-public struct NetworkSimulation: Hashable, Sendable {
+public struct SimulatedPageNetwork: Hashable, Sendable {
   /// The median time that a reply takes.
   public var latency = Duration.zero
   /// The spread of the latency, as the sigma of a log-normal distribution. Zero makes it constant.
@@ -35,14 +35,14 @@ public final class SimulatedDataSource<Item: Sendable>: PaginatorDataSource, @un
   private let base: any PaginatorDataSource<Item>
   private let clock: any PaginatorClock
   private let lock = NSLock()
-  private var simulation: NetworkSimulation
+  private var simulation: SimulatedPageNetwork
   private var random: SplitMix64
   private var recentCalls: [Duration] = []
 
   /// Creates a source whose delays pass on `clock`: a manual one in tests, the system's in previews.
   public init(
     _ base: some PaginatorDataSource<Item>, clock: any PaginatorClock, seed: Int = 0,
-    network: NetworkSimulation = NetworkSimulation()
+    network: SimulatedPageNetwork = SimulatedPageNetwork()
   ) {
     self.base = base
     self.clock = clock
@@ -51,7 +51,7 @@ public final class SimulatedDataSource<Item: Sendable>: PaginatorDataSource, @un
   }
 
   /// The network as it is now.
-  public var network: NetworkSimulation {
+  public var network: SimulatedPageNetwork {
     get { lock.withLock { simulation } }
     set { lock.withLock { simulation = newValue } }
   }
@@ -67,14 +67,14 @@ public final class SimulatedDataSource<Item: Sendable>: PaginatorDataSource, @un
     completion: @escaping @Sendable (Result<PaginatorPage<Item>, any Error>) -> Void
   ) -> PaginatorExecution {
     let now = clock.uptime
-    guard case .reply(let delay, let error) = lock.withLock({ fate(at: now) }) else { return .none }
+    guard case .reply(let delay, let error) = lock.withLock({ fate(at: now) }) else { return .finished }
     let deliver: @Sendable (Result<PaginatorPage<Item>, any Error>) -> Void = { [clock] result in
       // A reply that arrives after a cancellation is harmless, and happens on real networks too.
       if delay > .zero { _ = clock.schedule(after: delay) { completion(result) } } else { completion(result) }
     }
     guard let error else { return base.fetch(request, completion: deliver) }
     deliver(.failure(error))
-    return .none
+    return .finished
   }
 
   /// The wrapped source's predictions.

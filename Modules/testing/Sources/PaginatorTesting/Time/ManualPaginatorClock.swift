@@ -5,12 +5,13 @@ import PaginatorCore
 /// `Sendable` is guarded by `condition`.
 public final class ManualPaginatorClock: PaginatorClock, @unchecked Sendable {
   /// When the library's background work runs. Work for the main queue always goes there, uncounted.
-  public enum Mode: Sendable {
+  public struct Mode: Hashable, Sendable {
+    private let isStepped: Bool
     /// At once, on its real queues. Use this in tests that `await` the library.
-    case concurrent
+    public static let concurrent = Self(isStepped: false)
     /// Only inside ``settle()`` and ``advance(by:)``, on the calling thread and always in the same order.
     /// Use this with callbacks, for tests that can be replayed exactly.
-    case stepped
+    public static let stepped = Self(isStepped: true)
   }
 
   private typealias Work = @Sendable () -> Void

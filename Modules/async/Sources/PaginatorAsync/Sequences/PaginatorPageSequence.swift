@@ -2,13 +2,13 @@ import PaginatorCore
 
 /// A feed's pages in order. It loads only as far as the reader has got, plus the read-ahead, and stops when
 /// the iterator is dropped.
-public struct PaginatorPages<Item: Sendable>: AsyncSequence, Sendable {
+public struct PaginatorPageSequence<Item: Sendable>: AsyncSequence, Sendable {
   let paginator: any Paginator<Item>
-  let first: PaginatorRequest
+  let first: PaginatorFetchRequest
   let direction: PageDirection
   let readAhead: Int
 
-  /// Gives the pages of a ``PaginatorPages``.
+  /// Gives the pages of a ``PaginatorPageSequence``.
   public struct AsyncIterator: AsyncIteratorProtocol {
     /// Stops the walk when the last copy of the iterator goes; the walk's own fetches keep the walk alive.
     final class Handle {
@@ -27,7 +27,7 @@ public struct PaginatorPages<Item: Sendable>: AsyncSequence, Sendable {
 
   /// Starts a walk. Nothing loads before the first `next()`.
   public func makeAsyncIterator() -> AsyncIterator {
-    AsyncIterator(handle: .init(PageWalk(paginator, from: first, toward: direction, readAhead: readAhead)))
+    AsyncIterator(handle: .init(PageWalk(paginator, from: first, direction: direction, readAhead: readAhead)))
   }
 }
 
@@ -45,9 +45,9 @@ extension Paginator {
   public func pages(
     from key: String? = nil, pageSize: Int, direction: PageDirection = .forward, readAhead: Int = 1,
     cachePolicy: PageCachePolicy = .standard
-  ) -> PaginatorPages<Item> {
-    var first = PaginatorRequest(key: key ?? firstKey, pageSize: pageSize)
+  ) -> PaginatorPageSequence<Item> {
+    var first = PaginatorFetchRequest(key: key ?? firstKey, pageSize: pageSize)
     first.cachePolicy = cachePolicy
-    return PaginatorPages(paginator: self, first: first, direction: direction, readAhead: readAhead)
+    return PaginatorPageSequence(paginator: self, first: first, direction: direction, readAhead: readAhead)
   }
 }

@@ -1,5 +1,5 @@
 /// What a caller asks of a paginator.
-public struct PaginatorRequest: Hashable, Sendable {
+public struct PaginatorFetchRequest: Hashable, Sendable {
   /// The page's key, of at most 8 KiB.
   public var key: String
   /// How many items to ask for, from 1 to 10,000.

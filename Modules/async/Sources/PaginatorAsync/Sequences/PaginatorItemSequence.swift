@@ -4,12 +4,12 @@ import PaginatorCore
 ///
 /// They are the pages' items as they are: if an offset feed changes during the walk, rows can repeat or be
 /// missed. `PagedList` guards against that.
-public struct PaginatorItems<Item: Sendable>: AsyncSequence, Sendable {
-  let pages: PaginatorPages<Item>
+public struct PaginatorItemSequence<Item: Sendable>: AsyncSequence, Sendable {
+  let pages: PaginatorPageSequence<Item>
 
-  /// Gives the items of a ``PaginatorItems``.
+  /// Gives the items of a ``PaginatorItemSequence``.
   public struct AsyncIterator: AsyncIteratorProtocol {
-    var pages: PaginatorPages<Item>.AsyncIterator
+    var pages: PaginatorPageSequence<Item>.AsyncIterator
     let direction: PageDirection
     var rest: ArraySlice<Item> = []
 
@@ -35,8 +35,8 @@ extension Paginator {
   public func items(
     from key: String? = nil, pageSize: Int, direction: PageDirection = .forward, readAhead: Int = 1,
     cachePolicy: PageCachePolicy = .standard
-  ) -> PaginatorItems<Item> {
-    PaginatorItems(
+  ) -> PaginatorItemSequence<Item> {
+    PaginatorItemSequence(
       pages: pages(
         from: key, pageSize: pageSize, direction: direction, readAhead: readAhead, cachePolicy: cachePolicy))
   }

@@ -2,7 +2,7 @@ import Foundation
 
 /// The calls that a double has received. It can report those that a test did not expect.
 /// `Sendable` is guarded by `lock`.
-public final class CallLog<Call: Sendable>: @unchecked Sendable {
+public final class PaginatorCallLog<Call: Sendable>: @unchecked Sendable {
   private let lock = NSLock()
   private let owner: String
   private var recorded: [Call] = []
