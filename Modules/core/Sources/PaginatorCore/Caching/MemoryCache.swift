@@ -7,7 +7,7 @@ import Foundation
 final class MemoryCache: Sendable {
   /// A page with what a hit needs to know of it.
   struct Page {
-    var object: any AnyObject & Sendable
+    var object: AnyPage
     var cost: Int
     var requestedAt: TimeInterval
     /// When the default validator finds it stale.
@@ -25,10 +25,8 @@ final class MemoryCache: Sendable {
     var page: Page?
     var version = Version()
     var isInvalidated = false
-    var unappliedEdits: ArraySlice<Edit> = []
+    var unappliedEdits: ArraySlice<AnyPageEdit> = []
   }
-
-  typealias Edit = @Sendable (any AnyObject & Sendable) -> any AnyObject & Sendable
 
   private struct Resident {
     var page: Page
@@ -39,7 +37,7 @@ final class MemoryCache: Sendable {
     var evictor: Evictor<Resident>
     var current = Version()
     /// The latest edits; the last is number `current.edits`.
-    var edits: [Edit] = []
+    var edits: [AnyPageEdit] = []
   }
 
   private let state: Locked<State>
@@ -127,7 +125,7 @@ final class MemoryCache: Sendable {
     state.withLock { $0.current.invalidations += 1 }
   }
 
-  func record(_ edit: @escaping Edit) {
+  func record(_ edit: @escaping AnyPageEdit) {
     state.withLock { state in
       state.current.edits += 1
       state.edits.append(edit)
@@ -150,6 +148,7 @@ final class MemoryCache: Sendable {
 
   private func enforceLimits(_ state: inout State, now: Date, _ effects: inout Effects) {
     let victims = state.evictor.evict(now: now)
+    // Even with nobody to tell, this keeps the victims alive past the lock.
     if !victims.isEmpty { effects.add { self.report(victims) } }
     let entries = state.evictor.entriesToRank
     guard !entries.isEmpty else { return }
@@ -161,7 +160,7 @@ final class MemoryCache: Sendable {
 
   private func report(_ victims: [Evictor<Resident>.Victim]) {
     for victim in victims {
-      events?.emitEviction(of: victim.record.entry.id, from: .memory, reason: victim.reason)
+      events?.emitEviction(of: victim.record.id, from: .memory, reason: victim.reason)
     }
   }
 }

@@ -19,6 +19,7 @@ final class MemoryTier<Item: Sendable>: Sendable {
   private let cost: (@Sendable (PaginatorPage<Item>) -> Int)?
   private let clock: any PaginatorClock
   private let timeToLive: Duration
+  private let secondsToLive: TimeInterval
   private let maxAge: Duration?
 
   init(
@@ -30,6 +31,7 @@ final class MemoryTier<Item: Sendable>: Sendable {
     self.cost = cost
     clock = config.clock
     timeToLive = config.timeToLive
+    secondsToLive = timeToLive.timeInterval
     maxAge = config.inMemoryEvictionStrategy.maxAge
   }
 
@@ -68,18 +70,13 @@ final class MemoryTier<Item: Sendable>: Sendable {
   func resident(_ page: PaginatorPage<Item>) -> MemoryCache.Page {
     let requestedAt = page.requestedAt.timeIntervalSinceReferenceDate
     return MemoryCache.Page(
-      object: page.origin == .memory ? page : page.with { $0.origin = .memory },
+      object: page.origin == .memory ? page : PaginatorPage(page, origin: .memory),
       cost: cost?(page) ?? page.content.count * MemoryLayout<Item>.stride, requestedAt: requestedAt,
       expiry: page.isStale
         ? -.infinity
         : min(
-          page.expiry(timeToLive: timeToLive.timeInterval), requestedAt + (maxAge?.timeInterval ?? .infinity))
+          page.expiry(timeToLive: secondsToLive), requestedAt + (maxAge?.timeInterval ?? .infinity))
     )
-  }
-
-  /// Runs none of the app's code.
-  func record(_ edit: @escaping PageEdit<Item>) {
-    cache.record { Self.typed($0).applying([edit]) }
   }
 
   func applyEdits() {
@@ -89,8 +86,8 @@ final class MemoryTier<Item: Sendable>: Sendable {
 
   private func settle(_ reading: MemoryCache.Reading, for id: PageID) -> PaginatorPage<Item>? {
     guard let cached = reading.page else { return nil }
-    guard reading.isInvalidated || !reading.unappliedEdits.isEmpty else { return Self.typed(cached.object) }
-    let edited = Self.typed(reading.unappliedEdits.reduce(cached.object) { $1($0) })
+    guard reading.isInvalidated || !reading.unappliedEdits.isEmpty else { return .restoring(cached.object) }
+    let edited = PaginatorPage<Item>.restoring(reading.unappliedEdits.reduce(cached.object) { $1($0) })
     let page = reading.isInvalidated ? edited.markedStale() : edited
     cache.settle(
       page === cached.object ? cached : resident(page), for: id, at: reading.version, now: clock.now)
@@ -100,11 +97,5 @@ final class MemoryTier<Item: Sendable>: Sendable {
   private func validity(of page: PaginatorPage<Item>) -> PageValidity {
     (validator ?? .expiry()).validate(
       page, context: PageValidationContext(now: clock.now, timeToLive: timeToLive))
-  }
-
-  /// Only this class puts pages into its cache, so the type is certain.
-  @inline(__always)
-  static func typed(_ object: any AnyObject & Sendable) -> PaginatorPage<Item> {
-    unsafeDowncast(object, to: PaginatorPage<Item>.self)
   }
 }

@@ -43,14 +43,15 @@ public struct PageCachePolicy: Hashable, Sendable {
   }
 
   func accepts<Item>(cached page: PaginatorPage<Item>) -> Bool {
-    rule == .cacheOnly || (!page.isStale && accepts(callBegunAt: page.requestedAt))
+    rule == .cacheOnly
+      || (!page.isStale && accepts(callBegunAt: page.requestedAt.timeIntervalSinceReferenceDate))
   }
 
-  func accepts(callBegunAt begun: Date) -> Bool {
+  func accepts(callBegunAt begun: TimeInterval) -> Bool {
     switch rule {
     case .anyValid: true
     case .reload, .cacheOnly: false
-    case .requestedSince(let time): begun.timeIntervalSinceReferenceDate >= time
+    case .requestedSince(let time): begun >= time
     }
   }
 }

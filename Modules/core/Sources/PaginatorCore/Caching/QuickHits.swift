@@ -18,7 +18,7 @@ final class QuickHits: Sendable {
   }
 
   @inline(__always)
-  func page(_ id: PageID, isPrefetch: Bool) -> (any AnyObject & Sendable)? {
+  func page(_ id: PageID, isPrefetch: Bool) -> AnyPage? {
     let now = clock?.now.timeIntervalSinceReferenceDate ?? Self.roughTime
     guard let page = cache.settledPage(id, now: now), now + Self.margin < page.expiry,
       page.requestedAt - now <= clockTolerance

@@ -41,10 +41,11 @@ extension Engine: GroupMember {
   }
 
   func edit(_ edit: @escaping PageEdit<Item>) {
+    let erased = Page.erasing(edit)
     state.update { state, effects in
       guard !state.isPurged else { return }
-      for load in state.allLoads { load.edits.append(edit) }
-      memory.record(edit)
+      for load in state.allLoads { load.edits.append(erased) }
+      memory.cache.record(erased)
       store?.add(.edit(edit), &effects)
       if state.editPass == .idle { effects.add(scheduleEditPass) }
       state.editPass = .runningAndWanted
@@ -107,8 +108,4 @@ extension Engine: GroupMember {
       }
     }
   }
-}
-
-extension Engine.State {
-  fileprivate var allLoads: [Load<Item>] { loads.values.flatMap { $0 } }
 }

@@ -6,16 +6,19 @@ extension Engine {
     _ request: PaginatorFetchRequest,
     listener: @escaping @Sendable (Result<PaginatorPage<Item>, PaginatorError>) -> Void
   ) -> PaginatorExecution {
-    let fetch = Fetch(request, listener: listener)
+    let fetch = Fetch(request) { result in
+      switch result {
+      case .success(let page): listener(.success(.restoring(page)))
+      case .failure(let error): listener(.failure(error))
+      }
+    }
     if let error = request.problem ?? configProblem.map({ PaginatorError(.invalidConfig, reason: $0) }) {
       state.update { _, effects in deliver(.failure(error), to: fetch, &effects) }
     } else {
       let id = pageID(key: request.key, pageSize: request.pageSize)
       while !begin(fetch, for: id) {}
     }
-    return PaginatorExecution { [weak self, weak fetch] in
-      if let fetch { self?.cancel(fetch) }
-    }
+    return PaginatorExecution { [weak self] in self?.cancel(fetch) }
   }
 
   @inline(never)
@@ -53,19 +56,20 @@ extension Engine {
 
   /// The outcome is decided when the listener's turn comes, so that a cancellation or purge until then wins.
   func deliver(
-    _ result: Result<PaginatorPage<Item>, PaginatorError>, to fetch: Fetch<Item>, _ effects: inout Effects
+    _ result: Result<AnyPage, PaginatorError>, to fetch: Fetch, _ effects: inout Effects
   ) {
     fetch.place?.load.remove(fetch)
     outbox.append(&effects) {
-      let override: PaginatorError.Code? = self.state.withLock {
-        fetch.isCancelled ? .cancelled : $0.isPurged ? .purged : nil
+      let (listener, override): (Fetch.Listener?, PaginatorError.Code?) = self.state.withLock {
+        (fetch.listener.take(), fetch.isCancelled ? .cancelled : $0.isPurged ? .purged : nil)
       }
-      fetch.listener(override.map { .failure(PaginatorError($0, key: fetch.request.key)) } ?? result)
+      listener?(override.map { .failure(PaginatorError($0, key: fetch.request.key)) } ?? result)
     }
   }
 
-  /// Stops whatever the load is doing, and forgets it.
-  func end(_ load: Load<Item>, _ state: inout State, _ effects: inout Effects, cancelling: Bool = false) {
+  /// Stops whatever the load is doing, and forgets it. Returns the page's other loads.
+  @discardableResult
+  func end(_ load: Load, _ state: inout State, _ effects: inout Effects, cancelling: Bool = false) -> [Load] {
     switch load.stage {
     case .waiting(let timer): effects.add(timer.cancel)
     case .queued(let call): group.scheduler.end(call, &effects)
@@ -74,15 +78,14 @@ extension Engine {
     }
     effects.release((load, load.stage))
     load.stage = .ended
-    state.loads[load.id]?.removeAll { $0 === load }
-    if state.loads[load.id]?.isEmpty == true { state.loads[load.id] = nil }
+    return state.remove(load)
   }
 
   func emitHit(_ id: PageID, in tier: PageOrigin, for request: PaginatorFetchRequest) {
     events?.emitHit(id, in: tier, isPrefetch: request.isPrefetch)
   }
 
-  func emitMiss(_ id: PageID, for fetch: Fetch<Item>, _ effects: inout Effects) {
+  func emitMiss(_ id: PageID, for fetch: Fetch, _ effects: inout Effects) {
     guard let events else { return }
     let isPrefetch = fetch.request.isPrefetch
     events.emit(.miss, id, after: &effects) { $0.isPrefetch = isPrefetch }
@@ -90,7 +93,7 @@ extension Engine {
   }
 
   /// Returns false if memory changed while the validator ran, so that the fetch must look again.
-  private func begin(_ fetch: Fetch<Item>, for id: PageID) -> Bool {
+  private func begin(_ fetch: Fetch, for id: PageID) -> Bool {
     let policy = fetch.request.cachePolicy
     let (cached, version) = lookUp(id, asUse: true)
     return state.update { state, effects in
@@ -110,7 +113,7 @@ extension Engine {
     }
   }
 
-  private func join(_ load: Load<Item>, _ fetch: Fetch<Item>, _ effects: inout Effects) {
+  private func join(_ load: Load, _ fetch: Fetch, _ effects: inout Effects) {
     load.add(fetch)
     guard !load.isReadingStore else { return }
     fetch.hasJoined = true
@@ -119,13 +122,12 @@ extension Engine {
   }
 
   private func startLoad(
-    _ id: PageID, for fetch: Fetch<Item>, cached: PaginatorPage<Item>?, _ state: inout State,
+    _ id: PageID, for fetch: Fetch, cached: PaginatorPage<Item>?, _ state: inout State,
     _ effects: inout Effects
   ) {
-    let load = Load<Item>(id: id, key: fetch.request.key)
+    let load = Load(id: id, key: fetch.request.key)
     load.add(fetch)
-    state.loads[id, default: []].append(load)
-    state.pageSizes.insert(id.pageSize)
+    state.add(load)
     if fetch.request.cachePolicy.allowsSource { effects.release(state.lastErrors.remove(id)) }
     if cached == nil, let store {
       effects.add { store.read(id) { self.storeDidRead($0, for: load) } }
@@ -134,7 +136,7 @@ extension Engine {
     }
   }
 
-  private func cancel(_ fetch: Fetch<Item>) {
+  private func cancel(_ fetch: Fetch) {
     state.update { state, effects in
       fetch.isCancelled = true
       guard let load = fetch.place?.load else { return }
@@ -148,7 +150,7 @@ extension Engine {
     }
   }
 
-  private func updateUrgency(of load: Load<Item>, _ effects: inout Effects) {
+  private func updateUrgency(of load: Load, _ effects: inout Effects) {
     if case .queued(let call) = load.stage { group.scheduler.change(call, to: load.urgency, &effects) }
   }
 }

@@ -5,8 +5,8 @@ extension Engine {
   private static var rememberedErrors: Int { 256 }
 
   /// Queues the load for a slot, after `delay` if there is one.
-  func queue(_ load: Load<Item>, after delay: Duration?, _ effects: inout Effects) {
-    effects.release(load.stage)
+  func queue(_ load: Load, after delay: Duration?, _ effects: inout Effects) {
+    if !load.isReadingStore { effects.release(load.stage) }
     guard let delay, delay > .zero else {
       let call = CallQueue.Call(lane: lane, urgency: load.urgency) { self.callSource(for: load, in: $0) }
       load.stage = .queued(call)
@@ -24,83 +24,75 @@ extension Engine {
     }
   }
 
-  private func callSource(for load: Load<Item>, in slot: CallQueue.Call) {
-    let call = SourceCall<Item> { [scheduler = group.scheduler] in scheduler.end(slot) }
-    let begunAt = config.clock.timestamp()
-    let started = config.clock.uptime
-    let attempt = state.withLock { begin(call, for: load, at: begunAt, &$0) }
+  private func callSource(for load: Load, in slot: CallQueue.Call) {
+    let call = SourceCall(in: slot, of: group.scheduler)
+    let begunAt = config.clock.timestamp().timeIntervalSinceReferenceDate
+    let started = events == nil ? .zero : config.clock.uptime
     // Whoever ended the load has given the slot back.
-    guard let (request, editsBeforeCall) = attempt else { return }
-    let describe: @Sendable (inout PaginatorEvent) -> Void = {
-      $0.attempt = request.attempt
-      $0.isPrefetch = request.isPrefetch
+    guard let attempt = state.withLock({ $0.begin(call, for: load, at: begunAt) }) else { return }
+    let (number, editsBeforeCall) = (attempt.number, attempt.editsBeforeCall)
+    events?.emit(.request, load.id) {
+      $0.attempt = number
+      $0.isPrefetch = attempt.urgency.isPrefetch
     }
-    events?.emit(.request, load.id, describe)
-    call.run(request, on: source, clock: config.clock, timeout: config.attemptTimeout) { result in
+    call.run(clock: config.clock, timeout: config.attemptTimeout) {
+      source.fetch(request(for: load, attempt, begunAt: begunAt)) { reply in
+        switch reply {
+        case .success(let page): call.finish(.success(page))
+        case .failure(let error): call.finish(.failure(PaginatorError(sourceError: error)))
+        }
+      }
+    } outcome: { result in
       switch result.flatMap({ self.accept($0, key: load.key, requestedAt: begunAt) }) {
       case .success(let page):
         self.events?.emit(.response, load.id) {
-          describe(&$0)
+          $0.attempt = number
           // A reader may have joined since the call began.
           $0.isPrefetch = self.state.withLock { _ in load.urgency.isPrefetch }
           $0.duration = self.config.clock.uptime - started
         }
-        self.succeed(load, call, with: page, editsBeforeCall: editsBeforeCall)
+        self.succeed(load, call, with: .restoring(page), editsBeforeCall: editsBeforeCall)
       case .failure(var error):
         error.key = load.key
-        error.attempts = request.attempt
+        error.attempts = number
         self.fail(load, call, with: error)
       }
     }
   }
 
-  private func begin(
-    _ call: SourceCall<Item>, for load: Load<Item>, at begunAt: Date, _ state: inout State
-  ) -> (PageRequest<Item>, editsBeforeCall: Int)? {
-    guard case .queued = load.stage else { return nil }
-    state.lastNumber += 1
-    load.stage = .calling(call, begunAt: begunAt)
-    load.callNumber = state.lastNumber
-    load.attempts += 1
-    load.isOvertaken = false
-    var request = PageRequest<Item>(key: load.key, pageSize: load.id.pageSize)
-    request.idempotencyKey = load.idempotencyKey ?? request.idempotencyKey
-    load.idempotencyKey = request.idempotencyKey
-    request.attempt = load.attempts
-    request.requestedAt = begunAt
-    request.priority = load.urgency.priority
-    request.isPrefetch = load.urgency.isPrefetch
+  private func request(for load: Load, _ attempt: Load.Attempt, begunAt: TimeInterval) -> PageRequest<Item> {
+    var request = PageRequest<Item>(
+      key: load.key, pageSize: load.id.pageSize, idempotencyKey: attempt.idempotencyKey,
+      requestedAt: Date(timeIntervalSinceReferenceDate: begunAt))
+    request.attempt = attempt.number
+    request.priority = attempt.urgency.priority
+    request.isPrefetch = attempt.urgency.isPrefetch
     // "Not modified" would pass the app's edits off as the server's.
-    if load.fallback?.isEdited == false, !load.wasCleared { request.stalePage = load.fallback }
+    if let stale = attempt.fallback, !Page.restoring(stale).isEdited { request.stalePage = .restoring(stale) }
     if let events {
       request.notify = { [id = load.id] message in events.emit(.notice, id) { $0.message = message } }
     }
-    return (request, load.edits.count)
+    return request
   }
 
   private func accept(
-    _ reply: PaginatorPage<Item>, key: String, requestedAt: Date
-  ) -> Result<PaginatorPage<Item>, PaginatorError> {
-    let page = reply.with {
-      $0.key = key
-      $0.requestedAt = requestedAt
-      $0.origin = .source
-      $0.isStale = false
-    }
+    _ reply: AnyPage, key: String, requestedAt: TimeInterval
+  ) -> Result<AnyPage, PaginatorError> {
+    let page = Page(.restoring(reply), origin: .source, freshFor: (key, requestedAt))
     return memory.isInvalid(page)
       ? .failure(PaginatorError(.invalidPage, reason: "the validator rejected it")) : .success(page)
   }
 
   private func succeed(
-    _ load: Load<Item>, _ call: SourceCall<Item>, with page: PaginatorPage<Item>, editsBeforeCall: Int
+    _ load: Load, _ call: SourceCall, with page: PaginatorPage<Item>, editsBeforeCall: Int
   ) {
     let now = config.clock.now
     catchUp(page, with: load, from: editsBeforeCall) { page, resident, state, effects in
       guard load.isCalling(call), let page, let resident else { return }
       for fetch in load.waiters { deliver(.success(page), to: fetch, &effects) }
-      end(load, &state, &effects)
+      let others = end(load, &state, &effects)
       guard load.mayCache else { return }
-      for other in state.loads[load.id] ?? [] where other.callNumber < load.callNumber {
+      for other in others where other.callNumber < load.callNumber {
         other.isOvertaken = true
       }
       effects.release(state.lastErrors.remove(load.id))
@@ -114,8 +106,8 @@ extension Engine {
     }
   }
 
-  private func fail(_ load: Load<Item>, _ call: SourceCall<Item>, with error: PaginatorError) {
-    let fallback = state.withLock { _ in load.wasCleared ? nil : load.fallback }
+  private func fail(_ load: Load, _ call: SourceCall, with error: PaginatorError) {
+    let fallback = state.withLock { _ in load.wasCleared ? nil : load.fallback }.map(Page.restoring)
     let decision = decide(error, hasStalePage: fallback != nil)
     if let delay = decision.retryDelay {
       return state.update { _, effects in
@@ -153,7 +145,7 @@ extension Engine {
   }
 
   private func emitFailure(
-    _ kind: PaginatorEvent.Kind, of load: Load<Item>, _ error: PaginatorError, wait: Duration?,
+    _ kind: PaginatorEvent.Kind, of load: Load, _ error: PaginatorError, wait: Duration?,
     _ effects: inout Effects
   ) {
     let isPrefetch = load.urgency.isPrefetch

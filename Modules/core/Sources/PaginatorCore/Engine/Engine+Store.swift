@@ -2,9 +2,9 @@ import Foundation
 
 /// How a load goes through the store.
 extension Engine {
-  func storeDidRead(_ stored: PaginatorPage<Item>?, for load: Load<Item>) {
+  func storeDidRead(_ stored: PaginatorPage<Item>?, for load: Load) {
     let finding = stored.map { memory.judge($0, maxAge: config.storeEvictionStrategy.maxAge) } ?? .absent
-    let page = finding.page?.with { $0.origin = .store }
+    let page = finding.page.map { Page($0, origin: .store) }
     let now = config.clock.now
     catchUp(page, with: load, from: 0) { page, resident, state, effects in
       guard load.isReadingStore else { return }
@@ -41,7 +41,7 @@ extension Engine {
 
   /// Answers the waiters that need no source, and sends the load on if any are left.
   func passCaches(
-    _ load: Load<Item>, cached: PaginatorPage<Item>?, _ state: inout State, _ effects: inout Effects
+    _ load: Load, cached: PaginatorPage<Item>?, _ state: inout State, _ effects: inout Effects
   ) {
     var isShared = false
     for fetch in load.waiters {
@@ -59,27 +59,31 @@ extension Engine {
       }
     }
     load.fallback = cached
-    guard load.waiterCount > 0 else { return end(load, &state, &effects) }
-    queue(load, after: config.debounce, &effects)
+    if load.waiterCount > 0 {
+      queue(load, after: config.debounce, &effects)
+    } else {
+      end(load, &state, &effects)
+    }
   }
 
   /// Applies the load's edits from `index` on outside the lock, and then runs `commit` under it with no edit
   /// left over. `commit` gets the page, and its form for the memory cache.
   func catchUp(
-    _ page: PaginatorPage<Item>?, with load: Load<Item>, from index: Int,
+    _ page: PaginatorPage<Item>?, with load: Load, from index: Int,
     commit: (PaginatorPage<Item>?, MemoryCache.Page?, inout State, inout Effects) -> Void
   ) {
     var page = page
     var applied = index
     while true {
-      let resident = page.map(memory.resident)
-      let missed: [PageEdit<Item>] = state.update { state, effects in
+      var resident: MemoryCache.Page?
+      if let page { resident = memory.resident(page) }
+      let missed: [AnyPageEdit] = state.update { state, effects in
         if applied < load.edits.count { return Array(load.edits[applied...]) }
         commit(page, resident, &state, &effects)
         return []
       }
       guard !missed.isEmpty else { return }
-      page = page?.applying(missed)
+      page = page.map { .restoring(missed.reduce($0) { $1($0) }) }
       applied += missed.count
     }
   }

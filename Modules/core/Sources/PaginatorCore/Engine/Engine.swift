@@ -5,19 +5,8 @@ import Foundation
 /// One lock orders everything that touches the caches. The memory cache, the store tier, the scheduler and
 /// the outbox have locks of their own, which are taken inside this one and never the other way round.
 final class Engine<Item: Sendable>: Sendable {
-  struct State {
-    /// A page has several loads only when a fetch could not share an earlier one.
-    var loads: [PageID: [Load<Item>]] = [:]
-    var lastErrors = OrderedMap<PageID, PaginatorError>()
-    var observers = OrderedMap<Int, @Sendable (PaginatorChange) -> Void>()
-    /// Numbers source calls and observers.
-    var lastNumber = 0
-    var pageSizes: Set<Int> = []
-    var editPass = EditPass.idle
-    var isPurged = false
-  }
-
-  enum EditPass { case idle, running, runningAndWanted }
+  typealias State = EngineState
+  typealias Page = PaginatorPage<Item>
 
   let source: any PaginatorDataSource<Item>
   let config: PaginatorConfig

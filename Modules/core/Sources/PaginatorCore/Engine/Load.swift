@@ -1,33 +1,24 @@
 import Foundation
 
-/// One call of `fetch`. `Sendable` is guarded by the engine's lock.
-final class Fetch<Item: Sendable>: @unchecked Sendable {
-  let request: PaginatorFetchRequest
-  let listener: @Sendable (Result<PaginatorPage<Item>, PaginatorError>) -> Void
-  var isCancelled = false
-  /// The load that it waits for, and its place among that load's waiters.
-  var place: (load: Load<Item>, index: Int)?
-  var hasJoined = false
-
-  init(
-    _ request: PaginatorFetchRequest,
-    listener: @escaping @Sendable (Result<PaginatorPage<Item>, PaginatorError>) -> Void
-  ) {
-    self.request = request
-    self.listener = listener
-  }
-}
-
 /// The work that fetches of one page share: a store read, then source calls until one succeeds.
 /// `Sendable` is guarded by the engine's lock.
-final class Load<Item: Sendable>: @unchecked Sendable {
+final class Load: @unchecked Sendable {
   enum Stage {
     case readingStore
     /// Out for a debounce, or between two attempts.
     case waiting(timer: ExecutionRelay)
     case queued(CallQueue.Call)
-    case calling(SourceCall<Item>, begunAt: Date)
+    case calling(SourceCall, begunAt: TimeInterval)
     case ended
+  }
+
+  /// What a source call knows of its load when it begins.
+  struct Attempt {
+    let number: Int
+    let idempotencyKey: String
+    let urgency: Urgency
+    let fallback: AnyPage?
+    let editsBeforeCall: Int
   }
 
   let id: PageID
@@ -39,16 +30,16 @@ final class Load<Item: Sendable>: @unchecked Sendable {
   var idempotencyKey: String?
 
   /// The cached page that did not satisfy the waiters. It is shown to the source, and served on failure.
-  var fallback: PaginatorPage<Item>?
+  var fallback: AnyPage?
   /// The edits made since the load began.
-  var edits: [PageEdit<Item>] = []
+  var edits: [AnyPageEdit] = []
 
   var wasCleared = false
   var wasInvalidated = false
   /// Whether a later-requested page has been cached, which this load's page must not replace.
   var isOvertaken = false
 
-  private var slots: [Fetch<Item>?] = []
+  private var slots: [Fetch?] = []
   private var countsByPriority = SIMD4<Int>()
   private var prefetchCount = 0
   private(set) var waiterCount = 0
@@ -58,20 +49,22 @@ final class Load<Item: Sendable>: @unchecked Sendable {
     self.key = key
   }
 
-  var waiters: [Fetch<Item>] { slots.compactMap { $0 } }
+  var waiters: some Sequence<Fetch> { slots.lazy.compactMap { $0 } }
   var isDetached: Bool { wasCleared || wasInvalidated }
   var mayCache: Bool { !isDetached && !isOvertaken }
 
   var urgency: Urgency {
-    let priority = PaginatorPriority.allCases.last { countsByPriority[$0.rank] > 0 }
-    return Urgency(priority: priority ?? .low, isPrefetch: prefetchCount == waiterCount)
+    let isWanted = { (priority: PaginatorPriority) in self.countsByPriority[priority.rank] > 0 }
+    return Urgency(
+      priority: isWanted(.high) ? .high : isWanted(.medium) ? .medium : .low,
+      isPrefetch: prefetchCount == waiterCount)
   }
 
   var isReadingStore: Bool {
     if case .readingStore = stage { true } else { false }
   }
 
-  func isCalling(_ call: SourceCall<Item>) -> Bool {
+  func isCalling(_ call: SourceCall) -> Bool {
     if case .calling(let current, _) = stage { current === call } else { false }
   }
 
@@ -84,13 +77,13 @@ final class Load<Item: Sendable>: @unchecked Sendable {
     }
   }
 
-  func add(_ fetch: Fetch<Item>) {
+  func add(_ fetch: Fetch) {
     fetch.place = (self, slots.count)
     slots.append(fetch)
     count(fetch.request, by: 1)
   }
 
-  func remove(_ fetch: Fetch<Item>) {
+  func remove(_ fetch: Fetch) {
     guard let index = fetch.place.take()?.index else { return }
     slots[index] = nil
     count(fetch.request, by: -1)

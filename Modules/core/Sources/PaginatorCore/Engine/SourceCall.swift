@@ -1,50 +1,77 @@
 /// One attempt at the source. It has at most one outcome, whether the source answers twice, inline, late or
 /// never, and it gives its slot back only after the source has been told of a cancellation.
-final class SourceCall<Item: Sendable>: Sendable {
-  typealias Outcome = @Sendable (Result<PaginatorPage<Item>, PaginatorError>) -> Void
+final class SourceCall: Sendable {
+  typealias Outcome = @Sendable (Result<AnyPage, PaginatorError>) -> Void
 
-  private let outcome = Locked<Outcome?>(nil)
-  private let cancellation = ExecutionRelay()
-  private let timer = ExecutionRelay()
-  private let freeSlot: Locked<(@Sendable () -> Void)?>
-
-  init(freeSlot: @escaping @Sendable () -> Void) { self.freeSlot = Locked(freeSlot) }
-
-  func run(
-    _ request: PageRequest<Item>, on source: any PaginatorDataSource<Item>, clock: any PaginatorClock,
-    timeout: Duration?, outcome: @escaping Outcome
-  ) {
-    self.outcome.withLock { $0 = outcome }
-    guard !cancellation.isCancelled else { return finish(nil) }
-    if let timeout {
-      timer.attach(clock.schedule(after: timeout) { self.timeOut(after: timeout) })
-    }
-    let execution = source.fetch(request) { self.finish($0.mapError(PaginatorError.init(sourceError:))) }
-    cancellation.attach(
-      PaginatorExecution { [weak self] in
-        execution.cancel()
-        self?.finish(nil)
-      })
+  private struct State {
+    var outcome: Outcome?
+    var timer: PaginatorExecution?
+    var execution: PaginatorExecution?
+    /// Nil once the call has finished. A source may keep its completion, and must not keep the engine by it.
+    var slot: CallQueue.Call?
+    var isCancelled = false
   }
 
+  private let state: Locked<State>
+  private let scheduler: Scheduler
+
+  init(in slot: CallQueue.Call, of scheduler: Scheduler) {
+    state = Locked(State(slot: slot))
+    self.scheduler = scheduler
+  }
+
+  /// `start` calls the source, which answers through ``finish(_:)``.
+  func run(
+    clock: any PaginatorClock, timeout: Duration?, start: () -> PaginatorExecution, outcome: @escaping Outcome
+  ) {
+    let isCancelled = state.withLock { state in
+      if !state.isCancelled { state.outcome = outcome }
+      return state.isCancelled
+    }
+    guard !isCancelled else { return finish(nil) }
+    if let timeout {
+      let timer = clock.schedule(after: timeout) { self.timeOut(after: timeout) }
+      state.withLock { $0.timer = timer }
+    }
+    let execution = start()
+    let wasCancelled = state.withLock { state in
+      // A source's execution often holds its completion, and so this call.
+      if !state.isCancelled, state.slot != nil { state.execution = execution }
+      return state.isCancelled
+    }
+    if wasCancelled { stop(execution) }
+  }
+
+  /// Without an execution to cancel yet, the rest is left to `run`.
   func cancel() {
-    _ = outcome.take()
-    cancellation.cancel()
+    if let execution = giveUp().execution { stop(execution) }
+  }
+
+  func finish(_ result: Result<AnyPage, PaginatorError>?) {
+    let (outcome, timer, _, slot) = state.withLock {
+      ($0.outcome.take(), $0.timer.take(), $0.execution.take(), $0.slot.take())
+    }
+    timer?.cancel()
+    if let result { outcome?(result) }
+    if let slot { scheduler.end(slot) }
   }
 
   private func timeOut(after timeout: Duration) {
-    let outcome = outcome.take()
-    cancellation.cancel()
+    let (outcome, execution) = giveUp()
     // A source that blocks in `fetch` has given nothing to cancel, and loses its slot all the same.
-    finish(nil)
+    stop(execution)
     outcome?(.failure(PaginatorError(.timedOut, reason: "the limit is \(timeout.timeInterval) s")))
   }
 
-  private func finish(_ result: Result<PaginatorPage<Item>, PaginatorError>?) {
-    let outcome = outcome.take()
-    timer.cancel()
-    cancellation.finish()
-    if let result { outcome?(result) }
-    freeSlot.take()?()
+  private func giveUp() -> (outcome: Outcome?, execution: PaginatorExecution?) {
+    state.withLock { state in
+      state.isCancelled = true
+      return (state.outcome.take(), state.execution.take())
+    }
+  }
+
+  private func stop(_ execution: PaginatorExecution?) {
+    execution?.cancel()
+    finish(nil)
   }
 }

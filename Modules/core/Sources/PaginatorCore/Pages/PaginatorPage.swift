@@ -32,6 +32,23 @@ public final class PaginatorPage<Item: Sendable>: Sendable {
     self.init(values)
   }
 
+  /// A copy that has come by another way. Every reply is copied twice, and going through `values` costs far more.
+  init(_ page: PaginatorPage, origin: PageOrigin, freshFor request: (key: String, time: TimeInterval)? = nil)
+  {
+    content = page.content
+    key = request?.key ?? page.key
+    prevKey = page.prevKey
+    nextKey = page.nextKey
+    expirationTime = page.expirationTime
+    totalCount = page.totalCount
+    metadata = page.metadata
+    requestedAt = request.map { Date(timeIntervalSinceReferenceDate: $0.time) } ?? page.requestedAt
+    self.origin = origin
+    isStale = page.isStale && request == nil
+    isCacheable = page.isCacheable
+    precedingItem = page.precedingItem
+  }
+
   /// The items, in the feed's order.
   public let content: [Item]
   /// The key that was asked for.

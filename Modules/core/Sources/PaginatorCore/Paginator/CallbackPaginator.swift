@@ -63,7 +63,7 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
     let id = PageID(key: request.key, pageSize: request.pageSize)
     if request.cachePolicy.acceptsAnyValidPage, let page = quickHits?.page(id, isPrefetch: request.isPrefetch)
     {
-      return MemoryTier<Item>.typed(page)
+      return .restoring(page)
     }
     return engine.cachedPage(for: request)
   }

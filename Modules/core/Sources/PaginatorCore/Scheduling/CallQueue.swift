@@ -38,6 +38,16 @@ struct CallQueue {
     case idle
   }
 
+  /// The first waiting call of each priority, by rank. An array would cost each decision an allocation.
+  private struct Heads {
+    private var low, medium, high: Call?
+
+    subscript(rank: Int) -> Call? {
+      get { rank == 0 ? low : rank == 1 ? medium : high }
+      set { if rank == 0 { low = newValue } else if rank == 1 { medium = newValue } else { high = newValue } }
+    }
+  }
+
   /// Ageing counts turns as well as time. A backlog of old low-priority calls then gets a share of the
   /// slots, where time alone would put all of it ahead of a new urgent call.
   private static let turnsBeforeYielding = (young: 64, old: 3)
@@ -79,10 +89,11 @@ struct CallQueue {
 
   mutating func next(now: Duration) -> Decision {
     guard gate.hasSlot(forPrefetch: false), !busyLanes.isEmpty else { return .idle }
-    var heads: [Call?] = [nil, nil, nil]
+    var heads = Heads()
     var wake: Duration?
-    for lane in busyLanes.values {
-      let token = [gate.nextToken(after: now), lane.gate.nextToken(after: now)].compactMap { $0 }.max()
+    let shared = gate.nextToken(after: now)
+    for lane in busyLanes.values where lane.gate.hasSlot(forPrefetch: false) {
+      let token = lane.gate.nextToken(after: now).map { max($0, shared ?? $0) } ?? shared
       for line in lane.lines.indices {
         guard let head = lane.lines[line].first?.value, hasSlot(for: head) else { continue }
         if let token {
@@ -106,13 +117,13 @@ struct CallQueue {
   }
 
   /// The most urgent head, unless a less urgent one has been passed over for too long.
-  private mutating func choose(among heads: [Call?], now: Duration) -> Call? {
-    let overdue = heads.indices.first { level in
+  private mutating func choose(among heads: Heads, now: Duration) -> Call? {
+    let overdue = (0..<3).first { level in
       guard let since = heads[level]?.waitingSince else { return false }
       let turns = Self.turnsBeforeYielding
       return turnsMissed[level] >= (now - since >= Self.oldAge ? turns.old : turns.young)
     }
-    guard let chosen = overdue ?? heads.lastIndex(where: { $0 != nil }) else { return nil }
+    guard let chosen = overdue ?? (0..<3).last(where: { heads[$0] != nil }) else { return nil }
     turnsMissed[chosen] = 0
     for level in 0..<chosen {
       guard let head = heads[level] else { continue }

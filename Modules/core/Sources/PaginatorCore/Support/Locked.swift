@@ -1,17 +1,26 @@
 import Foundation
 
-/// A value behind a lock. `Sendable` is guarded by `lock`.
+/// A value behind a lock. `Sendable` is guarded by `mutex`.
 final class Locked<Value>: @unchecked Sendable {
-  private let lock = NSLock()
+  /// Every request makes several of these, and on Linux an `NSLock` takes four allocations.
+  private let mutex = UnsafeMutablePointer<pthread_mutex_t>.allocate(capacity: 1)
   /// The lock already rules out overlapping access, so the runtime need not check for it on every hit.
   @exclusivity(unchecked) private var value: Value
 
-  init(_ value: Value) { self.value = value }
+  init(_ value: Value) {
+    self.value = value
+    pthread_mutex_init(mutex, nil)
+  }
+
+  deinit {
+    pthread_mutex_destroy(mutex)
+    mutex.deallocate()
+  }
 
   @inline(__always)
   func withLock<Output>(_ body: (inout Value) -> Output) -> Output {
-    lock.lock()
-    defer { lock.unlock() }
+    pthread_mutex_lock(mutex)
+    defer { withExtendedLifetime(self) { _ = pthread_mutex_unlock(mutex) } }
     return body(&value)
   }
 
