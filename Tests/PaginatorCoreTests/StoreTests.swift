@@ -86,6 +86,25 @@ struct StoreTests {
     #expect(rig.store.keys == [])
   }
 
+  @Test func readUnderWayDoesNotSeeAWriteThatLandsAfterAClear() {
+    let rig = Rig(hasStore: true)
+    rig.store.hold(.write)
+    rig.fetch("a")
+    rig.paginator.clear()
+    rig.clock.advance(by: .seconds(10))
+    rig.store.hold(.read)
+    rig.store.hold(.remove)
+    let outcome = rig.fetch("a", policy: .cacheOnly)
+    rig.releaseStore(.write)
+    rig.releaseStore(.read)
+    #expect(outcome.error?.code == .notCached)
+
+    rig.releaseStore(.remove)
+    rig.fetch("a")
+    rig.paginator.trimMemory()
+    #expect(rig.fetch("a", policy: .cacheOnly).content == [2])
+  }
+
   @Test func fetchesShareOneStoreRead() {
     let rig = Rig(hasStore: true)
     rig.store.hold(.read)

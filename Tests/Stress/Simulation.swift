@@ -65,6 +65,7 @@ final class Simulation {
     case 63..<68: changeServer(feed.server)
     case 68..<76: causeTrouble(for: feed)
     case 76..<78: world.clock.now.addTimeInterval(pick([-4000, -20, 20, 4000]))
+    case 78..<82: group.trimMemory()
     default:
       world.clock.advance(by: pick([.milliseconds(100), .milliseconds(500), .seconds(3), .seconds(40)]))
     }

@@ -19,12 +19,12 @@ struct StoreClient<Item: Sendable>: Sendable {
     call(id, reply: reply) { store.peek(id, completion: $0) }
   }
 
-  /// `landedLate` is called if the store answers after the write was given up.
+  /// `answered` is called when the store answers, and is told whether the write had been given up by then.
   func write(
-    _ page: PaginatorPage<Item>, for id: PageID, landedLate: @escaping @Sendable () -> Void,
+    _ page: PaginatorPage<Item>, for id: PageID, answered: @escaping @Sendable (_ isLate: Bool) -> Void,
     reply: @escaping Reply<Int>
   ) {
-    call(id, late: landedLate, reply: reply) { completion in
+    call(id, answered: answered, reply: reply) { completion in
       store.write(page, for: id) { result in
         // The evicted pages may be any feed's, so the events name none.
         for _ in 0..<min(max((try? result.get())?.evictedCount ?? 0, 0), 1_000_000) {
@@ -53,7 +53,7 @@ struct StoreClient<Item: Sendable>: Sendable {
 
   private func call<Value: Sendable>(
     _ id: PageID?, timeout: Duration? = nil, qos: DispatchQoS.QoSClass = .utility,
-    late: (@Sendable () -> Void)? = nil, reply: @escaping Reply<Value>,
+    answered: (@Sendable (_ isLate: Bool) -> Void)? = nil, reply: @escaping Reply<Value>,
     start: @escaping @Sendable (@escaping @Sendable (Result<Value, any Error>) -> Void) -> Void
   ) {
     let timeout = timeout ?? writeTimeout
@@ -68,8 +68,9 @@ struct StoreClient<Item: Sendable>: Sendable {
       start { result in
         guard pendingAnswer.take() != nil else { return }
         timer.cancel()
-        guard let reply = pendingReply.take() else { return late?() ?? () }
-        reply(result.mapError { report(PaginatorError(.storeFailed, underlyingError: $0), id) })
+        let reply = pendingReply.take()
+        answered?(reply == nil)
+        reply?(result.mapError { report(PaginatorError(.storeFailed, underlyingError: $0), id) })
       }
     }
   }

@@ -37,13 +37,15 @@ final class StoreTier<Item: Sendable>: GroupMember {
   /// Gives the page as it will be once every queued change is made. A failure is a miss.
   func read(_ id: PageID, asUse: Bool = true, completion: @escaping @Sendable (PaginatorPage<Item>?) -> Void)
   {
+    // A doubt passes to the queue and back, so it is looked for on both sides of the look at the queue.
+    let wasInDoubt = worker.isInDoubt(id)
     let (queued, failed) = state.withLock {
       ($0.queue.changes(affecting: id), $0.failed.changes(affecting: id))
     }
     let apply: @Sendable ([StoreChange<Item>], PaginatorPage<Item>?) -> Void = { changes, stored in
       completion(changes.reduce(stored) { $1.outcome(for: id, holding: $0) })
     }
-    if queued.first?.pageID != nil {
+    if queued.first?.pageID != nil || wasInDoubt || worker.isInDoubt(id) {
       return client.clock.enqueue(on: .global(qos: .userInitiated)) { apply(queued, nil) }
     }
     if asUse { worker.noteRead(of: id) }

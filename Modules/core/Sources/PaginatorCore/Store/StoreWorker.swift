@@ -10,8 +10,7 @@ final class StoreWorker<Item: Sendable>: Sendable {
     var evictor: Evictor<Void>?
     /// Others may write to the same store, so it is listed again once this many writes have paid for that.
     var writesUntilListing = 0
-    /// Pages whose write has not succeeded in time, and whether a later change has since touched them.
-    var stalledWrites: [PageID: Bool] = [:]
+    var unanswered = UnansweredWrites()
     var isClosed = false
   }
 
@@ -32,7 +31,7 @@ final class StoreWorker<Item: Sendable>: Sendable {
   /// Makes a batch from ``StoreQueue/startNext()``. `done` is never called inline.
   func perform(_ changes: [StoreChange<Item>], undo: @escaping Undo, done: @escaping Done) {
     if case .flush? = changes.first { return client.clock.enqueue(on: .global(qos: .utility)) { done(nil) } }
-    overtakeStalledWrites(of: changes.first?.pageID)
+    state.withLock { $0.unanswered.overtake(changes.first?.pageID) }
     switch changes.first {
     case .write(let id, let page): write(page, for: id, isRewrite: false, undo: undo, done: done)
     case .remove(let id): remove(id, done: done)
@@ -52,30 +51,22 @@ final class StoreWorker<Item: Sendable>: Sendable {
     state.withLock { $0.isClosed = true }
   }
 
-  /// Notes that a change to `id`, or with nil to any page, comes after the writes that have stalled.
-  private func overtakeStalledWrites(of id: PageID?) {
-    state.withLock { state in
-      for stalled in id.map({ [$0] }) ?? Array(state.stalledWrites.keys)
-      where state.stalledWrites[stalled] != nil {
-        state.stalledWrites[stalled] = true
-      }
-    }
-  }
+  /// Whether a stalled write could make the store give a page that is out of date.
+  func isInDoubt(_ id: PageID) -> Bool { state.withLock { $0.unanswered.isOvertaken(id) } }
 
   private func write(
     _ page: PaginatorPage<Item>, for id: PageID, isRewrite: Bool, undo: @escaping Undo, done: @escaping Done
   ) {
     let isClosed = state.withLock { state in
-      state.stalledWrites[id] = state.stalledWrites[id] ?? false
+      if !state.isClosed { state.unanswered.begin(id) }
       return state.isClosed
     }
     guard !isClosed else { return client.clock.enqueue(on: .global(qos: .utility)) { done(nil) } }
-    client.write(page, for: id, landedLate: { self.landedLate(id, undo: undo) }) { result in
+    client.write(page, for: id, answered: { self.writeWasAnswered(id, isLate: $0, undo: undo) }) { result in
       guard case .success(let byteCount) = result else { return done(result.failure) }
       var entry = PageCacheEntry(id: id, byteCount: byteCount, requestedAt: page.requestedAt)
       entry.lastUsedAt = self.client.clock.now
       self.state.withLock { state in
-        if state.stalledWrites[id] == false { state.stalledWrites[id] = nil }
         if isRewrite {
           state.evictor?.replace(id, byteCount: byteCount, ())
         } else {
@@ -86,8 +77,11 @@ final class StoreWorker<Item: Sendable>: Sendable {
     }
   }
 
-  private func landedLate(_ id: PageID, undo: Undo) {
-    let (isClosed, isOvertaken) = state.withLock { ($0.isClosed, $0.stalledWrites[id] == true) }
+  private func writeWasAnswered(_ id: PageID, isLate: Bool, undo: Undo) {
+    // Last, so that the page stays in doubt until its deletion is queued.
+    defer { state.withLock { $0.unanswered.end(id) } }
+    guard isLate else { return }
+    let (isClosed, isOvertaken) = state.withLock { ($0.isClosed, $0.unanswered.isOvertaken(id)) }
     // After a purge, the queue takes no more changes.
     if isClosed { remove(id) { _ in } } else if isOvertaken { undo(id) }
   }
