@@ -7,13 +7,9 @@ on:
   workflow_dispatch:
     inputs:
       release:
-        description: Publish a release once everything has passed
+        description: Publish the versions in BOM.json once everything has passed
         type: boolean
         default: false
-      bumps:
-        description: Bumps, such as "core=minor list=patch". Empty publishes the versions in BOM.json
-        type: string
-        default: ""
 
 permissions:
   contents: read
@@ -42,7 +38,8 @@ jobs:
         with:
           python-version: "3.11"
       - run: scripts/test
-      # Only here can the gate compile the Combine module.
+      # Only here can these compile the Combine module.
+      - run: scripts/check-compatibility --lowest
       - run: scripts/api-diff
 
   ios:
@@ -68,7 +65,6 @@ jobs:
         shell: bash
     env:
       BASE_URL: ${{ vars.MODULES_BASE_URL }}
-      BUMPS: ${{ inputs.bumps }}
     steps:
       - uses: actions/checkout@v4
         with:
@@ -79,9 +75,6 @@ jobs:
           RELEASE_TOKEN: ${{ secrets.RELEASE_TOKEN }}
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          git config --global user.name "$GITHUB_ACTOR"
-          git config --global user.email "$GITHUB_ACTOR_ID+$GITHUB_ACTOR@users.noreply.github.com"
           # The helper reads the token when it is asked, so the token is in no URL and no file.
           git config --global credential.helper "!f() { echo username=x-access-token; echo \"password=\$RELEASE_TOKEN\"; }; f"
-          read -ra bumps <<<"$BUMPS"
-          scripts/release "${bumps[@]}" --out "$(mktemp -d)" --base-url "${BASE_URL:?set the variable MODULES_BASE_URL}" --push
+          scripts/release --out "$(mktemp -d)" --base-url "${BASE_URL:?set the variable MODULES_BASE_URL}" --push

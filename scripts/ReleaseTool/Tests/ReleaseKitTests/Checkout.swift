@@ -56,10 +56,10 @@ final class Checkout {
         "list": {"version": "1.0.0", "product": "List", "requires": {"core": "1.0.0..<2.0.0"}}}}
       """,
       "Package.swift": """
-      // swift-tools-version: 6.1
+      // swift-tools-version: 6.0
       import PackageDescription
       let package = Package(
-        name: "swift-paginator",
+        name: "swift-paginator", platforms: [.iOS(.v16)],
         products: [.library(name: "Core", targets: ["Core"]), .library(name: "List", targets: ["List"])],
         targets: [
           .target(name: "Core", path: "Modules/core/Sources/Core"),

@@ -46,7 +46,7 @@ struct GateTests {
   @Test func internalChangeNeedsNoBump() throws {
     try checkout.editCore("helper", "assistant")
     try checkout.editCore("_ work:", "_ job:")
-    try checkout.addToCore("struct Hidden: Shape { func area() -> Int { 0 } }\n@discardableResult")
+    try checkout.addToCore("struct Hidden: Shape { func area() -> Int { 0 } }")
     #expect(checkout.run("api-diff").passes(saying: "core: no API change since 1.0.0"))
   }
 
@@ -74,12 +74,24 @@ struct GateTests {
       "#if canImport(Nothing)\nextension Shape {\npublic func draw(\n  at: Int\n) { \"}\" }\n}\n#endif")
     try checkout.commit()
     #expect(
-      checkout.run("release", "core=patch").fails(saying: "by source text: added Shape: func draw(at: Int)"))
+      checkout.run("release", "core=patch").fails(
+        saying: "added [#if canImport(Nothing)] Shape: func draw(at: Int)"))
     #expect(checkout.run("release", "core=minor").passes())
     try checkout.editCore("draw(\n  at: Int\n) { \"}\" }", "draw(at: Int) {} // public func other()")
-    #expect(checkout.run("api-diff").passes())
+    #expect(checkout.run("api-diff").passes(saying: "under #if canImport(Nothing), only the text"))
+    try checkout.editCore("canImport(Nothing)", "canImport(Nothing) && os(macOS)")
+    #expect(checkout.run("api-diff").fails(saying: "removed [#if canImport(Nothing)] Shape"))
+    try checkout.editCore(" && os(macOS)", "")
     try checkout.editCore("draw(at", "draw(in")
     #expect(checkout.run("api-diff").fails(saying: "major bump"))
+  }
+
+  @Test(arguments: [
+    [".iOS(.v16)", ".iOS(.v17)", "iOS 17.0"], ["version: 6.0", "version: 6.1", "tools 6.1.0"],
+  ])
+  func raisedMinimumIsABreak(change: [String]) throws {
+    try checkout.edit("Package.swift", change[0], change[1])
+    #expect(checkout.run("api-diff").fails(saying: "now needs \(change[2])", "list needs a major"))
   }
 
   @Test func sourceThatDoesNotCompileIsAnError() throws {
@@ -116,6 +128,13 @@ struct GateTests {
       "public protocol P {\n func f()\n }", "major",
     ],
     ["@_exported import A", "import A", "major"],
+    ["@discardableResult\npublic func f() -> Int", "public func f() -> Int", "major"],
+    ["public func f()", "@available(iOS, deprecated: 17)\npublic func f()", "minor"],
+    [
+      "public enum E : Swift.Comparable {\n case a, b\n }",
+      "public enum E : Swift.Comparable {\n case b, a\n }", "major",
+    ],
+    ["public enum E {\n case a, b\n }", "public enum E {\n case b\n case a\n }", "nothing"],
     ["import A\nstruct S {\n public var a: Int\n }", "internal let b: Int", "nothing"],
   ])
   func interfaceChangeIsClassified(change: [String]) {

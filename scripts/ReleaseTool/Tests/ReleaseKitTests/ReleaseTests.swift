@@ -93,6 +93,23 @@ struct ReleaseTests {
     try expectNothingChanges { checkout.run("release").fails(saying: "CHANGELOG.md") }
   }
 
+  @Test func versionThatBrokeItsPromiseIsNotPublishedLater() throws {
+    try checkout.editCore("public func count", "func count")
+    try checkout.setCore(1, 0, 1)
+    try checkout.commit()
+    let mistake = try checkout.git("rev-parse", "--short", "HEAD")
+    try checkout.editCore("func count", "public func count")
+    try checkout.changeBOM { ($0.version, $0.modules[0].version) = (Version(2020, 1, 1), Version(1, 1, 0)) }
+    try checkout.edit("CHANGELOG.md", "## 2020", "## 2020.1.1\n\ncore 1.1.0\n\n## 2020")
+    try checkout.commit()
+    try expectNothingChanges { checkout.run("release").fails(saying: "core 1.0.1 needed a major", mistake) }
+    try checkout.changeBOM { $0.withdrawn = [mistake] }
+    try checkout.commit()
+    #expect(checkout.run("release", "list=patch").passes())
+    #expect(try checkout.git("tag", "--list", "core/*").lines == ["core/1.0.0", "core/1.1.0"])
+    #expect(try checkout.bom().withdrawn == [mistake])
+  }
+
   @Test func failedCommitLeavesTheFilesAsTheyWere() throws {
     try checkout.git("config", "user.name", "")
     try expectNothingChanges { checkout.run("release", "core=patch").fails(saying: "empty ident") }
@@ -133,6 +150,10 @@ struct ReleaseTests {
     try origin("tag", "core/1.0.2", "main")
     try expectNothingChanges {
       checkout.run("release", "core=patch", "--push").fails(saying: "core/1.0.2 is on")
+    }
+    try checkout.git("reset", "--quiet", "--hard", "HEAD~")
+    try expectNothingChanges {
+      checkout.run("release", "list=patch", "--push").fails(saying: "this clone lacks")
     }
   }
 

@@ -1,71 +1,66 @@
-import Foundation
-
-/// One difference between two versions of an API.
-struct APIChange {
-  /// The least bump that allows it.
-  let bump: Bump
-  let text: String
-}
-
-/// Compares the working tree with what has been released, and checks that the BOM's versions allow the difference.
+/// Checks that versions allow the changes that were made under them.
 struct APIGate {
   private let project: Project
   private let bom: BOM
-  private let compiler: Compiler
+  private let comparison: APIComparison
   private let report: (String) -> Void
 
   init(project: Project, bom: BOM, report: @escaping (String) -> Void) {
     (self.project, self.bom, self.report) = (project, bom, report)
-    compiler = Compiler(project: project)
+    comparison = APIComparison(project: project)
   }
 
-  func problems(in modules: [BOM.Module]) throws -> [Problem] { try modules.compactMap(problem) }
+  /// Compares the working tree with what has been released.
+  func problems(in modules: [BOM.Module]) throws -> [Problem] {
+    try modules.compactMap { module in
+      let current = ModuleRevision(module: module, revision: Revision(bom: bom))
+      let problem = try problem(in: current)
+      for condition in try comparison.conditionalSurface(of: current).conditions {
+        report(
+          "  Where this platform does not compile what is under \(condition), only the text of its API is checked."
+        )
+      }
+      return problem
+    }
+  }
 
-  private func problem(in module: BOM.Module) throws -> Problem? {
-    let releases = project.history.releases(of: module.name)
+  /// A version that failed the gate stays in the history, and must not be published with a later one.
+  func problemsInUntaggedReleases() throws -> [Problem] {
+    try bom.modules.map { project.history.releases(of: $0.name) }.flatMap { zip($0, $0.dropFirst()) }
+      .compactMap { old, new in
+        guard project.git.commit(ofTag: new.module.tag) == nil else { return nil }
+        let needed = try comparison.changes(from: old, to: new).neededBump
+        guard new.version.bump(since: old.version) < needed else { return nil }
+        return Problem(
+          "\(new.module.title) needed a \(needed) bump from \(old.version), and cannot be published.",
+          mend: "add its commit, \(new.revision.commit ?? ""), to \"withdrawn\" in \(BOM.fileName).")
+      }
+  }
+
+  private func problem(in current: ModuleRevision) throws -> Problem? {
+    let name = current.module.name
+    let releases = project.history.releases(of: name)
     guard let last = releases.last else {
-      report("\(module.name): not released yet, so there is nothing to compare.")
+      report("\(name): not released yet, so there is nothing to compare.")
       return nil
     }
     // Committing too small a bump makes it the last release, so the earlier ones of this major count too.
-    let earlier = releases.dropLast().reversed().filter { $0.version.major == module.version.major }
+    let earlier = releases.dropLast().reversed().filter { $0.version.major == current.version.major }
     for release in [last] + earlier {
-      let changes = try changes(in: module, since: release)
-      let needed = changes.map(\.bump).max() ?? .nothing
-      let isEnough = module.version.bump(since: release.version) >= needed
+      let changes = try comparison.changes(from: release, to: current)
+      let needed = changes.neededBump
+      let isEnough = current.version.bump(since: release.version) >= needed
       if release.version == last.version || !isEnough {
         let verdict =
           changes.isEmpty
           ? "no API change since \(release.version)." : "since \(release.version), needs a \(needed) bump:"
-        report(
-          (["\(module.name): \(verdict)"] + changes.map { "  \($0.bump)  \($0.text)" }).joined(
-            separator: "\n"))
+        report((["\(name): \(verdict)"] + changes.map { "  \($0.bump)  \($0.text)" }).joined(separator: "\n"))
       }
       guard !isEnough else { continue }
       return Problem(
-        "\(module.name) needs a \(needed) bump from \(release.version), to \(release.version.bumped(needed)), and the BOM has \(module.version).",
-        mend: "undo the change, or commit it and run `scripts/release \(module.name)=\(needed)`.")
+        "\(name) needs a \(needed) bump from \(release.version), to \(release.version.bumped(needed)), and the BOM has \(current.version).",
+        mend: "undo the change, or commit it and run `scripts/release \(name)=\(needed)`.")
     }
     return nil
-  }
-
-  private func changes(in module: BOM.Module, since release: ModuleRevision) throws -> [APIChange] {
-    guard try project.hasChanged(since: release) else { return [] }
-    let current = ModuleRevision(module: module, revision: Revision(bom: bom))
-    let (old, new) = (try compiler.interface(of: release), try compiler.interface(of: current))
-    let compiled = APISurface(module: new.name, interface: try new.interface())
-      .changes(since: APISurface(module: old.name, interface: try old.interface()))
-    let digested = try compiler.breaks(from: old, to: new).map {
-      APIChange(bump: .major, text: "digester: \($0)")
-    }
-    let conditional = try conditionalSurface(of: current).changes(since: conditionalSurface(of: release))
-    return compiled + digested
-      + conditional.map { APIChange(bump: $0.bump, text: "under #if, by source text: \($0.text)") }
-  }
-
-  private func conditionalSurface(of target: ModuleRevision) throws -> APISurface {
-    APISurface(
-      module: target.module.product,
-      conditionalPartOf: try compiler.sources(of: target).swiftFiles.map { try $0.text() })
   }
 }

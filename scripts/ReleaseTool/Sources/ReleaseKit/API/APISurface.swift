@@ -35,6 +35,11 @@ struct APISurface {
   private let module: String
   private let readsConditionalOnly: Bool
 
+  /// The `#if` lines under which there is public API.
+  var conditions: [String] {
+    Set(promises.flatMap { $0.owner.groups(of: #"\[(#[^\]]*)\]"#).map { $0[1] } }).sorted()
+  }
+
   /// Reads a `.swiftinterface`.
   init(module: String, interface: String) {
     (self.module, readsConditionalOnly) = (module, false)
@@ -87,7 +92,7 @@ struct APISurface {
         let names = isCase ? signature.cases : [signature.text]
         for text in names + signature.extras.map({ "\(signature.text) \($0)" })
         where counts(declaration) {
-          let promise = Promise(owner: scope.owner, text: text)
+          let promise = Promise(owner: owner(scope, declaration), text: text)
           promises.insert(promise)
           if isCase || scope.keyword == "protocol",
             !text.matches("is deprecated$|^typealias |^associatedtype .* = ")
@@ -112,24 +117,38 @@ struct APISurface {
     if keyword == "extension" {
       scope.conditions = constraints + (prefix.isEmpty ? "" : " [\(prefix.trimmed)]")
     }
-    if keyword != "extension" { types.insert(scope.name) }
+    if keyword != "extension" { types.insert(owner(scope, declaration)) }
     if counts(declaration) {
       if keyword != "extension" {
-        promises.insert(Promise(owner: outer.owner, text: "\(prefix)\(keyword) \(sides[0])\(constraints)"))
+        promises.insert(
+          Promise(owner: owner(outer, declaration), text: "\(prefix)\(keyword) \(sides[0])\(constraints)"))
       }
       // Source text does not show whether an extended type is public; its public members stand for it.
       let isKnownPublic = keyword != "extension" || !readsConditionalOnly
       let protocols = sides.dropFirst().flatMap { $0.splitOutsideBrackets(at: ",") }
       for name in protocols.flatMap({ Self.impliedProtocols[$0] ?? [$0] }) where isKnownPublic {
-        let promise = Promise(owner: scope.owner, text: "conforms to \(name)")
+        let promise = Promise(owner: owner(scope, declaration), text: "conforms to \(name)")
         promises.insert(promise)
         if keyword == "protocol" { demands.insert(promise) }
+      }
+      // Comparison, `allCases` and implicit raw values follow the order of the cases.
+      if keyword == "enum",
+        protocols.contains(where: { $0.matches(#"\b(Comparable|CaseIterable|U?Int\d*)$"#) })
+      {
+        let cases = declaration.members.filter { $0.header.matches(Signature.keyword("case")) }
+        let order = cases.flatMap { Signature($0).cases }.listed
+        promises.insert(Promise(owner: owner(scope, declaration), text: "is ordered \(order)"))
       }
     }
     read(declaration.members, in: scope)
   }
 
+  /// An interface's conditions only guard compiler features, while those of source text choose platforms.
+  private func owner(_ scope: Scope, _ declaration: Declaration) -> String {
+    ((readsConditionalOnly ? declaration.conditions : []) + [scope.owner]).joined(separator: " ").trimmed
+  }
+
   private func counts(_ declaration: Declaration) -> Bool {
-    declaration.isConditional || !readsConditionalOnly
+    !declaration.conditions.isEmpty || !readsConditionalOnly
   }
 }

@@ -21,7 +21,11 @@ final class Compiler {
 
   /// The module's interface, over its siblings of the same revision.
   func interface(of target: ModuleRevision) throws -> Product {
-    let siblings = target.revision.bom.closure(of: target.module.name).dropLast()
+    let closure = target.revision.bom.closure(of: target.module.name)
+    guard !closure.isEmpty else {
+      throw Failure("The requirements of \(target.module.name) lead into a cycle.")
+    }
+    let siblings = closure.dropLast()
     return try interface(
       of: target, against: siblings.map { ModuleRevision(module: $0, revision: target.revision) })
   }
@@ -85,6 +89,7 @@ final class Compiler {
   private func run(_ flags: [String], on target: ModuleRevision) throws {
     let product = target.module.product
     let files = try (sources(of: target) / product).swiftFiles.map(\.path)
+    guard !files.isEmpty else { throw Failure("\(target.module.sourcesPath)/\(product) has no Swift files.") }
     let run = try Program(
       [
         "swiftc", "-wmo", "-parse-as-library", "-swift-version", "6", "-suppress-warnings", "-module-name",

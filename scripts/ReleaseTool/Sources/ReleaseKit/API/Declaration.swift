@@ -6,12 +6,12 @@ struct Declaration {
   let header: String
   /// What is between the braces, if there are any.
   let body: String?
-  /// Whether it stands inside an `#if`.
-  let isConditional: Bool
+  /// For each `#if` that it stands in, the lines that lead to its branch, in square brackets.
+  let conditions: [String]
 
-  var members: [Declaration] { Self.split(body ?? "", isConditional: isConditional) }
+  var members: [Declaration] { Self.split(body ?? "", under: conditions) }
 
-  static func all(in text: String) -> [Declaration] { split(plain(text), isConditional: false) }
+  static func all(in text: String) -> [Declaration] { split(plain(text), under: []) }
 
   /// Removes comments, and escapes what could pass for syntax inside string literals.
   private static func plain(_ text: String) -> String {
@@ -22,20 +22,25 @@ struct Declaration {
     }.joined()
   }
 
-  private static func split(_ text: String, isConditional: Bool) -> [Declaration] {
+  private static func split(_ text: String, under outer: [String]) -> [Declaration] {
     var declarations: [Declaration] = []
-    var (rest, conditions) = (text[...], isConditional ? 1 : 0)
+    var (rest, conditions) = (text[...], outer)
     while let start = rest.firstIndex(where: { !$0.isWhitespace && $0 != ";" }) {
       rest = rest[start...]
       if rest.hasPrefix("#") {
-        conditions += rest.hasPrefix("#if") ? 1 : rest.hasPrefix("#endif") ? -1 : 0
-        rest = rest.drop { !$0.isNewline }
+        let line = String(rest.prefix { !$0.isNewline })
+        if line.hasPrefix("#if") { conditions.append("[\(line.trimmed)]") }
+        if line.hasPrefix("#else") {
+          conditions.append("\(conditions.popLast()?.dropLast() ?? "[") \(line.trimmed)]")
+        }
+        if line.hasPrefix("#endif") { _ = conditions.popLast() }
+        rest = rest.dropFirst(line.count)
         continue
       }
       let header = takeHeader(from: &rest).replacing(pattern: #"\s+"#, with: " ")
         .replacing(pattern: #"(?<=\w<|[(\[]) |,? (?=[)\]]|>(?! ?\())"#, with: "").trimmed
       declarations.append(
-        Declaration(header: header, body: takeBody(from: &rest), isConditional: conditions > 0))
+        Declaration(header: header, body: takeBody(from: &rest), conditions: conditions))
     }
     return declarations
   }

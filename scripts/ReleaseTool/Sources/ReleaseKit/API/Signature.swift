@@ -2,11 +2,11 @@ import Foundation
 
 /// A member's declaration, in the form that matters to its callers.
 struct Signature {
-  /// What can come and go without any client noticing.
+  /// What is no part of a declaration's identity.
   private static let noise =
     #"(@(_has\w+|_inherits\w+|_alwaysEmitIntoClient|discardableResult|inlinable|objc|unchecked)|@(inline|_implements)\(\S*( \S*)?\)"#
     + #"|\b(final|convenience|public|lazy|\w+\(set\))) "#
-  private static let deprecation = #"@available\(\*, deprecated[^)]*\) "#
+  private static let deprecation = #"@available\([\w*]+, deprecated[^)]*\) "#
 
   /// Without default values or the inner names of parameters.
   private(set) var text: String
@@ -16,6 +16,7 @@ struct Signature {
   init(_ declaration: Declaration) {
     text = Self.withoutNoise(declaration.header)
     if declaration.header.matches(Self.deprecation) { extras.append("is deprecated") }
+    if declaration.header.contains("@discardableResult") { extras.append("has a discardable result") }
     let hasSetter = declaration.body?.matches(#"(^|\s)(set|_modify|didSet|willSet)\b\s*($|[{(\n])"#)
     let isVariable = text.matches(Self.keyword("var|subscript"))
     if isVariable, hasSetter ?? true, !declaration.header.contains("(set)") { extras.append("is settable") }

@@ -50,7 +50,9 @@ struct VersionCheck {
       return [
         Problem(
           "\(module.name) goes back from \(last.version) to \(module.version).",
-          mend: "restore \(last.version), or go beyond it.")
+          mend:
+            "restore \(last.version) or go beyond it, or if it was never published, list its commit as \"withdrawn\"."
+        )
       ]
     }
     guard module.requires.values.allSatisfy(\.lowerBound.isWellFormed) else { return [] }

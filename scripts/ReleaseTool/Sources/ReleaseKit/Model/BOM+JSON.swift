@@ -10,6 +10,7 @@ extension BOM {
 
     let version: String
     let modules: [String: Entry]
+    let withdrawn: [String]?
   }
 
   /// Throws if the file has the wrong shape. Malformed values are added to `problems`.
@@ -23,6 +24,16 @@ extension BOM {
           mend: "write YYYY.M.N, with no leading zeros."))
     }
     modules = file.modules.sorted { $0.key < $1.key }.map { Self.module($0, $1, &problems) }
+    if modules.isEmpty {
+      problems.append(Problem("The BOM has no modules.", mend: "list them under \"modules\"."))
+    }
+    for commit in file.withdrawn ?? [] {
+      if commit.matches("^[0-9a-f]{7,}$") {
+        withdrawn.append(commit)
+      } else {
+        problems.append(Problem("\(commit.quoted) cannot be withdrawn.", mend: "give a commit's hash."))
+      }
+    }
   }
 
   private static func module(_ name: String, _ entry: File.Entry, _ problems: inout [Problem]) -> Module {
@@ -62,7 +73,8 @@ extension BOM {
             }
         """
     }
+    let mistakes = withdrawn.isEmpty ? "" : "  \"withdrawn\": [\(withdrawn.map(\.quoted).listed)],\n"
     return
-      "{\n  \"version\": \"\(version)\",\n  \"modules\": {\n\(entries.joined(separator: ",\n"))\n  }\n}\n"
+      "{\n  \"version\": \"\(version)\",\n\(mistakes)  \"modules\": {\n\(entries.joined(separator: ",\n"))\n  }\n}\n"
   }
 }

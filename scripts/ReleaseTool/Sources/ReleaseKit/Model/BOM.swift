@@ -25,6 +25,8 @@ struct BOM: Equatable {
   var version: Version
   /// By name.
   var modules: [Module]
+  /// Commits whose versions were a mistake, and count as never released.
+  var withdrawn: [String] = []
 
   subscript(name: String) -> Module? { modules.first { $0.name == name } }
 

@@ -20,11 +20,11 @@ struct History {
   /// Oldest first.
   private var revisions: [Revision] = []
 
-  init(_ git: Git) throws {
+  init(_ git: Git, skipping withdrawn: [String]) throws {
     guard git.resolve("HEAD") != nil else { return }
     let commits = try git(
       "rev-list", "--topo-order", "--reverse", "--full-history", "HEAD", "--", BOM.fileName)
-    for commit in commits.lines {
+    for commit in commits.lines where !withdrawn.contains(where: commit.hasPrefix) {
       // A commit that deleted or spoiled the file released nothing.
       var problems: [Problem] = []
       guard let bom = try? BOM(json: git.contents(of: BOM.fileName, at: commit), problems: &problems),

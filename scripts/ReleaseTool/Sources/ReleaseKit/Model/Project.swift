@@ -18,7 +18,10 @@ final class Project {
         "\(root.path) is not a git clone, and releases are found in the history of \(BOM.fileName).")
     }
     isShallow = try git("rev-parse", "--is-shallow-repository") == "true"
-    history = try History(git)
+    // A BOM that cannot be read is reported by the command that reads it.
+    var problems: [Problem] = []
+    let bom = try? BOM(json: (root / BOM.fileName).data(), problems: &problems)
+    history = try History(git, skipping: bom?.withdrawn ?? [])
     scratch = try Scratch()
   }
 
@@ -54,10 +57,10 @@ final class Project {
     return folder
   }
 
-  /// Whether the module's sources in the working tree differ from those of `release`.
-  func hasChanged(since release: ModuleRevision) throws -> Bool {
-    guard let commit = release.revision.commit else { return false }
-    let path = release.module.sourcesPath
+  /// Whether `path` at `later`, or with nil in the working tree, differs from what it was in `release`.
+  func hasChanged(_ path: String, since release: Revision, at later: String? = nil) throws -> Bool {
+    guard let commit = release.commit else { return false }
+    if let later { return git.resolve("\(commit):\(path)") != git.resolve("\(later):\(path)") }
     return try !git("diff", "--name-only", commit, "--", path).isEmpty
       || !git("ls-files", "--others", "--exclude-standard", "--", path).isEmpty
   }

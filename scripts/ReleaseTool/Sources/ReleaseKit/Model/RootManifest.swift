@@ -3,8 +3,14 @@ import Foundation
 /// What SwiftPM makes of the root Package.swift.
 struct RootManifest: Decodable {
   struct Platform: Decodable {
-    let platformName: String
+    private let platformName: String
     let version: String
+
+    /// As a manifest spells it.
+    var name: String {
+      ["maccatalyst": "macCatalyst", "driverkit": "driverKit"][platformName]
+        ?? platformName.replacing(pattern: "os$", with: "OS")
+    }
   }
 
   struct Product: Decodable {
@@ -72,6 +78,13 @@ struct RootManifest: Decodable {
       "swift", "package", "dump-package", "--package-path", scratch.url.path,
     ])
     return try decodeJSON(Self.self, from: Data(json.utf8), name: "SwiftPM's description of Package.swift")
+  }
+
+  /// The tools and systems that this manifest needs, and that `old` did without.
+  func raisedMinimums(since old: Self) -> [String] {
+    let before = Dictionary(old.platforms.map { ($0.name, $0.version) } + [("tools", old.tools)]) { $1 }
+    return (platforms.map { ($0.name, $0.version) } + [("tools", tools)])
+      .filter { $1.compare(before[$0] ?? "0", options: .numeric) == .orderedDescending }.map { "\($0) \($1)" }
   }
 
   func targets(of module: BOM.Module) -> [Target] {

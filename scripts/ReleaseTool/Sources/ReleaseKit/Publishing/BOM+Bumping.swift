@@ -4,7 +4,8 @@ extension BOM {
   /// The next BOM. A bumped module requires the siblings that it is released with, and one whose sibling takes a
   /// major bump takes one too, since it re-exports that sibling.
   func bumped(_ bumps: [String: Bump], on date: Date) -> BOM {
-    var next = BOM(version: version.nextCalendarVersion(on: date), modules: modules)
+    var next = self
+    next.version = version.nextCalendarVersion(on: date)
     var bumps = bumps
     for var module in buildOrder {
       if module.requires.keys.contains(where: { bumps[$0] == .major }) { bumps[module.name] = .major }

@@ -68,10 +68,7 @@ struct GeneratedPackage {
       lines.isEmpty ? "[]" : "[\n\(lines.map { "    \($0),\n" }.joined())  ]"
     }
     dependencyURLs = dependencies.map { Self.url(of: $0.package, under: baseURL) }
-    let platforms = root.platforms.map {
-      let name = ["maccatalyst": "macCatalyst", "driverkit": "driverKit"][$0.platformName]
-      return ".\(name ?? $0.platformName.replacing(pattern: "os$", with: "OS"))(\($0.version.quoted))"
-    }
+    let platforms = root.platforms.map { ".\($0.name)(\($0.version.quoted))" }
     manifest = """
       // swift-tools-version: \(root.tools)
       // Generated from \(root.name). Make changes there.

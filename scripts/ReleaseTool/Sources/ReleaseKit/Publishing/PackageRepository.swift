@@ -39,7 +39,8 @@ struct PackageRepository {
       guard try !holdsSources(of: package, at: commit) else { return nil }
       return Problem(
         "\(name) \(package.version) is published with other sources, and a tag never moves.",
-        mend: "update this clone, and release the change as a new version.")
+        mend:
+          "merge the commit that released it, or if it was never pushed, delete it from \(git.folder.path).")
     }
   }
 

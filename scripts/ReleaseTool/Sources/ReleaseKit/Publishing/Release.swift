@@ -16,8 +16,10 @@ struct Release {
     let current = try project.wellFormedBOM()
     let (bom, changelog) = try nextVersions(after: current, in: project)
     try project.inconsistencies(of: bom, changelog: changelog).throwIfAny()
-    let gate = try APIGate(project: project, bom: bom, report: report).problems(in: bom.modules)
-    try (gate + LowestSiblingsCheck(project: project, bom: bom, report: report).problems()).throwIfAny()
+    let gate = APIGate(project: project, bom: bom, report: report)
+    try
+      (gate.problems(in: bom.modules) + gate.problemsInUntaggedReleases()
+      + LowestSiblingsCheck(project: project, bom: bom, report: report).problems()).throwIfAny()
 
     let history = project.history.including(bom)
     let (tags, repositories) = (
@@ -35,6 +37,19 @@ struct Release {
         try commit(bom, changelog, in: project)
       }
     }
+    if let commit = project.history.boms.last?.commit, bom == current, commit != project.git.resolve("HEAD") {
+      report("BOM \(bom.version) is commit \(commit.prefix(12)). Later commits are not part of it.")
+    }
+    do { try publish(tags, repositories) } catch {
+      throw Failure("\(error)\nBOM \(bom.version) is committed. To finish, run this again without any bumps.")
+    }
+    report(
+      isDryRun
+        ? "This was a dry run: nothing was changed."
+        : "BOM \(bom.version) is released\(remote == nil ? ", and nothing was pushed" : "").")
+  }
+
+  private func publish(_ tags: ReleaseTags, _ repositories: [PackageRepository]) throws {
     if !tags.missing.isEmpty { try step("tag \(tags.missing.listed)", tags.make) }
     for repository in repositories where !repository.unwrittenVersions.isEmpty || remote != nil {
       try step(
@@ -46,10 +61,6 @@ struct Release {
         try step("push \(url(of: repository))") { try repository.push(to: url(of: repository)) }
       }
     }
-    report(
-      isDryRun
-        ? "This was a dry run: nothing was changed."
-        : "BOM \(bom.version) is released\(remote == nil ? ", and nothing was pushed" : "").")
   }
 
   private func step(_ description: String, _ action: () throws -> Void) throws {
@@ -65,13 +76,20 @@ struct Release {
     guard changes.isEmpty else {
       throw Failure("The working tree is dirty. Commit or remove these changes first:\n\(changes)")
     }
+    guard let remote, let branch = project.git.branch,
+      let tip = try project.git("ls-remote", "--", remote, branch).split(separator: "\t").first,
+      (try? project.git("merge-base", "--is-ancestor", String(tip), "HEAD")) == nil
+    else { return }
+    throw Failure("\(remote) has commits that this clone lacks. Merge them first.")
   }
 
   private func nextVersions(after bom: BOM, in project: Project) throws -> (BOM, Changelog) {
     var (bumps, changelog) = (bumps, try project.changelog())
     _ = try bom.modules(named: Array(bumps.keys))
     let changed = try bom.modules.filter {
-      try project.history.release(of: $0).map(project.hasChanged) ?? false
+      try project.history.release(of: $0).map {
+        try project.hasChanged($0.module.sourcesPath, since: $0.revision)
+      } ?? false
     }
     guard !bumps.isEmpty else {
       for module in changed {

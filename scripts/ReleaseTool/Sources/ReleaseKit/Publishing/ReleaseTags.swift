@@ -41,7 +41,6 @@ struct ReleaseTags {
   }
 
   func push(to remote: String) throws {
-    let branch = try? git("symbolic-ref", "--quiet", "HEAD")
-    try git.push([branch].compactMap { $0 } + tags.map { "refs/tags/\($0.name)" }, to: remote)
+    try git.push([git.branch].compactMap { $0 } + tags.map { "refs/tags/\($0.name)" }, to: remote)
   }
 }

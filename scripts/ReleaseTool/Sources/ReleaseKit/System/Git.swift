@@ -16,6 +16,9 @@ struct Git {
   /// The object that `name` stands for, or nil if there is none.
   func resolve(_ name: String) -> String? { try? self("rev-parse", "--verify", "--quiet", name) }
 
+  /// The full name of the current branch, if there is one.
+  var branch: String? { try? self("symbolic-ref", "--quiet", "HEAD") }
+
   func commit(ofTag tag: String) -> String? { resolve("refs/tags/\(tag)^{commit}") }
 
   /// Pushes all of `references` or none. It never forces, so a remote's tags cannot move.

@@ -1,0 +1,45 @@
+/// One difference between two versions of an API.
+struct APIChange {
+  /// The least bump that allows it.
+  let bump: Bump
+  let text: String
+}
+
+extension [APIChange] {
+  var neededBump: Bump { map(\.bump).max() ?? .nothing }
+}
+
+/// Finds how a module differs between two revisions, by every method there is.
+struct APIComparison {
+  private let project: Project
+  private let compiler: Compiler
+
+  init(project: Project) { (self.project, compiler) = (project, Compiler(project: project)) }
+
+  func changes(from old: ModuleRevision, to new: ModuleRevision) throws -> [APIChange] {
+    func hasChanged(_ path: String) throws -> Bool {
+      try project.hasChanged(path, since: old.revision, at: new.revision.commit)
+    }
+    var changes: [APIChange] = []
+    if try hasChanged("Package.swift") {
+      changes += try project.manifest(at: new.revision.commit).raisedMinimums(
+        since: project.manifest(at: old.revision.commit)
+      )
+      .map { APIChange(bump: .major, text: "now needs \($0)") }
+    }
+    guard try hasChanged(old.module.sourcesPath) else { return changes }
+    let (before, after) = (try compiler.interface(of: old), try compiler.interface(of: new))
+    changes += APISurface(module: after.name, interface: try after.interface())
+      .changes(since: APISurface(module: before.name, interface: try before.interface()))
+    changes += try compiler.breaks(from: before, to: after).map {
+      APIChange(bump: .major, text: "digester: \($0)")
+    }
+    return try changes + conditionalSurface(of: new).changes(since: conditionalSurface(of: old))
+  }
+
+  func conditionalSurface(of target: ModuleRevision) throws -> APISurface {
+    APISurface(
+      module: target.module.product,
+      conditionalPartOf: try compiler.sources(of: target).swiftFiles.map { try $0.text() })
+  }
+}
