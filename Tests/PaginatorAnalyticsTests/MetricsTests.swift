@@ -68,6 +68,19 @@ struct MetricsTests {
     #expect(metrics.report.prefetches == 4 && metrics.report.unusedPrefetches == 2)
   }
 
+  @Test func onlyTheLatestPrefetchesAreRemembered() {
+    func record(_ kind: PaginatorEvent.Kind, _ keys: some Sequence<Int>) {
+      for key in keys {
+        var event = PaginatorEvent(kind)
+        (event.page, event.isPrefetch) = (PageID(key: "\(key)", pageSize: 1), true)
+        metrics.record(event)
+      }
+    }
+    record(.response, 0..<10_000)
+    record(.use, [0] + Array(9900..<10_000))
+    #expect(metrics.report.unusedPrefetches == 9900)
+  }
+
   @Test func percentilesAreWithinTwoPercentAcrossPaginators() throws {
     for milliseconds in 1...1000 {
       metrics.record(event(.response, name: "\(milliseconds % 2)", seconds: Double(milliseconds) / 1000))

@@ -48,6 +48,7 @@ struct OutletTests {
     let outlet = outlet()
     outlet.connect(.once { [seen] in PaginatorExecution { seen.append("cancelled") } }, purgedWith: paginator)
     outlet.request(count: 1)
+    #expect(seen.value == [])
     outlet.cancel()
     outlet.send(.success(1))
     #expect(seen.value == ["cancelled"])

@@ -28,6 +28,7 @@ struct SimulationTests {
   @Test func failuresTimeoutsAndGoingOfflinePassOnTheClock() {
     #expect(run { $0.latency = .seconds(2) }.map(\.seconds) == [2])
     #expect(run { $0.failuresLeft = 2 }.map(\.seconds) == [0.9])
+    #expect(run { $0.failuresLeft = 2 }.map(\.error) == [nil])
     #expect(run { $0.timeoutsLeft = 1 }.map(\.seconds) == [30.3])
     #expect(
       (run { $0.isOffline = true }.first?.error?.underlyingError as? URLError)?.code
@@ -47,6 +48,14 @@ struct SimulationTests {
       run(count: 4, seed: seed) { ($0.latency, $0.latencySigma) = (.seconds(1), 0.6) }.map(\.seconds)
     }
     #expect(runs[0] == runs[1] && runs[0] != runs[2] && Set(runs[0]).count == 4)
+  }
+
+  @Test func timestampsRiseUntilTheDateIsSetBack() {
+    let clock = ManualPaginatorClock()
+    let first = clock.timestamp()
+    #expect(clock.timestamp() > first)
+    clock.now -= 100
+    #expect(clock.timestamp() == clock.now)
   }
 
   @Test func timersFireInOrderAndSettingTheDateFiresNone() {
