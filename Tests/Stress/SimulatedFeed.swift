@@ -36,12 +36,13 @@ final class SimulatedFeed {
     paginator = CallbackPaginator(
       dataSource: TracingSource(base: network, world: world, account: account), store: store, config: config)
     list = PagedList(paginator, pageSize: Self.pageSize, config: window)
-    list.observe { snapshot in
+    list.observe { [server] snapshot in
       let rows = Array(snapshot.items)
       world.require(Set(rows.map(\.id)).count == rows.count, "a snapshot repeats an ID")
       world.require(rows.allSatisfy { $0.account == account }, "a list shows another account's row")
-      // The first rows were made in order, so among them order is that of their IDs.
-      let first = rows.map(\.id).filter { $0 < 30 }
+      // The first rows were made in order, so among them order is that of their IDs. A row that the server
+      // has deleted has no order against those that the list meets afterwards.
+      let first = rows.map(\.id).filter(Set(server.items.map(\.id)).contains).filter { $0 < 30 }
       world.require(
         !snapshot.unconfirmedJoins.isEmpty || first == first.sorted(), "a list is out of order: \(first)")
     }
