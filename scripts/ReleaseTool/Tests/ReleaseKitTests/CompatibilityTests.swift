@@ -26,6 +26,7 @@ struct CompatibilityTests {
     ["BOM.json", "\"List\"", "\"Lists\"", "product List is not in the BOM"],
     ["BOM.json", "\"List\"", "\"Lists\"", "has no product Lists"],
     ["BOM.json", "}}}}", "}}},", "not valid JSON"],
+    ["BOM.json", "\"list\"", "list", "not valid JSON. Line 3"],
     ["BOM.json", "\"1.0.0\"}", "1}", "needs text in quotes at \"modules.core.version\""],
     ["BOM.json", "\"product\": \"Core\", ", "", "lacks \"product\" in \"modules.core\""],
     ["Package.swift", "dependencies: [\"Core\"], ", "", "does not depend on it"],

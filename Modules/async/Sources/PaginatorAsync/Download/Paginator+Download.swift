@@ -35,12 +35,11 @@ extension Paginator {
         progress.resumeKey = page.key(toward: download.direction)
         onProgress(progress)
         // A download that outruns its store would have its writes dropped.
-        if progress.pageCount.isMultiple(of: 16) { try await flush() }
+        try await flush()
       }
     } catch is CancellationError where walk.isCancelled && !Task.isCancelled {
       progress.ranOutOfTime = true
     }
-    try await flush()
     return progress
   }
 }

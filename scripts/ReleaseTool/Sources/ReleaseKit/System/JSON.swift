@@ -17,10 +17,16 @@ func decodeJSON<Value: Decodable>(_ type: Value.Type, from data: Data, name: Str
       wanted == String.self ? "text in quotes" : "\(wanted)".hasPrefix("Array") ? "a list" : "an object"
     fault = "needs \(kind) at \(place(context.codingPath))."
   } catch DecodingError.dataCorrupted(let context) {
-    let detail = context.underlyingError.flatMap {
-      ($0 as NSError).userInfo[NSDebugDescriptionErrorKey] as? String
-    }
-    fault = "is not valid JSON. \(detail ?? context.debugDescription)"
+    fault = "is not valid JSON. \(syntaxError(in: data) ?? context.debugDescription)"
   }
   throw Failure("\(name) \(fault)")
+}
+
+/// On Linux, the decoder does not say where the fault is.
+private func syntaxError(in data: Data) -> String? {
+  guard case .failure(let error) = Result(catching: { try JSONSerialization.jsonObject(with: data) }),
+    let text = (error as NSError).userInfo[NSDebugDescriptionErrorKey] as? String
+  else { return nil }
+  guard let offset = text.groups(of: #"character (\d+)"#).first.flatMap({ Int($0[1]) }) else { return text }
+  return "Line \(data.prefix(offset).count { $0 == UInt8(ascii: "\n") } + 1): \(text)"
 }
