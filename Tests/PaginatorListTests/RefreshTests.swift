@@ -142,6 +142,24 @@ struct RefreshTests {
     #expect(rig.ids == Array(1...60) && rig.snapshot.previous.isAtEnd)
   }
 
+  @Test(arguments: [("45", 31), ("900", 1)]) func openingPastTheEndShowsRows(key: String, first: Int) {
+    let rig = ListRig(server(1...35).offsetSource(), size: 5)
+    #expect(rig.run(.start(at: position(key))).value)
+    #expect(rig.ids == Array(first..<first + 5))
+  }
+
+  @Test func retryOfARefreshThatTheReaderHasLeftBehindKeepsThePlace() {
+    let rig = ListRig(server(1...100).cursorSource(), size: 10)
+    rig.run(.start)
+    rig.source.fail(with: offline)
+    rig.run(.refresh)
+    rig.source.stopFailing()
+    rig.load(pages: 6)
+    rig.appear(65)
+    rig.run(.retry)
+    #expect(rig.ids.contains(65) && rig.snapshot.anchor == 65 && rig.snapshot.refresh.error == nil)
+  }
+
   @Test func positionKeepsItsSavedForm() throws {
     let saved = """
       {"anchor":7,"key":"5","neighbours":{"backward":[6],"forward":[8]},\

@@ -31,6 +31,31 @@ struct UnsteadyFeedTests {
     #expect(rig.ids == [1] + Array(3...13) && rig.keys.count == 5)
   }
 
+  @Test(arguments: [0, 1, 2], [15, 35]) func serverThatIgnoresThePositionIsAnError(style: Int, total: Int) {
+    let rows = { @Sendable (limit: Int) in PageSlice((0..<limit).map { Post(id: $0) }, totalCount: total) }
+    let offsets = OffsetDataSource<Post>(checksOverlap: style == 1) { _, limit, _, completion in
+      completion(.success(rows(limit)))
+      return .finished
+    }
+    let pages = PageNumberDataSource<Post> { _, size, _, completion in
+      completion(.success(rows(size)))
+      return .finished
+    }
+    let rig = style == 2 ? ListRig(pages, size: 10) : ListRig(offsets, size: 10)
+    rig.load(pages: 4)
+    #expect(rig.snapshot.next.error?.description.contains("position") == true && !rig.snapshot.next.isAtEnd)
+  }
+
+  @Test func lastPageThatRepeatsBecauseRowsSlidIsNoError() {
+    let posts = server(1...6)
+    let rig = ListRig(posts.offsetSource(), size: 3)
+    rig.run(.start)
+    posts.remove(4...6)
+    posts.prepend(7...9)
+    rig.run(.loadNext)
+    #expect(rig.ids == [1, 2, 3] && rig.snapshot.next.isAtEnd && rig.snapshot.next.error == nil)
+  }
+
   @Test func editReachesAPageThatAwaitsItsJoinWhenTheClockIsSetBack() {
     let posts = server(1...9)
     let rig = ListRig(posts.offsetSource(), size: 3)

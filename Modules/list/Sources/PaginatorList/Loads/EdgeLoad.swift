@@ -14,6 +14,8 @@ struct EdgeLoad<Item: Sendable, ID: Hashable & Sendable> {
     case chasing
     /// Reading one page on, to see whether the window's last rows were deleted or pushed along.
     case lookingAhead
+    /// Reading the edge page again, to see whether rows slid by a page or the server ignores the position.
+    case comparing
   }
 
   let direction: PageDirection
@@ -50,8 +52,22 @@ struct EdgeLoad<Item: Sendable, ID: Hashable & Sendable> {
       return recall(in: window, join)
     case (.loading, .success(let page)):
       growth.run = [page]
-      return page.page.isStale || freshness == .cacheOnly
-        ? finishUnchecked(in: window, join) : examine(in: window, join)
+      if page.page.isStale || freshness == .cacheOnly { return finishUnchecked(in: window, join) }
+      guard join.endsOnARepeat(page.outline, window), let edge = window.edge(direction) else {
+        return examine(in: window, join)
+      }
+      stage = .comparing
+      return .fetch(edge.key, Freshness.since(context.now).policy())
+    case (.comparing, .success(let page)):
+      guard let last = growth.run.first?.outline, page.outline.firstReadID == last.firstReadID else {
+        return examine(in: window, join)
+      }
+      var error = PaginatorError(
+        .keyCycle,
+        reason: "two positions give the same rows, so the server may not know the position's parameter")
+      error.key = last.key
+      return .fail(error)
+    case (.comparing, .failure(let error)): return .fail(error)
     case (.loading, .failure(let error)):
       guard let recalled, freshness == .cacheOnly || (freshness == .usual && error.isTransient) else {
         return .fail(error)

@@ -34,6 +34,17 @@ struct Join<Item: Sendable, ID: Hashable & Sendable> {
       && [edge, reread].allSatisfy { $0.page.key(toward: direction) == outer.key }
   }
 
+  /// Whether `outer` would end the feed short of its total, with the rows that the edge page began with.
+  func endsOnARepeat(_ outer: Outline, _ window: Window<Item, ID>) -> Bool {
+    guard context.traits.isPositional, direction == .forward, outer.page.nextKey == nil, !outer.ids.isEmpty,
+      let edge = window.edge(direction), let total = outer.page.totalCount, total == edge.page.totalCount
+    else { return false }
+    // After a first page of one row, that row rightly precedes the next page.
+    let isOverlap = edge.precedingID == nil && outer.precedingID != nil && edge.ids.count == 1
+    return total > window.pageOfRow.count && outer.firstReadID == edge.firstReadID && !isOverlap
+      && !edge.page.isEdited
+  }
+
   private func touches(_ outer: Outline, _ inner: Outline, hasRows: Bool, knows: (ID) -> Bool) -> Bool {
     if outer.firstID(toward: direction).map(knows) == true { return true }
     if direction == .forward, outer.precedingID.map(knows) == true { return true }

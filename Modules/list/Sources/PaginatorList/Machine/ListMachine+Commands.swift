@@ -55,7 +55,7 @@ extension ListMachine {
     guard isCurrent else { return }
     stopReload()
     stopEdges()
-    reloadFailure = (PaginatorError(.purged), opening(nil))
+    reloadFailure = (PaginatorError(.purged), opening(nil), nil)
   }
 
   /// The list is gone. Only its pending edits are left, to be committed to the caches.
@@ -78,7 +78,11 @@ extension ListMachine {
   /// Repeats exactly what failed. The caller waits for all of it.
   private mutating func retry(caller: Int) {
     let failed = PageDirection.both.filter { edges[$0].error != nil }
-    if let plan = reloadFailure?.plan { return beginReload(plan, callers: [caller]) }
+    if let failure = reloadFailure {
+      // A reader who has read on since must not be pulled away.
+      let hasReadOn = hasLoaded && readerPage != nil && readerPage != (failure.readerPage ?? 0)
+      return beginReload(hasReadOn ? inPlace(since: context.now) : failure.plan, callers: [caller])
+    }
     if failed.contains(where: isRejected) { return perform(.refreshInPlace, caller: caller) }
     for direction in failed {
       let wasCatchUp = edges[direction].isCatchUp

@@ -140,6 +140,13 @@ extension ListMachine {
     guard !addedRows, window.key(toward: direction) != nil else { return stopEdge(direction) }
     edges[direction].emptyPages += 1
     guard edges[direction].emptyPages >= context.config.maxEmptyPages else { return }
+    // The list was opened far past the end of its feed, and the first page is better than a blank screen.
+    if window.pageOfRow.isEmpty, window.isAtEnd(.forward), let opened = window.pages[0]?.outline.key,
+      opened != context.firstKey
+    {
+      edges[direction] = Edge()
+      return beginReload(opening(nil), callers: activity.callers, isAutomatic: activity.isAutomatic)
+    }
     stopEdge(direction)
     edges[direction].isResting = true
   }

@@ -80,7 +80,7 @@ extension ListMachine {
       reload?.activity = sent
     case .fail(let error):
       reload = nil
-      if error.code != .cancelled { reloadFailure = (error, plan) }
+      if error.code != .cancelled { reloadFailure = (error, plan, readerPage) }
       resume(activity.callers)
     case .finish(let draft):
       reload = nil

@@ -11,7 +11,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   var showsOldFeed = false
 
   var reload: (activity: Activity, load: Reload<Item, ID>)?
-  var reloadFailure: (error: PaginatorError, plan: ReloadPlan<ID>)?
+  var reloadFailure: (error: PaginatorError, plan: ReloadPlan<ID>, readerPage: Int?)?
   var edges = Sides(Edge<Item, ID>())
   /// The last key that the source rejected. It has had its one refresh, until a page loads or the app refreshes.
   var rejection: PaginatorError?

@@ -9,6 +9,8 @@ struct PageOutline<Item: Sendable, ID: Hashable & Sendable> {
 
   var key: String { page.key }
   var requestedAt: Date { page.requestedAt }
+  /// The first row of the server's reply.
+  var firstReadID: ID? { precedingID ?? ids.first }
 
   /// The first row that a reader going in `direction` meets.
   func firstID(toward direction: PageDirection) -> ID? { direction == .forward ? ids.first : ids.last }
