@@ -119,7 +119,7 @@ struct JoinTests {
   }
 
   @Test func noLastingRowIsLostInAThousandScrolls() async {
-    await forEachSeed(upTo: 1000) { seed in
+    await forEachSeed(in: 0..<1000) { seed in
       var random = SeededRandom(seed: seed)
       let posts = server(0..<40)
       let (size, isForward) = (2 + random.int(below: 6), seed.isMultiple(of: 2))

@@ -42,7 +42,7 @@ struct ListModel {
     setsClockBack = seed % 3 == 2
     let (maxPages, isPrefetching) = (random.chance(0.5) ? 2 + random.int(below: 3) : nil, random.chance(0.5))
     refreshRenewsEveryRow = maxPages == nil && !sources[style].keyTraits.isStable
-    rig = ListRig(Numbered(base: sources[style]), size: 3 + random.int(below: 4)) { list, config in
+    rig = ListRig(Numbered(base: sources[style], log: log), size: 3 + random.int(below: 4)) { list, config in
       list.maxPages = maxPages
       list.prefetch = isPrefetching ? .adaptive() : .off
       config.inMemoryEvictionStrategy = .lru(maxPages: 4)
@@ -80,9 +80,11 @@ struct ListModel {
     (pendingEdits, isFiltered) = ([], false)
     rig.list.setFilter(nil)
     checkedSnapshots = rig.history.value.count
-    rig.run(.start)
-    for _ in 0..<60 where !rig.snapshot.next.isAtEnd { rig.run(.loadNext) }
-    rig.run(.catchUp())
+    // A catch-up never drops the reader's page, so under maxPages it can leave the last one to be loaded again.
+    for command in [PagedListCommand<Int>.start, .catchUp()] {
+      rig.run(command)
+      for _ in 0..<60 where !rig.snapshot.next.isAtEnd { rig.run(.loadNext) }
+    }
     try check()
     let last = posts.items.last?.id
     try require(
@@ -119,7 +121,7 @@ struct ListModel {
       .retry, .catchUp(), .catchUp(.backward), rig.list.position.map { .jump(to: $0) } ?? .settled,
     ]
     let (index, returns) = (random.int(below: commands.count), Box(0))
-    log.append("command \(index)")
+    log.append("command \(index == commands.count - 1 ? "jump" : "\(commands[index])".drop { $0 != "." })")
     let isRefresh = commands[index] == .refresh
     // A jump may show cached rows, and a refresh that is superseded promises nothing.
     if isRefresh || commands[index] == .refreshInPlace || index == commands.count - 1 {
@@ -207,7 +209,8 @@ struct ListModel {
       let result = to.changes(since: from).applied(to: Array(from.items), takingCellsFrom: Array(to.items))
       try require(result == Array(to.items), "the changes do not lead from one snapshot to the other")
     }
-    log.append(" -> \(rig.ids) \(new.unconfirmedJoins)")
+    let state = " -> \(rig.ids) \(new.unconfirmedJoins)"
+    if state != log.value.last(where: { $0.hasPrefix(" -> ") }) { log.append(state) }
   }
 
   private func check(_ snapshot: PagedListSnapshot<Post, Int>) throws {
@@ -238,13 +241,14 @@ struct ListModel {
   private func require(_ condition: Bool, _ message: @autoclosure () -> String) throws {
     guard !condition else { return }
     throw Violation(
-      description: "\(message()), size \(rig.size), after:\n" + log.value.suffix(50).joined(separator: "\n"))
+      description: "\(message()), size \(rig.size), after:\n" + log.value.suffix(100).joined(separator: "\n"))
   }
 }
 
 /// Titles each item with the number of the call that gave it.
 private struct Numbered: PaginatorDataSource {
   let base: any PaginatorDataSource<Post>
+  let log: Box<[String]>
   let calls = Box(0)
 
   var firstKey: String { base.firstKey }
@@ -257,6 +261,10 @@ private struct Numbered: PaginatorDataSource {
     let title = "\(calls.value)"
     calls.value += 1
     return base.fetch(request) { result in
+      if let page = try? result.get() {
+        let preceding = page.values.precedingItem.map { "after \($0.id) " } ?? ""
+        log.append("call \(title) for '\(request.key)' reads \(preceding)\(page.content.map(\.id))")
+      }
       completion(
         result.map { page in page.with { $0.content = $0.content.map { Post(id: $0.id, title: title) } } })
     }

@@ -3,11 +3,17 @@ import TestSupport
 import Testing
 
 struct ModelTests {
-  /// Set LIST_MODEL_SEEDS to run more.
-  static let seeds = ProcessInfo.processInfo.environment["LIST_MODEL_SEEDS"].flatMap { Int($0) } ?? 210
+  /// LIST_MODEL_SEEDS is a number of seeds to run, or a list of them with a comma after each.
+  static var seeds: [Int] {
+    guard let setting = ProcessInfo.processInfo.environment["LIST_MODEL_SEEDS"] else {
+      // The later ones reach rare overlaps between pages that are dropped and come back.
+      return Array(0..<210) + [1096, 1158, 1191, 1247, 1284, 2177]
+    }
+    return Int(setting).map { Array(0..<max($0, 0)) } ?? setting.split(separator: ",").compactMap { Int($0) }
+  }
 
   @Test func invariantsHoldOnEverySnapshot() async {
-    await forEachSeed(upTo: Self.seeds) { seed in
+    await forEachSeed(in: Self.seeds) { seed in
       var model = ListModel(seed: seed)
       #expect(throws: Never.self, "seed \(seed)") { try model.run(steps: 150) }
     }

@@ -19,8 +19,8 @@ package struct SeededRandom: RandomNumberGenerator, Sendable {
 }
 
 /// Gives way between seeds, since a long loop would keep one of the few test threads from every other test.
-package func forEachSeed(upTo count: Int, _ body: (Int) -> Void) async {
-  for seed in 0..<count {
+package func forEachSeed(in seeds: some Sequence<Int>, _ body: (Int) -> Void) async {
+  for seed in seeds {
     body(seed)
     await Task.yield()
   }

@@ -75,7 +75,8 @@ struct EdgeLoad<Item: Sendable, ID: Hashable & Sendable> {
       growth.run = [recalled]
       return finishUnchecked(in: window, join)
     case (_, .failure(let error)):
-      growth.isConfirmed = stage == .lookingAhead
+      if stage == .rereading { growth.overlaps = runHasRows(of: window) }
+      growth.isConfirmed = stage == .lookingAhead || growth.overlaps
       return error.code == .cancelled ? .fail(error) : .finish(growth)
     case (.rereading, .success(var page)):
       page.isReread = true
@@ -130,6 +131,7 @@ struct EdgeLoad<Item: Sendable, ID: Hashable & Sendable> {
     if let page = growth.run.first?.outline, let edge = window.edge(direction) {
       growth.isConfirmed = !join.predates(page, edge) && join.touches(page, window)
     }
+    noteOverlap(in: window)
     return .finish(growth)
   }
 
@@ -145,7 +147,7 @@ struct EdgeLoad<Item: Sendable, ID: Hashable & Sendable> {
       return read(inwardKey, as: .rereading, context: context)
     }
 
-    growth.overlaps = growth.run.contains { $0.outline.ids.contains(where: window.knows) }
+    growth.overlaps = runHasRows(of: window)
     growth.isConfirmed = growth.overlaps
     let totalChange =
       Double(nearest.page.totalCount ?? 0) - Double(window.edge(direction)?.page.totalCount ?? 0)
@@ -167,9 +169,18 @@ struct EdgeLoad<Item: Sendable, ID: Hashable & Sendable> {
     return read(key, as: .chasing, context: context)
   }
 
-  /// Going backward, the row before the window can prove a join while the page reaches on into the window.
+  private func runHasRows(of window: Window<Item, ID>) -> Bool {
+    growth.run.contains { $0.outline.ids.contains(where: window.knows) }
+  }
+
   private mutating func noteOverlap(in window: Window<Item, ID>) {
-    guard direction == .backward, let ids = growth.run.first?.outline.ids else { return }
+    guard let ids = growth.run.first?.outline.ids else { return }
+    // A page that comes back may have overlapped its neighbours, or have come to since.
+    if !window.trails[direction].isEmpty, window.sharesARun(with: direction.ordered(ids), direction) {
+      growth.overlaps = true
+    }
+    // Going backward, the row before the window can prove a join while the page reaches on into the window.
+    guard direction == .backward, !growth.overlaps else { return }
     let boundary = window.edge(direction)?.precedingID.flatMap(ids.firstIndex)
     growth.overlaps = boundary.map { ids[$0...].contains(where: window.knows) } == true
   }

@@ -37,7 +37,8 @@ struct Join<Item: Sendable, ID: Hashable & Sendable> {
   /// Whether `outer` would end the feed short of its total, with the rows that the edge page began with.
   func endsOnARepeat(_ outer: Outline, _ window: Window<Item, ID>) -> Bool {
     guard context.traits.isPositional, direction == .forward, outer.page.nextKey == nil, !outer.ids.isEmpty,
-      let edge = window.edge(direction), let total = outer.page.totalCount, total == edge.page.totalCount
+      let edge = window.edge(direction), edge.key != outer.key, let total = outer.page.totalCount,
+      total == edge.page.totalCount
     else { return false }
     // After a first page of one row, that row rightly precedes the next page.
     let isOverlap = edge.precedingID == nil && outer.precedingID != nil && edge.ids.count == 1

@@ -35,6 +35,8 @@ struct Placement<Item: Sendable, ID: Hashable & Sendable> {
     let start = Self.startingAnchor(of: growth, in: window, context: context)
     lastAnchor = start.map { ($0, 0) }
     var cursor = start.flatMap { ranks[$0] } ?? (growth.overlaps ? (.min, 0) : (.max, 0))
+    // Once pages are dropped, this run may be that other edge itself, and must then hold all that it has read.
+    let mayLeaveRowsOutside = context.config.maxPages == nil || window.isAtEnd(direction.opposite)
     var seen: Set<ID> = []
     for entry in entries {
       let id = entry.row.id
@@ -46,7 +48,7 @@ struct Placement<Item: Sendable, ID: Hashable & Sendable> {
       guard let rank = ranks[id], rank > cursor else { continue }
       // What comes before the window's very first rows lies outside it, where its other edge will find it.
       let isOutside =
-        lastAnchor == nil
+        lastAnchor == nil && mayLeaveRowsOutside
         && window.outermostID(direction.opposite).map { window.pageOfRow[$0] } == window.pageOfRow[id]
       if !isOutside, !atEdge.isEmpty { beforeKnownRows[id] = atEdge }
       atEdge = []

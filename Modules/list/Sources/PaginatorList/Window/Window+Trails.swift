@@ -36,8 +36,9 @@ extension Window {
 
   /// Whether following the edge's own key would lead back to a page already passed.
   func isCycle(_ key: String, toward direction: PageDirection, traits: PageKeyTraits) -> Bool {
-    // Counting keys recur honestly when rows slide, and can only fail to advance.
-    if traits.isPositional { return key == edge(direction)?.key }
+    // Counting keys recur honestly when rows slide, and can only fail to advance. A catch-up can leave two
+    // pages under one key, the outer of which then comes back by its trail.
+    if traits.isPositional { return key == edge(direction)?.key && key != trails[direction].last?.key }
     return followedKeys.contains(key) && !trails[direction].reversed().contains { $0.key == key }
   }
 
@@ -56,6 +57,15 @@ extension Window {
       position.neighbours[direction] = anchor.map { ids(beyond: $0, direction, count: neighbourCount) } ?? []
     }
     return position
+  }
+
+  /// Whether `ids` run along a stretch of the window. A ranked feed repeats rows too, but here and there.
+  func sharesARun(with ids: [ID], _ direction: PageDirection) -> Bool {
+    let known = ids.filter(knows)
+    guard let first = known.first else { return false }
+    return known.count > 1
+      && self.ids(beyond: first, direction, count: ids.count).filter(Set(known).contains)
+        == Array(known.dropFirst())
   }
 
   func ids(beyond id: ID, _ direction: PageDirection, count: Int) -> [ID] {
