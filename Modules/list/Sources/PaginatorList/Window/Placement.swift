@@ -49,7 +49,7 @@ struct Placement<Item: Sendable, ID: Hashable & Sendable> {
       // What comes before the window's very first rows lies outside it, where its other edge will find it.
       let isOutside =
         lastAnchor == nil && mayLeaveRowsOutside
-        && window.outermostID(direction.opposite).map { window.pageOfRow[$0] } == window.pageOfRow[id]
+        && window.outermostID(direction.opposite) == id
       if !isOutside, !atEdge.isEmpty { beforeKnownRows[id] = atEdge }
       atEdge = []
       cursor = rank

@@ -59,10 +59,11 @@ extension Window {
     return position
   }
 
-  /// Whether `ids` run along a stretch of the window. A ranked feed repeats rows too, but here and there.
+  /// Whether `ids` run along a stretch of the window, or through its edge. A ranked feed repeats rows too, but here and there.
   func sharesARun(with ids: [ID], _ direction: PageDirection) -> Bool {
     let known = ids.filter(knows)
     guard let first = known.first else { return false }
+    if known == [outermostID(direction)] { return true }
     return known.count > 1
       && self.ids(beyond: first, direction, count: ids.count).filter(Set(known).contains)
         == Array(known.dropFirst())
