@@ -11,7 +11,8 @@ public final class PaginatorMetrics: PaginatorEventProvider, @unchecked Sendable
   private let lock = NSLock()
   private var tallies: [String: Tally] = [:]
   /// Spares most events a dictionary look-up.
-  private var latest: (name: String, tally: Tally)?
+  @exclusivity(unchecked) private var latestName: String?
+  @exclusivity(unchecked) private var latest = Tally()
 
   /// Creates metrics that have counted nothing.
   public init() {}
@@ -32,18 +33,19 @@ public final class PaginatorMetrics: PaginatorEventProvider, @unchecked Sendable
   public func record(_ event: PaginatorEvent) {
     lock.lock()
     defer { lock.unlock() }
-    if let latest, latest.name == event.paginatorName { return latest.tally.count(event) }
-    let name =
-      tallies[event.paginatorName] != nil || tallies.count < Self.maxNames
-      ? event.paginatorName : Self.overflowName
-    let tally = tallies[name] ?? Tally()
-    tallies[name] = tally
-    latest = (event.paginatorName, tally)
-    tally.count(event)
+    if latestName != event.paginatorName { turn(to: event.paginatorName) }
+    latest.count(event)
   }
 
   /// Starts counting anew.
   public func reset() {
-    lock.withLock { (tallies, latest) = ([:], nil) }
+    lock.withLock { (tallies, latestName) = ([:], nil) }
+  }
+
+  @inline(never)
+  private func turn(to name: String) {
+    let column = tallies[name] != nil || tallies.count < Self.maxNames ? name : Self.overflowName
+    (latestName, latest) = (name, tallies[column] ?? Tally())
+    tallies[column] = latest
   }
 }

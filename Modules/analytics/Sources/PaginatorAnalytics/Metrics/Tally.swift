@@ -5,7 +5,8 @@ final class Tally {
   private static let maxErrorCodes = 100
   private static let maxUnusedPages = 1000
 
-  private var counts = PaginatorMetricsReport()
+  /// The metrics' lock rules out overlapping access, so the runtime need not check for it on every hit.
+  @exclusivity(unchecked) private var counts = PaginatorMetricsReport()
   private var latencies = LatencyHistogram()
   /// Prefetched pages that nobody has used yet, in two generations so that the oldest can be forgotten.
   private var unused: (recent: Set<PageID>, older: Set<PageID>) = ([], [])
@@ -25,11 +26,16 @@ final class Tally {
     return report
   }
 
+  @inline(__always)
   func count(_ event: PaginatorEvent) {
+    guard event.kind == .hit else { return countRarer(event) }
+    if event.tier == .memory { counts.memoryHits += 1 } else { counts.storeHits += 1 }
+    if counts.unusedPrefetches > 0, !event.isPrefetch { noteUse(of: event.page) }
+  }
+
+  @inline(never)
+  private func countRarer(_ event: PaginatorEvent) {
     switch event.kind {
-    case .hit:
-      if event.tier == .memory { counts.memoryHits += 1 } else { counts.storeHits += 1 }
-      if counts.unusedPrefetches > 0, !event.isPrefetch { noteUse(of: event.page) }
     case .use: noteUse(of: event.page)
     case .miss: counts.misses += 1
     case .join: counts.joins += 1

@@ -1,13 +1,19 @@
 /// Sends one paginator's events to its providers. It is nil when there are none, so events cost nothing.
 final class EventEmitter: Sendable {
   private let name: String
-  private let providers: [any PaginatorEventProvider]
+  /// A closure, since a loop over existentials would copy each of them for every event.
+  private let record: @Sendable (PaginatorEvent) -> Void
 
   init?(_ config: PaginatorConfig) {
-    guard config.analytics != nil || config.logger != nil else { return nil }
-    name = config.name
-    providers = [config.analytics, config.logger].compactMap { provider in
+    let providers = [config.analytics, config.logger].compactMap { provider in
       provider.map { $0.recordsInline ? $0 : PaginatorEventBuffer($0, clock: config.clock) }
+    }
+    guard let first = providers.first else { return nil }
+    name = config.name
+    if providers.count == 1 {
+      record = { first.record($0) }
+    } else {
+      record = { event in for provider in providers { provider.record(event) } }
     }
   }
 
@@ -18,7 +24,7 @@ final class EventEmitter: Sendable {
     event.paginatorName = name
     event.page = page
     details(&event)
-    for provider in providers { provider.record(event) }
+    record(event)
   }
 
   /// Emits once the caller's lock is released.
@@ -31,10 +37,9 @@ final class EventEmitter: Sendable {
 
   @inline(never)
   func emitHit(_ page: PageID, in tier: PageOrigin, isPrefetch: Bool) {
-    emit(.hit, page) {
-      $0.tier = tier
-      $0.isPrefetch = isPrefetch
-    }
+    var event = PaginatorEvent(.hit)
+    (event.paginatorName, event.page, event.tier, event.isPrefetch) = (name, page, tier, isPrefetch)
+    record(event)
   }
 
   func emitEviction(of page: PageID?, from tier: PageOrigin, reason: PaginatorEvent.EvictionReason) {
