@@ -83,7 +83,7 @@
 
     @Test func publisherSourceConforms() async {
       let source = PublisherDataSource<Int>(firstKey: "0") { request in
-        Future { promise in
+        Future<PaginatorPage<Int>, any Error> { promise in
           nonisolated(unsafe) let promise = promise
           _ = offsetSource(count: 11).fetch(request) { promise($0) }
         }
