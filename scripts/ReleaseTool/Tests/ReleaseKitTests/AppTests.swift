@@ -75,7 +75,9 @@ struct AppTests {
   }
 
   func publish(_ bump: String) throws {
-    let run = checkout.run("release", bump, "--out", checkout.out.path)
+    try checkout.declare(bump)
+    try checkout.commit()
+    let run = checkout.run("release", "--out", checkout.out.path)
     try #require(run.passes(), "\(run)")
   }
 
@@ -84,7 +86,7 @@ struct AppTests {
   }
 
   @Test func modulesArePinnedOneByOne() throws {
-    try publish("core=minor")
+    try publish("core: minor")
     let app = try App(
       in: checkout, packages: [pin("core", as: second), pin("store-file", as: first)],
       products: ["PaginatorFileStore": "paginator-store-file", "PaginatorCore": "paginator-core"],
@@ -96,7 +98,7 @@ struct AppTests {
   }
 
   @Test func coreAloneFetchesAndLinksNothingElse() throws {
-    try publish("core=minor")
+    try publish("core: minor")
     let app = try App(
       in: checkout, packages: [pin("core", as: first)], products: ["PaginatorCore": "paginator-core"],
       source: Self.source(importing: "PaginatorCore", hasStore: false))
@@ -106,7 +108,7 @@ struct AppTests {
   }
 
   @Test func bomPackageForcesItsVersions() throws {
-    try publish("core=minor")
+    try publish("core: minor")
     let app = try App(
       in: checkout, packages: [pin("bom", as: first)], products: ["PaginatorBOM": "paginator-bom"],
       source: Self.source(importing: "PaginatorFileStore", hasStore: true))
@@ -118,7 +120,7 @@ struct AppTests {
   }
 
   @Test func rootPackageIsPinnedByItsCalendarTag() throws {
-    try publish("core=minor")
+    try publish("core: minor")
     let app = try App(
       in: checkout, packages: [(checkout.root, first.version)],
       products: ["PaginatorFileStore": "swift-paginator"],
@@ -129,7 +131,7 @@ struct AppTests {
   }
 
   @Test func incompatiblePairIsRefusedByTheResolverAndTheScript() throws {
-    try publish("core=major")
+    try publish("core: major")
     let pins = [pin("core", as: try checkout.bom()), pin("store-file", as: first)]
     let app = try App(
       in: checkout, packages: pins, products: ["PaginatorFileStore": "paginator-store-file"], source: "")

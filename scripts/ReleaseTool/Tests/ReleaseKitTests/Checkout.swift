@@ -75,7 +75,29 @@ final class Checkout {
     }
   }
 
-  /// The library as it is in the working tree, as a first release.
+  /// The small checkout with a third module, feed, which has core only through list.
+  static func chain() throws -> Checkout {
+    let checkout = try small()
+    try checkout.write(
+      "Modules/feed/Sources/Feed/Feed.swift",
+      "@_exported import List\npublic func top() -> String { hello() }\n")
+    try checkout.edit(
+      "Package.swift", "products: [", #"products: [.library(name: "Feed", targets: ["Feed"]), "#)
+    try checkout.edit(
+      "Package.swift", "targets: [\n",
+      #"targets: [.target(name: "Feed", dependencies: ["List"], path: "Modules/feed/Sources/Feed"),"#)
+    try checkout.edit("CHANGELOG.md", "core 1.0.0", "core 1.0.0, feed 1.0.0")
+    let first = Version(1, 0, 0)
+    try checkout.changeBOM {
+      $0.modules.append(
+        .init(name: "feed", version: first, product: "Feed", requires: ["list": first.compatibleRange]))
+    }
+    try checkout.git("add", "--all")
+    try checkout.git("commit", "--quiet", "--amend", "--no-edit")
+    return checkout
+  }
+
+  /// The library as it is in the working tree, as a first release, so with nothing pending.
   static func library() throws -> Checkout {
     let project = (0..<5).reduce(URL(fileURLWithPath: #filePath)) { url, _ in url.deletingLastPathComponent()
     }
@@ -92,6 +114,22 @@ final class Checkout {
     let status = runCommand(
       command, arguments, root: root, output: { lines.append($0) }, errors: { lines.append($0) })
     return Run(status: status, description: lines.joined(separator: "\n"))
+  }
+
+  func write(_ path: String, _ text: String) throws {
+    try (root / path).deletingLastPathComponent().makeFolder()
+    try (root / path).write(text)
+  }
+
+  /// Writes a pending change, without committing it.
+  func declare(_ bumps: String, note: String = "Something is new.", as name: String = "change") throws {
+    try write("changes/\(name).md", "---\n\(bumps)\n---\n\n\(note)\n")
+  }
+
+  /// Commits the working tree, with the note that a release needs.
+  func commitWithNote() throws {
+    try edit("CHANGELOG.md", "# Changelog\n", "# Changelog\n\n## Unreleased\n\n- A note.\n")
+    try commit()
   }
 
   func edit(_ path: String, _ old: String, _ new: String) throws {

@@ -75,17 +75,19 @@ struct CompatibilityTests {
 
   @Test func lowestSiblingsMustHaveWhatAModuleUses() throws {
     try checkout.addToCore("public func wave() -> String { \"\" }")
-    try checkout.commit()
+    try checkout.commitWithNote()
     #expect(checkout.run("release", "core=minor").passes())
     #expect(checkout.run("check-compatibility", "--lowest").passes(saying: "list builds against core 1.0.0"))
     try checkout.edit("Modules/list/Sources/List/List.swift", "greet(\"\")", "wave()")
-    try checkout.commit()
+    try checkout.commitWithNote()
     #expect(checkout.run("check-compatibility", "--lowest").fails(saying: "against core 1.0.0", "'wave'"))
     #expect(checkout.run("release", "list=patch").passes(saying: "list builds against core 1.1.0"))
   }
 
   @Test func pinsAreMatchedToABOM() throws {
+    try checkout.commitWithNote()
     #expect(checkout.run("release", "core=minor").passes())
+    try checkout.commitWithNote()
     #expect(checkout.run("release", "core=minor", "list=minor").passes())
     func check(_ core: String, _ list: String, _ others: [String: String] = [:]) throws -> Checkout.Run {
       try checkout.check(

@@ -21,7 +21,7 @@ struct GateTests {
     try checkout.editCore(change[0], change[1])
     #expect(checkout.run("api-diff").fails(saying: change[2], "core needs a major bump from 1.0.0, to 2.0.0"))
     try checkout.setCore(1, 1, 0)
-    #expect(checkout.run("api-diff").fails(saying: "the BOM has 1.1.0"))
+    #expect(checkout.run("api-diff").fails(saying: "the next BOM has 1.1.0"))
     try checkout.setCore(2, 0, 0)
     #expect(checkout.run("api-diff").passes(saying: change[2]))
   }
@@ -72,7 +72,7 @@ struct GateTests {
   @Test func whatThisPlatformCannotCompileIsComparedAsText() throws {
     try checkout.addToCore(
       "#if canImport(Nothing)\nextension Shape {\npublic func draw(\n  at: Int\n) { \"}\" }\n}\n#endif")
-    try checkout.commit()
+    try checkout.commitWithNote()
     #expect(
       checkout.run("release", "core=patch").fails(
         saying: "added [#if canImport(Nothing)] Shape: func draw(at: Int)"))

@@ -53,6 +53,7 @@ struct ReleaseTests {
   }
 
   @Test func majorBumpReachesTheModulesAbove() throws {
+    try checkout.commitWithNote()
     #expect(checkout.run("release", "core=major").passes(saying: "core 2.0.0, list 2.0.0"))
     #expect(try checkout.bom()["list"]?.requires == ["core": Version(2, 0, 0)..<Version(3, 0, 0)])
   }
@@ -75,6 +76,7 @@ struct ReleaseTests {
   }
 
   @Test func dryRunChangesNothing() throws {
+    try checkout.commitWithNote()
     try expectNothingChanges {
       checkout.run("release", "core=minor", "--dry-run", "--out", checkout.out.path)
         .passes(saying: "Would commit", "core/1.1.0", "paginator-core.git at 1.0.0, 1.1.0")
@@ -82,11 +84,18 @@ struct ReleaseTests {
     #expect(!checkout.out.exists)
   }
 
+  @Test func releaseWithoutNotesIsRefused() throws {
+    try expectNothingChanges { checkout.run("release", "core=patch").fails(saying: "has no notes") }
+    try checkout.edit("CHANGELOG.md", "## 2020", "## Unreleased\n\n### Fixed\n\n-\n\n## 2020")
+    try checkout.commit()
+    try expectNothingChanges { checkout.run("release", "core=patch").fails(saying: "has no notes") }
+  }
+
   @Test func dirtyTreeAndFailedChecksAreRefused() throws {
     try (checkout.root / "notes.txt").write("")
     try expectNothingChanges { checkout.run("release").fails(saying: "dirty", "notes.txt") }
     try checkout.editCore("case red", "case red, blue")
-    try checkout.commit()
+    try checkout.commitWithNote()
     try expectNothingChanges { checkout.run("release", "core=minor").fails(saying: "major bump") }
     try checkout.edit("CHANGELOG.md", "list 1.0.0", "")
     try checkout.commit()
@@ -104,19 +113,23 @@ struct ReleaseTests {
     try checkout.commit()
     try expectNothingChanges { checkout.run("release").fails(saying: "core 1.0.1 needed a major", mistake) }
     try checkout.changeBOM { $0.withdrawn = [mistake] }
-    try checkout.commit()
+    try checkout.commitWithNote()
     #expect(checkout.run("release", "list=patch").passes())
     #expect(try checkout.git("tag", "--list", "core/*").lines == ["core/1.0.0", "core/1.1.0"])
     #expect(try checkout.bom().withdrawn == [mistake])
   }
 
   @Test func failedCommitLeavesTheFilesAsTheyWere() throws {
+    try checkout.declare("list: patch")
+    try checkout.commit()
     try checkout.git("config", "user.name", "")
     try expectNothingChanges { checkout.run("release", "core=patch").fails(saying: "empty ident") }
   }
 
   @Test func publishedTagNeverMoves() throws {
     let out = checkout.out.path
+    try checkout.edit("CHANGELOG.md", "## 2020", "## Unreleased\n\n- A note.\n\n## 2020")
+    try checkout.git("commit", "--quiet", "--all", "--amend", "--no-edit")
     #expect(checkout.run("release", "--out", out).passes())
     try expectNothingChanges {
       checkout.run("release", "core=patch", "--out", out, "--base-url", "https://git.example").fails(
@@ -143,15 +156,17 @@ struct ReleaseTests {
     #expect(try origin("tag") + core("tag") == "")
     #expect(checkout.run("release", out, base, "--push").passes())
     try FileManager.default.removeItem(at: checkout.out)
+    try checkout.commitWithNote()
     #expect(checkout.run("release", "core=patch", out, base, "--push").passes())
     #expect(try core("tag").lines == ["1.0.0", "1.0.1"] && origin("tag").contains("core/1.0.1"))
     #expect(origin.resolve("main") == checkout.git.resolve("HEAD"))
 
     try origin("tag", "core/1.0.2", "main")
+    try checkout.commitWithNote()
     try expectNothingChanges {
       checkout.run("release", "core=patch", "--push").fails(saying: "core/1.0.2 is on")
     }
-    try checkout.git("reset", "--quiet", "--hard", "HEAD~")
+    try checkout.git("reset", "--quiet", "--hard", "HEAD~2")
     try expectNothingChanges {
       checkout.run("release", "list=patch", "--push").fails(saying: "this clone lacks")
     }

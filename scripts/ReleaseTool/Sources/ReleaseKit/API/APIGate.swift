@@ -57,9 +57,10 @@ struct APIGate {
         report((["\(name): \(verdict)"] + changes.map { "  \($0.bump)  \($0.text)" }).joined(separator: "\n"))
       }
       guard !isEnough else { continue }
+      let isNew = project.history.release(of: current.module) == nil
       return Problem(
-        "\(name) needs a \(needed) bump from \(release.version), to \(release.version.bumped(needed)), and the BOM has \(current.version).",
-        mend: "undo the change, or commit it and run `scripts/release \(name)=\(needed)`.")
+        "\(name) needs a \(needed) bump from \(release.version), to \(release.version.bumped(needed)), and the \(isNew ? "next " : "")BOM has \(current.version).",
+        mend: "undo the change, or declare \"\(name): \(needed)\" in a file in \(PendingChange.folder)/.")
     }
     return nil
   }

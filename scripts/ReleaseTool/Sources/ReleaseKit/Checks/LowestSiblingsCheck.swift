@@ -17,7 +17,7 @@ struct LowestSiblingsCheck {
         return Problem(
           "\(module.name) does not build against \(titles).\n\(failure)",
           mend:
-            "raise its ranges to the versions that have what it uses. scripts/release does so for a module that it bumps."
+            "in \(PendingChange.folder)/, declare a minor bump of a sibling whose unreleased API it uses. If that API is released, declare a patch of \(module.name), which raises its ranges."
         )
       }
     }
@@ -38,8 +38,16 @@ struct LowestSiblingsCheck {
         throw Failure(
           "No release of \(name) lies in all of \(ranges.listed), as \(module.name)'s lowest siblings need.")
       }
-      chosen.insert(lowest, at: 0)
+      chosen.insert(withPromisedAPI(lowest), at: 0)
     }
     return chosen
+  }
+
+  /// An unreleased patch may add no API, so the release before it stands in for the working tree.
+  private func withPromisedAPI(_ sibling: ModuleRevision) -> ModuleRevision {
+    guard sibling.revision.commit == nil, let last = project.history.releases(of: sibling.module.name).last,
+      sibling.version.bump(since: last.version) == .patch
+    else { return sibling }
+    return ModuleRevision(module: sibling.module, revision: last.revision)
   }
 }

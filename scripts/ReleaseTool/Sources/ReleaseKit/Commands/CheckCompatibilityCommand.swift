@@ -5,9 +5,10 @@ struct CheckCompatibilityCommand: Command {
     Usage: scripts/check-compatibility [--lowest] [PACKAGE.RESOLVED]
 
     Checks that BOM.json is well formed, follows on from earlier releases, and agrees with Package.swift,
-    Modules/ and CHANGELOG.md.
+    Modules/ and CHANGELOG.md, and that the pending changes in changes/ are well formed.
 
-      --lowest          Also build each module against the lowest siblings that its ranges allow.
+      --lowest          Also build each module against the lowest siblings that its ranges allow,
+                        once the pending changes are released.
       PACKAGE.RESOLVED  Instead, say whether an app's pins work together, and which BOM they match.
     """
 
@@ -32,9 +33,14 @@ struct CheckCompatibilityCommand: Command {
     }
     var problems: [Problem] = []
     let bom = try project.bom(problems: &problems)
+    _ = try PendingChange.all(in: project.root, for: bom, problems: &problems)
     try (problems + project.inconsistencies(of: bom, changelog: project.changelog())).throwIfAny()
+    let next = try ReleasePlan(after: bom, in: project).bom
+    if next != bom {
+      report("The pending changes would release \(next.modules(changedSince: bom).map(\.title).listed).")
+    }
     if arguments.flags.contains("--lowest") {
-      try LowestSiblingsCheck(project: project, bom: bom, report: report).problems().throwIfAny()
+      try LowestSiblingsCheck(project: project, bom: next, report: report).problems().throwIfAny()
     }
     report("BOM \(bom.version) is consistent: \(bom.modules.map(\.title).listed).")
   }

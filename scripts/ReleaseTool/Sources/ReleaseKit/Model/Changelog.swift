@@ -4,6 +4,7 @@ import Foundation
 /// versions. Notes for the next release wait under "Unreleased".
 struct Changelog {
   static let fileName = "CHANGELOG.md"
+  private static let unreleasedSection = #"(?ms)^## Unreleased[^\n]*\n?(.*?)(?=^## |\z)"#
 
   private(set) var text: String
 
@@ -19,15 +20,28 @@ struct Changelog {
     }
   }
 
-  /// Adds a release, which takes over the unreleased notes.
-  mutating func add(_ version: Version, modules: [BOM.Module]) {
-    let unreleased = #"(?ms)^## Unreleased[^\n]*\n?(.*?)(?=^## |\z)"#
-    let notes = text.groups(of: unreleased).first?[1].trimmed ?? ""
-    let rest = text.replacing(pattern: unreleased, with: "")
+  var unreleasedNotes: String { text.groups(of: Self.unreleasedSection).first?[1].trimmed ?? "" }
+
+  /// Whether `notes` hold more than headings and empty list items.
+  static func saysSomething(_ notes: String) -> Bool {
+    notes.lines.contains { !$0.matches(#"^(#+ .*|[-*\s]*)$"#) }
+  }
+
+  /// Adds a release, which lists `notes` and then takes over the unreleased ones.
+  mutating func add(_ version: Version, modules: [BOM.Module], notes: [String]) {
+    let rest = text.replacing(pattern: Self.unreleasedSection, with: "")
     let start = rest.range(of: "(?m)^## ", options: .regularExpression)?.lowerBound ?? rest.endIndex
     let parts = [
-      String(rest[..<start]), "## \(version)", modules.map(\.title).listed, notes, String(rest[start...]),
+      String(rest[..<start]), "## \(version)", modules.map(\.title).listed,
+      notes.map(Self.listItems).joined(separator: "\n"), unreleasedNotes, String(rest[start...]),
     ]
     text = parts.map(\.trimmed).filter { !$0.isEmpty }.joined(separator: "\n\n") + "\n"
+  }
+
+  /// A note that is a list stays one. Later lines are indented, so that none can pass for a release's heading.
+  private static func listItems(_ note: String) -> String {
+    note.hasPrefix("- ")
+      ? note.replacing(pattern: #"\n(?![-\s])"#, with: "\n  ")
+      : "- " + note.replacing(pattern: #"\n(?!\n)"#, with: "\n  ")
   }
 }

@@ -14,7 +14,11 @@ struct Release {
   func run(in project: Project) throws {
     try requireCleanClone(project)
     let current = try project.wellFormedBOM()
-    let (bom, changelog) = try nextVersions(after: current, in: project)
+    let plan = try ReleasePlan(after: current, in: project, requested: bumps, on: date)
+    let (bom, changelog) = (plan.bom, try changelog(for: plan, after: current, in: project))
+    for module in plan.changedModules where bom == current {
+      report("\(module.name) has changed since \(module.version). To release that, add \(module.name)=patch.")
+    }
     try project.inconsistencies(of: bom, changelog: changelog).throwIfAny()
     let gate = APIGate(project: project, bom: bom, report: report)
     try
@@ -31,10 +35,8 @@ struct Release {
     try (tags.conflicts(remote: remote) + repositories.flatMap { try $0.conflicts() }).throwIfAny()
 
     if bom != current {
-      try step(
-        "commit BOM \(bom.version): \(bom.modules.filter { !current.modules.contains($0) }.map(\.title).listed)"
-      ) {
-        try commit(bom, changelog, in: project)
+      try step("commit BOM \(bom.version): \(bom.modules(changedSince: current).map(\.title).listed)") {
+        try commit(plan, changelog, in: project)
       }
     }
     if let commit = project.history.boms.last?.commit, bom == current, commit != project.git.resolve("HEAD") {
@@ -83,36 +85,28 @@ struct Release {
     throw Failure("\(remote) has commits that this clone lacks. Merge them first.")
   }
 
-  private func nextVersions(after bom: BOM, in project: Project) throws -> (BOM, Changelog) {
-    var (bumps, changelog) = (bumps, try project.changelog())
-    _ = try bom.modules(named: Array(bumps.keys))
-    let changed = try bom.modules.filter {
-      try project.history.release(of: $0).map {
-        try project.hasChanged($0.module.sourcesPath, since: $0.revision)
-      } ?? false
+  private func changelog(for plan: ReleasePlan, after current: BOM, in project: Project) throws -> Changelog {
+    var changelog = try project.changelog()
+    guard plan.bom != current else { return changelog }
+    guard !plan.changes.isEmpty || Changelog.saysSomething(changelog.unreleasedNotes) else {
+      throw Failure(
+        "The release has no notes. Declare a change in \(PendingChange.folder)/, or write them under \"## Unreleased\" in \(Changelog.fileName)."
+      )
     }
-    guard !bumps.isEmpty else {
-      for module in changed {
-        report(
-          "\(module.name) has changed since \(module.version). To release that, add \(module.name)=patch.")
-      }
-      return (bom, changelog)
-    }
-    // The root package's tag will hold these changes, so the modules' own packages get them too.
-    for module in changed where bumps[module.name] == nil { bumps[module.name] = .patch }
-    let next = bom.bumped(bumps, on: date)
-    changelog.add(next.version, modules: next.modules.filter { !bom.modules.contains($0) })
-    return (next, changelog)
+    changelog.add(
+      plan.bom.version, modules: plan.bom.modules(changedSince: current), notes: plan.changes.map(\.note))
+    return changelog
   }
 
-  private func commit(_ bom: BOM, _ changelog: Changelog, in project: Project) throws {
+  private func commit(_ plan: ReleasePlan, _ changelog: Changelog, in project: Project) throws {
+    let paths = [BOM.fileName, Changelog.fileName] + (plan.changes.isEmpty ? [] : [PendingChange.folder])
     do {
-      try (project.root / BOM.fileName).write(bom.json)
+      try (project.root / BOM.fileName).write(plan.bom.json)
       try (project.root / Changelog.fileName).write(changelog.text)
-      try project.git(
-        "commit", "--quiet", "--message", "Release \(bom.version)", "--", BOM.fileName, Changelog.fileName)
+      for change in plan.changes { try project.git.remove(change.path) }
+      try project.git.commit(paths, message: "Release \(plan.bom.version)")
     } catch {
-      try project.git("checkout", "HEAD", "--", BOM.fileName, Changelog.fileName)
+      try project.git.restore(paths)
       throw error
     }
   }

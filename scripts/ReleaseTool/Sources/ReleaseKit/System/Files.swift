@@ -25,11 +25,14 @@ extension URL {
     return FileManager.default.fileExists(atPath: path, isDirectory: &isFolder) && isFolder.boolValue
   }
 
-  /// The names of the folders in this one.
-  var subfolders: [String] {
-    ((try? FileManager.default.contentsOfDirectory(atPath: path)) ?? [])
-      .filter { !$0.hasPrefix(".") && (self / $0).isFolder }.sorted()
+  /// The names of the files and folders in this one, apart from hidden ones.
+  var visibleNames: [String] {
+    ((try? FileManager.default.contentsOfDirectory(atPath: path)) ?? []).filter { !$0.hasPrefix(".") }
+      .sorted()
   }
+
+  /// The names of the folders in this one.
+  var subfolders: [String] { visibleNames.filter { (self / $0).isFolder } }
 
   /// The Swift files in this folder and below.
   var swiftFiles: [URL] {

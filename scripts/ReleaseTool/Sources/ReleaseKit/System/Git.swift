@@ -21,6 +21,18 @@ struct Git {
 
   func commit(ofTag tag: String) -> String? { resolve("refs/tags/\(tag)^{commit}") }
 
+  /// Deletes a file, and fails if it is not tracked.
+  func remove(_ path: String) throws { try self("--literal-pathspecs", "rm", "--quiet", "--", path) }
+
+  func commit(_ paths: [String], message: String) throws {
+    try Program.output(of: command(["commit", "--quiet", "--message", message, "--"] + paths))
+  }
+
+  /// Puts `paths` back as they are in HEAD.
+  func restore(_ paths: [String]) throws {
+    try Program.output(of: command(["checkout", "HEAD", "--"] + paths))
+  }
+
   /// Pushes all of `references` or none. It never forces, so a remote's tags cannot move.
   func push(_ references: [String], to remote: String) throws {
     try Program.output(of: command(["push", "--quiet", "--atomic", "--", remote] + references))

@@ -1,6 +1,13 @@
 import Foundation
 
 extension String {
+  /// Reads UTF-8, or UTF-16 with a byte order mark. The mark is dropped, and every line ends in "\n".
+  init?(savedByAnEditor data: Data) {
+    let isUTF16 = data.starts(with: [0xFF, 0xFE]) || data.starts(with: [0xFE, 0xFF])
+    guard let text = String(data: data, encoding: isUTF16 ? .utf16 : .utf8) else { return nil }
+    self = text.replacing(pattern: #"\A\uFEFF"#, with: "").replacing(pattern: #"\r\n?"#, with: "\n")
+  }
+
   var trimmed: String { trimmingCharacters(in: .whitespacesAndNewlines) }
 
   var lines: [String] { split(whereSeparator: \.isNewline).map(String.init) }
