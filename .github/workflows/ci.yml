@@ -7,7 +7,7 @@ on:
   workflow_dispatch:
     inputs:
       release:
-        description: Publish the versions in BOM.json once everything has passed
+        description: Release the pending changes and publish BOM.json once everything has passed
         type: boolean
         default: false
 
@@ -75,6 +75,9 @@ jobs:
           RELEASE_TOKEN: ${{ secrets.RELEASE_TOKEN }}
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          # Pending changes make a release commit, which needs an author.
+          git config --global user.name "$GITHUB_ACTOR"
+          git config --global user.email "$GITHUB_ACTOR@users.noreply.github.com"
           # The helper reads the token when it is asked, so the token is in no URL and no file.
           git config --global credential.helper "!f() { echo username=x-access-token; echo \"password=\$RELEASE_TOKEN\"; }; f"
           scripts/release --out "$(mktemp -d)" --base-url "${BASE_URL:?set the variable MODULES_BASE_URL}" --push
