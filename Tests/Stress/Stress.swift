@@ -11,15 +11,20 @@ enum Stress {
     let numbers = arguments.dropFirst().compactMap { Int($0) }
     do {
       switch (arguments.first, numbers.count) {
-      case ("simulate", 1...2):
+      case ("simulate", 1...2), ("list", 1...2):
         let first = numbers.count == 2 ? numbers[1] : 0
-        for seed in first..<first + max(numbers[0], 0) { try Simulation.run(seed: seed) }
+        let seeds = first..<first + max(numbers[0], 0)
+        if arguments.first == "list" {
+          try ListModel.run(seeds: seeds)
+        } else {
+          for seed in seeds { try Simulation.run(seed: seed) }
+        }
         print("\(numbers[0]) seeds kept every invariant.")
       case ("threads", 0): print(try ThreadStress().run())
       case ("limits", 0): print(try Limits.run(floods: arguments.dropFirst().compactMap(URL.init(string:))))
       default:
         throw Violation(
-          description: "Usage: paginator-stress simulate COUNT [FIRST-SEED] | threads | limits [URL...]")
+          description: "Usage: paginator-stress simulate|list COUNT [FIRST-SEED] | threads | limits [URL...]")
       }
     } catch {
       print(error)

@@ -1,0 +1,227 @@
+import Foundation
+import PaginatorList
+import PaginatorTesting
+import TestSupport
+
+/// A row that knows which call gave it.
+struct ModelRow: Identifiable, Sendable {
+  let id: Int
+  var call: Int
+  var isLiked = false
+}
+
+/// A feed that changes between any two calls, and remembers enough to say what a list should have seen.
+/// `Sendable` is guarded by the stepped clock, which runs everything on one thread.
+final class BusyServer: @unchecked Sendable {
+  struct Record {
+    /// Its place in the feed's order, which a cursor names.
+    var rank: Double
+    /// How many calls came before it.
+    let bornAfter: Int
+    var hasMoved = false
+    var isDeleted = false
+  }
+
+  let setup: Scenario.Setup
+  /// By ID.
+  private(set) var records: [Record] = []
+  private(set) var feed: [Int] = []
+  private(set) var calls = 0
+  /// The rows of each call's reply.
+  private(set) var replies: [Int: Set<Int>] = [:]
+  private(set) var hasChanged = false
+  var isOffline = false
+  var readRows: Set<Int> = []
+  var log: ((String) -> Void)?
+  private let clock: ManualPaginatorClock
+  private var pins: [Int] = []
+  private var armed: [(call: Int, burst: Scenario.Burst, salt: Int)] = []
+  private var cursorEpoch = 0
+
+  init(_ setup: Scenario.Setup, clock: ManualPaginatorClock) {
+    self.setup = setup
+    self.clock = clock
+    records = (0..<setup.rowCount).map { Record(rank: Double($0), bornAfter: 0) }
+    feed = Array(records.indices)
+    guard setup.source != .collection else { return }
+    for index in 0..<setup.pinnedRows {
+      // One that every reply repeats has no single place, just as one that has moved.
+      records.append(Record(rank: Double(index) - 1e9, bornAfter: 0, hasMoved: setup.pinsEveryReply))
+      pins.append(records.count - 1)
+    }
+    if !setup.pinsEveryReply { feed = pins + feed }
+  }
+
+  var source: any PaginatorDataSource<ModelRow> {
+    switch setup.source {
+    case .checkedOffsets: offsets(checksOverlap: true, givesTotal: true)
+    case .checkedOffsetsWithoutTotal: offsets(checksOverlap: true, givesTotal: false)
+    case .offsets: offsets(checksOverlap: false, givesTotal: true)
+    case .offsetsWithoutTotal: offsets(checksOverlap: false, givesTotal: false)
+    case .pageNumbers: pageNumbers(givesTotal: true)
+    case .pageNumbersWithoutTotal: pageNumbers(givesTotal: false)
+    case .cursors: cursors(.all)
+    case .forwardCursors: cursors(.forward)
+    case .backwardCursors: cursors(.backward)
+    case .collection: CollectionDataSource(feed.map { ModelRow(id: $0, call: 0) })
+    }
+  }
+
+  // MARK: - Changes
+
+  func arm(_ burst: Scenario.Burst, afterCalls count: Int, salt: Int) {
+    guard setup.source != .collection else { return }
+    if count == 0 { apply(burst, salt: salt) } else { armed.append((calls + count, burst, salt)) }
+  }
+
+  func disarm() { armed = [] }
+
+  /// Adds rows before the one at `index`, though never before a pinned one.
+  @discardableResult
+  func add(_ count: Int, at index: Int) -> [Int] {
+    let ids = Array(records.count..<records.count + count)
+    records += ids.map { _ in Record(rank: 0, bornAfter: calls) }
+    place(ids, at: index)
+    return ids
+  }
+
+  func delete(_ ids: some Sequence<Int>) {
+    for id in ids where !pins.contains(id) { records[id].isDeleted = true }
+    feed.removeAll { records[$0].isDeleted }
+    hasChanged = true
+  }
+
+  func isPinned(_ id: Int) -> Bool { pins.contains(id) }
+
+  private func place(_ ids: [Int], at wanted: Int) {
+    let index = min(max(wanted, setup.pinsEveryReply ? 0 : pins.count), feed.count)
+    let above = index > 0 && !isPinned(feed[index - 1]) ? records[feed[index - 1]].rank : nil
+    // Beside the ranks of deleted rows too, so that no two rows ever share one.
+    let ranks = records.indices.filter { !isPinned($0) && !ids.contains($0) }.map { records[$0].rank }
+    let low = index == feed.count ? ranks.max() ?? 0 : above ?? (ranks.min() ?? 0) - 100
+    let high = ranks.filter { $0 > low }.min() ?? low + 100
+    for (offset, id) in ids.enumerated() {
+      records[id].rank = low + (high - low) * Double(offset + 1) / Double(ids.count + 1)
+    }
+    feed.insert(contentsOf: ids, at: index)
+    hasChanged = true
+  }
+
+  private func apply(_ burst: Scenario.Burst, salt: Int) {
+    var random = SeededRandom(seed: salt)
+    let index = { (place: Double) in Int(place * Double(self.feed.count)) }
+    switch burst {
+    case .addAtTop(let count): add(count, at: 0)
+    case .addAtBottom(let count): add(count, at: .max)
+    case .addTogether(let count, let place): add(count, at: index(place))
+    case .addScattered(let count): for _ in 0..<count { add(1, at: random.int(below: feed.count + 1)) }
+    case .deleteAtTop(let count): delete(feed.prefix(count))
+    case .deleteTogether(let count, let place): delete(feed.dropFirst(index(place)).prefix(count))
+    case .deleteScattered(let count): delete(feed.shuffled(using: &random).prefix(min(count, feed.count / 2)))
+    case .dropRead: delete(readRows)
+    case .rerank(let count):
+      for id in feed.shuffled(using: &random).prefix(count) where !isPinned(id) {
+        feed.removeAll { $0 == id }
+        records[id].hasMoved = true
+        place([id], at: random.chance(0.5) ? 0 : random.int(below: feed.count + 1))
+      }
+    case .expireCursors: if !setup.hasStableKeys { cursorEpoch += 1 }
+    }
+    log?("  the server does \(burst): \(feed.runs)")
+  }
+
+  // MARK: - Sources
+
+  private func offsets(checksOverlap: Bool, givesTotal: Bool) -> OffsetDataSource<ModelRow> {
+    OffsetDataSource(checksOverlap: checksOverlap) { offset, limit, _, completion in
+      self.answer("\(limit) at \(offset)", completion) {
+        self.slice(at: offset, limit: limit, givesTotal: givesTotal)
+      }
+    }
+  }
+
+  private func pageNumbers(givesTotal: Bool) -> PageNumberDataSource<ModelRow> {
+    PageNumberDataSource { page, size, _, completion in
+      self.answer("page \(page)", completion) {
+        self.slice(at: (page - 1) * min(size, self.setup.cap ?? size), limit: size, givesTotal: givesTotal)
+      }
+    }
+  }
+
+  private func cursors(_ directions: PageDirections) -> CursorDataSource<ModelRow> {
+    CursorDataSource(hasStableKeys: setup.hasStableKeys, isDirectional: true) {
+      cursor, way, limit, _, completion in
+      self.answer("\(way) from \(cursor ?? "the first key")", completion) {
+        var slice = try self.slice(
+          from: cursor, toward: cursor == nil && directions == .backward ? .backward : way, limit: limit)
+        if !directions.contains(.forward) { slice.next = nil }
+        if !directions.contains(.backward) { slice.previous = nil }
+        return slice
+      }
+    }
+  }
+
+  private func answer<Slice: Sendable>(
+    _ request: String, _ completion: @escaping @Sendable (Result<Slice, any Error>) -> Void,
+    _ make: () throws -> Slice
+  ) -> PaginatorExecution {
+    for (_, burst, salt) in armed.filter({ $0.call <= calls }) { apply(burst, salt: salt) }
+    armed.removeAll { $0.call <= calls }
+    calls += 1
+    log?("  call \(calls): \(request)")
+    let result = isOffline ? .failure(offline) : Result { try make() }
+    return clock.schedule(after: .milliseconds(setup.latencyMilliseconds)) { completion(result) }
+  }
+
+  private func rows(_ ids: some Sequence<Int>) -> [ModelRow] {
+    let ids = (setup.pinsEveryReply ? pins : []) + ids
+    replies[calls] = Set(ids)
+    log?("    gives \(ids.runs) of \(feed.count)")
+    return ids.map { ModelRow(id: $0, call: calls) }
+  }
+
+  private func slice(at offset: Int, limit: Int, givesTotal: Bool) -> PageSlice<ModelRow> {
+    // Extra rows that fit under the limit of a capped reply cannot be told from the feed's own.
+    let cap =
+      setup.pinsEveryReply && setup.source != .pageNumbers && setup.source != .pageNumbersWithoutTotal
+      ? nil : setup.cap
+    let ids = feed.dropFirst(offset).prefix(min(limit, cap ?? limit))
+    var slice = PageSlice(rows(ids), totalCount: givesTotal ? feed.count : nil)
+    if setup.pinsEveryReply { slice.hasMore = offset + ids.count < feed.count }
+    return slice
+  }
+
+  private func slice(from cursor: String?, toward direction: PageDirection, limit: Int) throws -> CursorSlice<
+    ModelRow
+  > {
+    let parts = cursor?.split(separator: "/").compactMap { Double($0) }
+    if let parts, parts.first != Double(cursorEpoch) { throw PaginatorError(.invalidKey) }
+    let bound = parts?.last ?? (direction == .forward ? -.infinity : .infinity)
+    let (limit, rank) = (min(limit, setup.cap ?? limit), { (id: Int) in self.records[id].rank })
+    let ids =
+      direction == .forward
+      ? feed.filter { rank($0) > bound }.prefix(limit) : feed.filter { rank($0) < bound }.suffix(limit)
+    let low = ids.first.map(rank) ?? (direction == .forward ? bound.nextUp : bound)
+    let high = ids.last.map(rank) ?? low.nextDown
+    return CursorSlice(
+      rows(ids), previous: feed.contains { rank($0) < low } ? "\(cursorEpoch)/\(low)" : nil,
+      next: feed.contains { rank($0) > high } ? "\(cursorEpoch)/\(high)" : nil)
+  }
+}
+
+extension [Int] {
+  /// As in "1-5 9 12-14".
+  var runs: String {
+    var runs: [ClosedRange<Int>] = []
+    for id in self {
+      if let last = runs.last, last.upperBound + 1 == id {
+        runs[runs.count - 1] = last.lowerBound...id
+      } else {
+        runs.append(id...id)
+      }
+    }
+    return "["
+      + runs.map { $0.count == 1 ? "\($0.lowerBound)" : "\($0.lowerBound)-\($0.upperBound)" }.joined(
+        separator: " ") + "]"
+  }
+}

@@ -1,0 +1,267 @@
+import Foundation
+import PaginatorList
+import PaginatorTesting
+import TestSupport
+
+/// An app with one list on a simulated screen, which acts out a scenario and checks the list as it goes.
+final class ModelApp {
+  /// More than reading the longest feed several times over.
+  private static let runawayCalls = 3000
+
+  static let runaway = "it loads for ever"
+
+  private let setup: Scenario.Setup
+  private let clock = ManualPaginatorClock(mode: .stepped)
+  private let store = InMemoryPageStore<ModelRow>()
+  private let server: BusyServer
+  private let log: ((String) -> Void)?
+  private var paginator: CallbackPaginator<ModelRow>
+  private var list: PagedListOf<ModelRow>
+  private var screen: SimulatedScreen
+  private var published = Box<[PagedListSnapshot<ModelRow, Int>]>([])
+  private var everShown: Set<Int> = []
+  private var snapshotCount = 0
+  private var filter = 1
+  private var pending: [(edit: PagedPendingEdit<ModelRow>, id: Int)] = []
+  private var lastDraft = 0
+  /// The commands under way by which the app itself may take the reader's rows away.
+  private var takers = Box(0)
+  /// Such a command has ended, and the screen has not been laid out since.
+  private var wasTaken = Box(false)
+  /// What the app's own load has dropped is not prefetched until the reader moves.
+  private var mayRest = false
+
+  init(_ setup: Scenario.Setup, log: ((String) -> Void)?) {
+    (self.setup, self.log) = (setup, log)
+    server = BusyServer(setup, clock: clock)
+    server.log = log
+    screen = SimulatedScreen(height: setup.height)
+    (paginator, list) = Self.launch(server, store: store, clock: clock)
+  }
+
+  func run(_ steps: [Scenario.Step]) throws {
+    try open(at: nil)
+    for step in steps {
+      log?("\(step)")
+      try perform(step)
+      try layOut()
+    }
+    log?("the server goes quiet, and the reader reads to the end")
+    try readToTheEnd()
+  }
+
+  private static func launch(
+    _ server: BusyServer, store: InMemoryPageStore<ModelRow>, clock: ManualPaginatorClock
+  )
+    -> (CallbackPaginator<ModelRow>, PagedListOf<ModelRow>)
+  {
+    var (config, listConfig) = (PaginatorConfig(), PagedListConfig())
+    (config.clock, config.retryPolicy, config.attemptTimeout) = (clock, .never, nil)
+    config.inMemoryEvictionStrategy = .lru(maxPages: 8)
+    listConfig.maxPages = server.setup.maxPages
+    listConfig.prefetch = server.setup.prefetches ? .adaptive() : .off
+    // Giving up on a run of hidden rows is a promise of its own, and would excuse an unfilled screen.
+    listConfig.maxEmptyPages = 1000
+    let paginator = CallbackPaginator(dataSource: server.source, store: store, config: config)
+    return (paginator, PagedList(paginator, pageSize: server.setup.pageSize, config: listConfig))
+  }
+
+  private var newestEnd: SimulatedScreen.Destination { setup.source == .backwardCursors ? .bottom : .top }
+
+  private func open(at position: PagedListPosition<Int>?) throws {
+    (published, takers, pending, filter) = (Box([]), Box(0), [], 1)
+    screen = SimulatedScreen(
+      height: screen.height, destination: position?.anchor.map { .row($0) } ?? newestEnd)
+    list.observe { [published, group = paginator.group] snapshot in
+      published.append(snapshot)
+      // A list that loads from its caches for ever would hang the run instead of failing it.
+      if published.value.count == Self.runawayCalls { group.purge { _ in } }
+    }
+    list.perform(position.map { .start(at: $0) } ?? .start)
+    try layOut()
+  }
+
+  private func perform(_ step: Scenario.Step) throws {
+    switch step {
+    case .scroll(let distance):
+      for _ in 0..<abs(distance) {
+        try wait(.milliseconds(40))
+        try layOut(scrollingBy: distance.signum())
+      }
+    case .resize(let height): screen.height = height
+    case .wait(let milliseconds): try wait(.milliseconds(milliseconds))
+    case .rest: try rest()
+    case .burst(let burst, let calls, let salt): server.arm(burst, afterCalls: calls, salt: salt)
+    case .command(let command): perform(command)
+    case .edit(let edit, let row):
+      perform(edit, on: screen.rows.isEmpty ? nil : screen.rows[row % screen.rows.count])
+    case .filter(let share):
+      filter = share
+      list.setFilter { $0.id % share == 0 }
+    case .offline(let isOffline): server.isOffline = isOffline
+    case .relaunch(let seconds):
+      let saved = try JSONEncoder().encode(list.position)
+      (paginator, list) = Self.launch(server, store: store, clock: clock)
+      clock.advance(by: .seconds(seconds))
+      try open(at: try JSONDecoder().decode(PagedListPosition<Int>?.self, from: saved))
+    }
+  }
+
+  private func perform(_ command: Scenario.Command) {
+    func take(_ command: PagedListCommand<Int>, if mayTake: Bool) {
+      guard mayTake else { return _ = list.perform(command) }
+      takers.value += 1
+      list.perform(command) { [takers, wasTaken] in (takers.value, wasTaken.value) = (takers.value - 1, true)
+      }
+    }
+    switch command {
+    case .loadNext, .loadPrevious:
+      take(command == .loadNext ? .loadNext : .loadPrevious, if: setup.maxPages != nil)
+    case .refresh: take(.refresh, if: true)
+    case .refreshInPlace: take(.refreshInPlace, if: false)
+    case .retry: take(.retry, if: setup.maxPages != nil || list.snapshot.refresh.error != nil)
+    // At an edge that has not ended, a catch-up is a plain load.
+    case .catchUpAtStart:
+      take(.catchUp(.backward), if: setup.maxPages != nil && list.snapshot.previous.hasMore)
+    case .catchUpAtEnd: take(.catchUp(.forward), if: setup.maxPages != nil && list.snapshot.next.hasMore)
+    case .invalidate: paginator.invalidate()
+    }
+  }
+
+  /// The server agrees to each committed edit at once.
+  private func perform(_ edit: Scenario.Edit, on row: Int?) {
+    let canChange = setup.source != .collection
+    let id = row.flatMap { $0 >= 0 && !server.isPinned($0) ? $0 : nil }
+    switch edit {
+    case .like: if let id { list.update(id) { $0.isLiked = true } }
+    case .remove:
+      guard let id, canChange, setup.drift != .growing else { return }
+      server.delete([id])
+      list.remove(id)
+    case .pushAtStart, .pushAtEnd:
+      guard canChange, setup.drift != .shrinking, edit == .pushAtEnd || setup.pinnedRows == 0 else { return }
+      let id = server.add(1, at: edit == .pushAtEnd ? .max : 0)[0]
+      log?("  pushes \(id)")
+      list.insert(ModelRow(id: id, call: server.calls), at: edit == .pushAtEnd ? .end : .start)
+    case .beginRemove: if let id { pending.append((list.beginRemove(id), id)) }
+    case .beginDraft:
+      lastDraft -= 1
+      let draft = ModelRow(id: lastDraft, call: .max)
+      pending.append((list.beginInsert(draft, at: lastDraft % 2 == 0 ? .start : .end), lastDraft))
+    case .rollBack: pending.popLast()?.edit.rollBack()
+    }
+  }
+
+  private func isHidden(_ id: Int) -> Bool { id % filter != 0 || pending.contains { $0.id == id } }
+
+  /// Checks what the list has published, and shows it, until rows stop appearing.
+  private func layOut(scrollingBy distance: Int = 0) throws {
+    var distance = distance
+    while true {
+      clock.settle()
+      let check = SnapshotCheck(server: server, everShown: everShown, isHidden: isHidden)
+      for snapshot in published.update({ all in
+        defer { all = [] }
+        return all
+      }) {
+        log?("  -> \(snapshot.summary)")
+        snapshotCount += 1
+        try require(max(server.calls, snapshotCount) < Self.runawayCalls, Self.runaway)
+        try check.run(on: snapshot)
+      }
+      let ids = list.snapshot.items.map(\.id)
+      everShown.formUnion(ids)
+      let before = screen.rows
+      let entering = screen.layOut(ids, anchor: list.snapshot.anchor, scrollingBy: distance)
+      if wasTaken.value || takers.value > 0 {
+        (wasTaken.value, mayRest) = (false, setup.maxPages != nil)
+      } else if setup.showsSlides || !server.hasChanged {
+        try checkReadersRows(before, in: ids)
+      }
+      guard !entering.isEmpty else { return }
+      log?("  screen \(screen.rows.runs)")
+      if distance != 0 { mayRest = false }
+      distance = 0
+      server.readRows.formUnion(entering.filter { $0 >= 0 })
+      for id in entering { list.itemAppeared(id) }
+    }
+  }
+
+  private func checkReadersRows(_ rows: [Int], in ids: [Int]) throws {
+    // New rows may have pushed a row off the bottom of the screen.
+    let bottom =
+      screen.rows.count == screen.height
+      ? screen.rows.last.flatMap { $0 >= 0 ? server.records[$0].rank : nil } : nil
+    let lost = rows.filter { id in
+      id >= 0 && !ids.contains(id) && !isHidden(id) && !server.records[id].isDeleted
+        && !server.records[id].hasMoved && server.records[id].rank < bottom ?? .infinity
+    }
+    try require(lost.isEmpty, "the reader's rows are gone", "\(lost.runs)")
+  }
+
+  private func wait(_ duration: Duration) throws {
+    var left = duration
+    while let next = clock.timeUntilNextTimer, next <= left {
+      clock.advance(by: next)
+      left -= next
+      try layOut()
+    }
+    clock.advance(by: left)
+  }
+
+  private func rest() throws {
+    try layOut()
+    while let next = clock.timeUntilNextTimer { try wait(next) }
+    let (snapshot, calls) = (list.snapshot, server.calls)
+    try require(
+      ![snapshot.refresh, snapshot.previous, snapshot.next].contains(where: \.isLoading), "a spinner is stuck"
+    )
+    for (edge, row) in [(snapshot.previous, snapshot.items.first), (snapshot.next, snapshot.items.last)] {
+      let isInView = row.map { setup.prefetches && screen.rows.contains($0.id) } ?? false
+      try require(!isInView || !edge.hasMore || edge.error != nil || mayRest, "the screen is not filled")
+    }
+    try wait(.seconds(3600))
+    try require(server.calls == calls, "a request while nothing changes")
+  }
+
+  /// Whatever has happened, a quiet server can be read to its last row.
+  private func readToTheEnd() throws {
+    server.disarm()
+    server.isOffline = false
+    try perform(.filter(1))
+    try rest()
+    var loads = 0
+    for command in [Scenario.Command.retry, .catchUpAtEnd] {
+      perform(command)
+      try rest()
+      while !list.snapshot.next.isAtEnd {
+        // Cursors that have expired lead nowhere, and only the app can choose to start from the top.
+        let isStuck = list.snapshot.next.error?.code == .invalidKey || !list.snapshot.hasLoaded
+        perform(isStuck ? .refresh : .loadNext)
+        try rest()
+        loads += 1
+        try require(loads < Self.runawayCalls, "it never reaches the end")
+      }
+    }
+    guard setup.showsSlides, list.snapshot.next.error == nil, let last = server.feed.last else { return }
+    let hasLast =
+      isHidden(last) || server.records[last].hasMoved
+      || list.snapshot.items.contains {
+        $0.id >= 0 && server.records[$0.id].rank >= server.records[last].rank
+      }
+    try require(
+      hasLast || !list.snapshot.unconfirmedJoins.isEmpty, "the list ends before the feed does", "\(last)")
+  }
+}
+
+extension PagedListSnapshot<ModelRow, Int> {
+  fileprivate var summary: String {
+    let bounds = [0] + unconfirmedJoins + [items.count]
+    let segments = zip(bounds, bounds.dropFirst()).map { items[$0..<$1].map(\.id).runs }.joined(
+      separator: " gap ")
+    let mark = { (state: PagedLoadState) in
+      state.error.map { "(\($0.code))" } ?? (state.isLoading ? "(loading)" : state.isAtEnd ? "|" : "")
+    }
+    return mark(previous) + segments + mark(next) + (isStale ? " stale " : " ") + mark(refresh)
+  }
+}

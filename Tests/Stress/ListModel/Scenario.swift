@@ -1,0 +1,137 @@
+import PaginatorList
+import TestSupport
+
+/// One run of the list's model, as plain data, so that steps can be taken out of a failing one.
+struct Scenario {
+  enum Source: CaseIterable {
+    case checkedOffsets, checkedOffsetsWithoutTotal, offsets, offsetsWithoutTotal
+    case pageNumbers, pageNumbersWithoutTotal
+    case cursors, forwardCursors, backwardCursors, collection
+  }
+
+  /// A total shows every slide only if it cannot come back to an earlier value.
+  enum Drift { case any, growing, shrinking }
+
+  enum Burst {
+    case addAtTop(Int)
+    case addAtBottom(Int)
+    case addTogether(Int, at: Double)
+    case addScattered(Int)
+    case deleteAtTop(Int)
+    case deleteTogether(Int, at: Double)
+    case deleteScattered(Int)
+    /// Deletes every row that has been on the screen, as an unread-only feed does.
+    case dropRead
+    case rerank(Int)
+    case expireCursors
+  }
+
+  enum Edit: CaseIterable { case like, remove, pushAtStart, pushAtEnd, beginRemove, beginDraft, rollBack }
+
+  enum Command: CaseIterable {
+    case loadNext, loadPrevious, refresh, refreshInPlace, retry, catchUpAtStart, catchUpAtEnd, invalidate
+  }
+
+  enum Step {
+    case scroll(Int)
+    case resize(Int)
+    case wait(milliseconds: Int)
+    /// Lets every load end, and checks the list at rest.
+    case rest
+    case burst(Burst, afterCalls: Int, salt: Int)
+    case command(Command)
+    case edit(Edit, row: Int)
+    /// Shows one row in so many.
+    case filter(Int)
+    case offline(Bool)
+    case relaunch(afterSeconds: Int)
+  }
+
+  struct Setup {
+    var source: Source
+    var drift = Drift.any
+    var hasStableKeys = false
+    var rowCount: Int
+    var pageSize: Int
+    var cap: Int?
+    /// Rows that stay first in the feed, whatever is added.
+    var pinnedRows = 0
+    /// Whether every reply begins with them, on top of its limit.
+    var pinsEveryReply = false
+    var maxPages: Int?
+    var prefetches: Bool
+    var height: Int
+    var latencyMilliseconds: Int
+
+    /// Whether the replies always show that rows have slid, so that a hole or a wrong order is the list's fault.
+    var showsSlides: Bool {
+      switch source {
+      case .offsets, .pageNumbers: drift != .any
+      case .offsetsWithoutTotal, .pageNumbersWithoutTotal: false
+      default: true
+      }
+    }
+  }
+
+  var setup: Setup
+  var steps: [Step] = []
+
+  init(seed: Int) {
+    var random = SeededRandom(seed: seed)
+    let source = Source.allCases[abs(seed % Source.allCases.count)]
+    let size = 3 + random.int(below: 8)
+    let maxPages = random.chance(0.5) ? 3 + random.int(below: 4) : nil
+    // A screen must fit in maxPages beside the page being loaded.
+    let tallest = min(3 * size, maxPages.map { ($0 - 1) * size - 1 } ?? .max)
+    setup = Setup(
+      source: source, rowCount: random.chance(0.1) ? random.int(below: 12) : 60 + random.int(below: 100),
+      pageSize: size, maxPages: maxPages, prefetches: random.chance(0.8),
+      height: 2 + random.int(below: tallest - 1),
+      latencyMilliseconds: [0, 60, 400][random.int(below: 3)])
+    setup.hasStableKeys = random.chance(0.4)
+    if random.chance(0.25) { setup.cap = 3 + random.int(below: size - 2) }
+    if random.chance(0.25) {
+      (setup.pinnedRows, setup.pinsEveryReply) = (1 + random.int(below: 2), random.chance(0.3))
+    }
+    if source == .offsets || source == .pageNumbers {
+      setup.drift = [.any, .growing, .shrinking][random.int(below: 3)]
+    }
+    steps = (0..<40).map { _ in step(&random) }
+  }
+
+  private func step(_ random: inout SeededRandom) -> Step {
+    switch random.int(below: 100) {
+    case 0..<24: .scroll(1 + random.int(below: 3 * setup.pageSize))
+    case 24..<34: .scroll(-1 - random.int(below: 3 * setup.pageSize))
+    case 34..<36: .resize(setup.height - random.int(below: setup.height / 3 + 1))
+    case 36..<44: .wait(milliseconds: random.chance(0.9) ? random.int(below: 900) : 400_000)
+    case 44..<52: .rest
+    case 52..<70: .burst(burst(&random), afterCalls: random.int(below: 4), salt: random.int(below: 1000))
+    case 70..<86: .command(Command.allCases[random.int(below: Command.allCases.count)])
+    case 86..<93: .edit(Edit.allCases[random.int(below: Edit.allCases.count)], row: random.int(below: 30))
+    case 93..<95: .filter([1, 1, 2, 8][random.int(below: 4)])
+    case 95..<98: .offline(random.chance(0.4))
+    default: .relaunch(afterSeconds: random.chance(0.5) ? 5 : 30_000)
+    }
+  }
+
+  private func burst(_ random: inout SeededRandom) -> Burst {
+    let window = (setup.maxPages ?? 4) * setup.pageSize
+    let count = 1 + random.int(below: random.chance(0.5) ? 4 : 3 * window)
+    let place = Double(random.int(below: 100)) / 100
+    let growth: [Burst] = [
+      .addAtTop(count), .addAtTop(count), .addAtBottom(count), .addTogether(count, at: place),
+      .addScattered(count),
+    ]
+    let loss: [Burst] = [
+      .deleteAtTop(count), .deleteTogether(count, at: place), .deleteScattered(count), .dropRead,
+    ]
+    let choices =
+      switch setup.drift {
+      case .growing: growth
+      case .shrinking: loss
+      case .any: growth + loss + [.rerank(1 + count % 3), .expireCursors]
+      }
+    return choices[random.int(below: choices.count)]
+  }
+}

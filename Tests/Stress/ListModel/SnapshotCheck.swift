@@ -1,0 +1,73 @@
+import PaginatorList
+
+/// What must be true of every snapshot, given what the server has done.
+struct SnapshotCheck {
+  let server: BusyServer
+  let everShown: Set<Int>
+  /// Whether the app hides a row, by its filter or a pending removal.
+  let isHidden: (Int) -> Bool
+
+  func run(on snapshot: PagedListSnapshot<ModelRow, Int>) throws {
+    let rows = Array(snapshot.items)
+    let ids = Set(rows.map(\.id))
+    try require(ids.count == rows.count, "an ID repeats")
+    try require(
+      ![snapshot.refresh, snapshot.previous, snapshot.next].contains { $0.error?.code == .keyCycle },
+      "a false keyCycle")
+    guard server.setup.showsSlides, snapshot.hasLoaded else { return }
+
+    // A row added after any part of the list was read may have come in behind the reading. Stable keys lead to
+    // cached pages of any age, also ones that show no row.
+    let oldestCall =
+      server.setup.hasStableKeys || server.setup.maxPages != nil ? 1 : rows.map(\.call).min() ?? 1
+    let owed = server.feed.filter {
+      let record = server.records[$0]
+      return !ids.contains($0) && !record.hasMoved && record.bornAfter < max(oldestCall, 1) && !isHidden($0)
+    }
+    let bounds = [0] + snapshot.unconfirmedJoins + [rows.count]
+    for (index, (start, end)) in zip(bounds, bounds.dropFirst()).enumerated() {
+      let segment = rows[start..<end].map(\.id).filter { $0 >= 0 && !server.records[$0].hasMoved }
+      let live = segment.filter { !server.records[$0].isDeleted }
+      try checkOrder(of: live, calls: Set(rows.map(\.call)))
+      let ranks = segment.map { server.records[$0].rank }
+      let low = index == 0 && snapshot.previous.isAtEnd ? -.infinity : ranks.min()
+      let high = index == bounds.count - 2 && snapshot.next.isAtEnd ? .infinity : ranks.max()
+      guard let low, let high else { continue }
+      let missing = owed.filter { id in
+        let record = server.records[id]
+        guard low < record.rank, record.rank < high else { return false }
+        // Deleted rows mark what the reader has passed, but give no place to a row that the list has shown.
+        let marks = everShown.contains(id) ? live.map { server.records[$0].rank } : ranks
+        // Rows added beyond an end that was reached are for a catch-up.
+        let isOld = record.bornAfter == 0
+        return (marks.contains { $0 < record.rank } || isOld && low == -.infinity && !marks.isEmpty)
+          && (marks.contains { $0 > record.rank } || isOld && high == .infinity && !marks.isEmpty)
+          || isOld && low == -.infinity && high == .infinity
+      }
+      try require(missing.isEmpty, "a hole with no flag", "\(missing.runs) are missing")
+    }
+  }
+
+  /// Two rows that one reply held, of those that the list has taken, must be in its order.
+  private func checkOrder(of ids: [Int], calls: Set<Int>) throws {
+    let ranks = ids.map { server.records[$0].rank }
+    guard zip(ranks, ranks.dropFirst()).contains(where: >) else { return }
+    for reply in calls.compactMap({ server.replies[$0] }) {
+      let held = ids.filter(reply.contains)
+      let isInOrder = zip(held, held.dropFirst()).allSatisfy {
+        server.records[$0].rank < server.records[$1].rank
+      }
+      try require(isInOrder, "an order that a reply has disproved", "\(held.runs)")
+    }
+  }
+}
+
+/// A check of the list's model that has failed.
+struct ModelFailure: Error {
+  let kind: String
+  let detail: String
+}
+
+func require(_ condition: Bool, _ kind: String, _ detail: @autoclosure () -> String = "") throws {
+  if !condition { throw ModelFailure(kind: kind, detail: detail()) }
+}
