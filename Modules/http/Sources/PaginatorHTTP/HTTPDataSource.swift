@@ -87,6 +87,10 @@ public struct HTTPDataSource<Item: Sendable>: PaginatorDataSource {
         result.map { page in
           var values = page.values.replacingContent(page.content.compactMap { $0 })
           values.precedingItem = page.values.precedingItem ?? nil
+          // Without this, a list would take the missing row for a source that breaks its promise.
+          if case .some(nil) = page.values.precedingItem {
+            values.metadata["paginator.precedingSkipped"] = "true"
+          }
           return PaginatorPage(values)
         })
     }

@@ -9,6 +9,7 @@ public final class PageWalk<Item: Sendable>: Sendable {
     var nextKey: String?
     var lastPage: PaginatorPage<Item>?
     var followedKeys: Set<String> = []
+    var emptyPages = 0
     var buffer: [PaginatorPage<Item>] = []
     var failure: PaginatorError?
     var readers: [Reader] = []
@@ -19,6 +20,9 @@ public final class PageWalk<Item: Sendable>: Sendable {
     var aheadHasFailed = false
     var isCancelled = false
   }
+
+  /// A server that gives this many empty pages in a row, each with a new key, is taken to have no end.
+  private static var maxEmptyPages: Int { 100 }
 
   private let paginator: any Paginator<Item>
   private let template: PaginatorFetchRequest
@@ -142,8 +146,11 @@ public final class PageWalk<Item: Sendable>: Sendable {
     state.buffer.append(page)
     state.lastPage = page
     state.nextKey = page.key(toward: direction)
-    if let key = state.nextKey, !state.followedKeys.insert(key).inserted {
-      state.failure = PaginatorError(.keyCycle, key: key)
+    state.emptyPages = page.content.isEmpty ? state.emptyPages + 1 : 0
+    let isEndless = state.emptyPages >= Self.maxEmptyPages
+    if let key = state.nextKey, isEndless || !state.followedKeys.insert(key).inserted {
+      let reason = isEndless ? "the \(Self.maxEmptyPages) pages before it were empty" : nil
+      state.failure = PaginatorError(.keyCycle, key: key, reason: reason)
       state.nextKey = nil
     }
   }

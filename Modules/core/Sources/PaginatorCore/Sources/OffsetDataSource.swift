@@ -36,7 +36,8 @@ public struct OffsetDataSource<Item: Sendable>: PaginatorDataSource {
     load = callback
   }
 
-  /// Loads one page. A backward page that the server cuts short is filled with further calls.
+  /// Loads one page. A backward page that the server cuts short is filled with further calls, or if rows may
+  /// have slid between those, is cut down to its last rows.
   public func fetch(
     _ request: PageRequest<Item>,
     completion: @escaping @Sendable (Result<PaginatorPage<Item>, any Error>) -> Void
@@ -47,14 +48,14 @@ public struct OffsetDataSource<Item: Sendable>: PaginatorDataSource {
         completion,
         with: PaginatorError(.invalidKey, reason: "an offset key is a whole number, such as \"40\""))
     }
-    let reading = OffsetReading<Item>(key: key, request: request, checksOverlap: keyTraits.checksOverlap)
+    let reading = OffsetReading<Item>(
+      key: key, request: request, checksOverlap: keyTraits.checksOverlap, served: served)
     return repeatedly(from: reading, completion: completion) { reading, next in
       load(reading.nextOffset, reading.nextLimit, request.forCall(reading.calls)) { result in
         next(
           result.map { slice in
             var reading = reading
-            let most = served.note(slice.items.count, asked: request.pageSize)
-            return reading.add(slice, mostRowsServed: most).map(Step.done) ?? .again(reading)
+            return reading.add(slice).map(Step.done) ?? .again(reading)
           })
       }
     }

@@ -12,6 +12,7 @@ public struct PageNumberDataSource<Item: Sendable>: PaginatorDataSource {
   private let served = ServedPageSizes()
   /// For each size, up to two pages that had rows. One of two is not the last, so it shows the server's cap.
   private let pagesSeen = Locked<[Int: Set<Int>]>([:])
+  private let emptyPages = EmptyPageRun()
 
   /// Creates a source from an async closure. `firstPage` is the number of the first page, usually 0 or 1.
   public init(
@@ -67,7 +68,10 @@ public struct PageNumberDataSource<Item: Sendable>: PaginatorDataSource {
               return seen[size]?.count == 2
             }
             if hasMore == nil, undecided == nil, !isCapKnown { return .again(slice) }
-            return .done(page(slice, number: number, hasMore: hasMore ?? true))
+            // A total may count matches that the server will never give.
+            let hasRunDry =
+              slice.items.isEmpty && slice.hasMore == nil && emptyPages.isLong(with: number, size: size)
+            return .done(page(slice, number: number, hasMore: hasMore != false && !hasRunDry))
           })
       }
     }

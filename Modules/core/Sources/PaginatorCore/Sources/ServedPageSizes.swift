@@ -1,6 +1,13 @@
 /// The most rows that a server has given for each size asked, which is all that is known of its cap.
 final class ServedPageSizes: Sendable {
   private let largest = Locked<[Int: Int]>([:])
+  private let limitRule = Locked<Bool?>(nil)
+
+  /// Why replies are longer than was asked, once one has been: the server ignores the limit, or else adds rows.
+  var ignoresLimit: Bool? {
+    get { limitRule.withLock { $0 } }
+    set { limitRule.withLock { $0 = newValue } }
+  }
 
   /// Notes a reply, and returns the most rows seen for that size so far.
   @discardableResult

@@ -37,7 +37,23 @@ struct SourceCheck<Item: Sendable, ID: Hashable & Sendable> {
         walk, with: direction == .forward ? expected : expected.reversed(), isComplete: true,
         from: "the test", direction)
     }
+    if source.keyTraits.checksOverlap {
+      checkPrecedingItems(direction == .forward ? walk.pages : walk.pages.reversed())
+    }
     await checkWayBack(walk, size: pageSize, direction)
+  }
+
+  /// Each page must name the last item of those before it. `pages` are in the feed's order.
+  private func checkPrecedingItems(_ pages: [PaginatorPage<Item>]) {
+    let pages = pages.filter { !$0.content.isEmpty }
+    for (before, page) in zip(pages, pages.dropFirst()) {
+      let (given, expected) = (page.values.precedingItem.map(identify), before.content.last.map(identify))
+      guard given != expected, let expected else { continue }
+      let fault = given.map { "gives \($0) as its precedingItem" } ?? "has no precedingItem"
+      return examiner.report(
+        "keyTraits say checksOverlap, but the page \(page.key.debugDescription) \(fault). It should be \(expected)."
+      )
+    }
   }
 
   private func walk(size: Int, _ direction: PageDirection) async -> Walk {
