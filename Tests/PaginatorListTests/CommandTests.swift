@@ -96,11 +96,16 @@ struct CommandTests {
     #expect(rig.ids == [1, 2, 3, 4])
   }
 
-  @Test func sourcesOwnCancellationIsNoError() {
+  @Test func cancellationThatNobodyAskedForIsAnErrorThatRetryRepeats() {
+    rig.source.fail(with: URLError(.cancelled), times: 1)
     rig.run(.start)
-    rig.source.fail(with: URLError(.cancelled), times: 2)
-    rig.run(.loadNext, .refresh)
-    #expect(rig.snapshot == rig.history.value[2])
+    #expect(rig.snapshot.refresh.error?.code == .cancelled)
+    rig.run(.retry)
+    rig.source.fail(with: URLError(.cancelled), times: 1)
+    rig.run(.loadNext)
+    #expect(rig.snapshot.next.error?.code == .cancelled)
+    rig.run(.retry)
+    #expect(rig.ids == [1, 2, 3, 4])
   }
 
   @Test func settledWaitsForEverything() {

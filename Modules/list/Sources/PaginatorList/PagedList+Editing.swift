@@ -36,13 +36,13 @@ extension PagedList {
   /// `item`'s ID already, that row takes its value and the other goes. The store is changed whatever the result.
   @discardableResult
   public func replace(_ id: ID, with item: Item) -> PagedEditResult {
-    edit(id) { $0.put(item, for: id) }
+    edit(id) { $0.put(item, for: id, context: $1) }
   }
 
   /// Removes an item. It goes from the store whatever the result.
   @discardableResult
   public func remove(_ id: ID) -> PagedEditResult {
-    edit(id) { $0.remove(id) }
+    edit(id) { $0.remove(id, context: $1) }
   }
 
   /// Inserts an item, or updates it if the list has it. At an edge that is not loaded it is held back.
@@ -50,8 +50,10 @@ extension PagedList {
   public func insert(_ item: Item, at place: PagedListPlace<ID>) -> PagedEditResult {
     let id = identify(item)
     let isShown = runtime.send { [identify] state in
-      state.writeThrough(state.machine.insert(item, at: place), identify: identify)
-      return state.machine.holds(id)
+      if let edit = state.machine.edit({ $0.insert(item, at: place, in: $1, context: $2) }) {
+        state.writeThrough(edit, identify: identify)
+      }
+      return state.machine.content.holds(id)
     }
     if isShown == true { return .applied }
     return place.anchor.map { cachedItem($0) == nil } == true ? .notFound : .heldBack
@@ -70,20 +72,25 @@ extension PagedList {
     -> PagedEditResult
   {
     try rowTurns.withTurn(for: id) {
-      guard var item = runtime.read({ $0.machine.baseValue(of: id) }) ?? cached() else { return .notFound }
+      guard var item = runtime.read({ $0.machine.content.baseValue(of: id) }) ?? cached() else {
+        return .notFound
+      }
       try change(&item)
-      return edit(id, isKnownToBeCached: true) { [item] in $0.put(item, for: id) }
+      return edit(id, isKnownToBeCached: true) { [item] in $0.put(item, for: id, context: $1) }
     }
   }
 
   private func edit(
     _ id: ID, isKnownToBeCached: Bool = false,
-    _ make: @escaping (inout ListMachine<Item, ID>) -> ListEdit<Item, ID>?
+    _ make: @escaping (inout Edits<Item, ID>, ListContext<Item, ID>) -> ListEdit<Item, ID>?
   ) -> PagedEditResult {
-    let isCached = isKnownToBeCached || runtime.read { $0.machine.holds(id) } == true || cachedItem(id) != nil
+    let isCached =
+      isKnownToBeCached || runtime.read { $0.machine.content.holds(id) } == true || cachedItem(id) != nil
     let wasHeld = runtime.send { [identify] state in
-      let wasHeld = state.machine.holds(id)
-      if let edit = make(&state.machine) { state.writeThrough(edit, identify: identify) }
+      let wasHeld = state.machine.content.holds(id)
+      if let edit = state.machine.edit({ edits, _, context in make(&edits, context) }) {
+        state.writeThrough(edit, identify: identify)
+      }
       return wasHeld
     }
     return wasHeld == true ? .applied : isCached ? .cachedOnly : .notFound

@@ -26,30 +26,48 @@ extension PagedList {
   private func begin(
     for id: ID, _ makeChange: @escaping (_ feed: ObjectIdentifier) -> PendingEdits<Item, ID>.Change
   ) -> PagedPendingEdit<Item> {
-    let cached = runtime.read { $0.machine.holds(id) } == true ? nil : cachedItem(id)
+    let cached = runtime.read { $0.machine.content.holds(id) } == true ? nil : cachedItem(id)
     let begun = runtime.send { state in
       let (token, change) = (state.newNumber(), makeChange(ObjectIdentifier(state.paginator)))
       var result: PagedEditResult =
-        state.machine.holds(id) ? .applied : cached == nil ? .notFound : .cachedOnly
+        state.machine.content.holds(id) ? .applied : cached == nil ? .notFound : .cachedOnly
       if case .insert(_, let edge, _) = change, result != .applied {
-        result = state.machine.hasLoaded && state.machine.window.isAtEnd(edge) ? .applied : .heldBack
+        result = state.machine.content.current?.pages.isAtEnd(edge) == true ? .applied : .heldBack
       }
-      _ = state.machine.begin(change, token: token, for: id, cached: cached)
-      let edges = Sides(
-        backward: state.machine.feedEdge(.backward), forward: state.machine.feedEdge(.forward))
-      return (token: token, paginator: state.paginator, edges: edges, result: result)
+      let current = state.machine.content.timeline.rows[id]?.item ?? cached
+      state.machine.edit { edits, _, context in
+        edits.begin(change, token: token, for: id, current: current, context: context)
+        return nil
+      }
+      var edge: FeedEdge?
+      if case .insert(_, let side, _) = change {
+        edge = FeedEdge(side, of: state.machine.content.current, context: state.machine.context)
+      }
+      return (token: token, paginator: state.paginator, edge: edge, result: result)
     }
     // The runtime is kept alive, so that a commit after its screen has closed still reaches the caches.
     return PagedPendingEdit(result: begun?.result ?? .notFound) { [runtime, identify] final in
-      guard let (token, paginator, edges, _) = begun else { return }
+      guard let (token, paginator, edge, _) = begun else { return }
       runtime.send { state in
         let isShown = state.paginator === paginator && state.machine.hasStarted
-        if let edit = state.machine.commit(token, as: final, formerEdges: isShown ? nil : edges) {
-          state.writeThrough(edit, madeOn: paginator, identify: identify)
+        var elsewhere: ListEdit<Item, ID>?
+        let applied = state.machine.edit { edits, timeline, context in
+          let edit = edits.commit(token, as: final, in: isShown ? timeline : nil, context: context)
+          // The list has switched or closed since, so an insert is only for the caches of its own feed.
+          guard !isShown, let edge, case .insert(let item, let id, _)? = edit else { return edit }
+          elsewhere = .insert(item, itemID: id, .edge(edge))
+          return nil
         }
+        if let edit = applied ?? elsewhere { state.writeThrough(edit, madeOn: paginator, identify: identify) }
       }
     } onRollBack: { [runtime] in
-      if let token = begun?.token { runtime.send { $0.machine.rollBack(token) } }
+      guard let token = begun?.token else { return }
+      runtime.send { state in
+        _ = state.machine.edit { edits, _, context in
+          edits.rollBack(token, context: context)
+          return nil
+        }
+      }
     }
   }
 }

@@ -25,7 +25,8 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
       identify: id, duplicates: duplicates, pageSize: pageSize, config: config, firstKey: paginator.firstKey,
       traits: paginator.keyTraits)
     identify = id
-    runtime = ListRuntime(machine: ListMachine(context: context), paginator: paginator)
+    runtime = ListRuntime(
+      machine: ListMachine(context: context, feed: ObjectIdentifier(paginator)), paginator: paginator)
   }
 
   /// Creates a list of `Identifiable` items. Nothing loads before `start`.
@@ -68,13 +69,13 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
     defer { runtime.watch(paginator) }
     return runtime.call(completion: completion) { state, caller in
       // A feed that never got to show a row has nothing left to watch.
-      if state.machine.showsOldFeed, state.feeds.count > 1, let unseen = state.feeds.popLast() {
+      if state.machine.content.isOldFeed, state.feeds.count > 1, let unseen = state.feeds.popLast() {
         state.jobs.append { unseen.observation.cancel() }
       }
       state.paginator = paginator
-      state.machine.screen.pending.feed = ObjectIdentifier(paginator)
       state.machine.switchFeed(
-        firstKey: firstKey, traits: traits, keepingRows: keepingRows, debounce: debounce, caller: caller)
+        to: ObjectIdentifier(paginator), firstKey: firstKey, traits: traits, keepingRows: keepingRows,
+        debounce: debounce, caller: caller)
     }
   }
 }

@@ -1,6 +1,6 @@
 import PaginatorAsync
 
-/// The edits that wait for a commit or a rollback. They lie over the rows and touch neither window nor caches.
+/// The edits that wait for a commit or a rollback. They lie over the rows and touch neither timeline nor caches.
 ///
 /// Each row has a stack of them over the value that it had when the first was made. Pages that arrive meanwhile
 /// do not change that value: they may already contain the edit, and a count would then rise twice.
@@ -54,14 +54,17 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
   var feed: ObjectIdentifier?
   private var stacks: [ID: Stack] = [:]
   private var rowOfToken: [Int: ID] = [:]
+  private var changedRows: Set<ID> = []
 
   var isEmpty: Bool { stacks.isEmpty }
+
+  var rows: some Sequence<ID> { stacks.keys }
 
   func row(of token: Int) -> ID? { rowOfToken[token] }
 
   func isInsert(_ id: ID) -> Bool { stacks[id]?.pendingInsert != nil }
 
-  /// The value that a settled update starts from, without the changes that may yet be rolled back.
+  /// The value that a committed update starts from, without the changes that may yet be rolled back.
   func baseValue(of id: ID) -> Item? {
     guard let stack = stacks[id] else { return nil }
     return stack.pendingInsert.map { stack.value(of: [stack.layers[$0]]) } ?? stack.durable
@@ -75,27 +78,23 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
     return stack.shown.map { ShownRow(id: row.id, item: $0, version: stack.version) }
   }
 
-  /// The rows being inserted at an edge, in the feed's order.
-  func inserts(at direction: PageDirection) -> [Row<Item, ID>] {
-    let found: [(token: Int, row: Row<Item, ID>)] = stacks.compactMap { id, stack in
-      guard let index = stack.pendingInsert,
-        case .insert(let item, direction, let feed) = stack.layers[index].change, feed == self.feed
-      else { return nil }
-      return (stack.layers[index].token, Row(id: id, item: item, version: 0, asOf: .distantPast))
-    }
-    return direction.ordered(found.sorted { $0.token < $1.token }.map(\.row))
+  /// The pending insert of a row into the feed being shown. Later tokens lie farther out.
+  func insert(of id: ID) -> (token: Int, side: PageDirection, row: Row<Item, ID>)? {
+    guard let stack = stacks[id], let index = stack.pendingInsert,
+      case .insert(let item, let side, let feed) = stack.layers[index].change, feed == self.feed
+    else { return nil }
+    return (stack.layers[index].token, side, Row(id: id, item: item, version: 0, asOf: .distantPast))
   }
 
-  /// Returns false for an update of a row that has no value.
-  mutating func begin(_ change: Change, token: Int, for id: ID, current: Item?, tick: Int) -> Bool {
-    if case .update = change, stacks[id] == nil, current == nil { return false }
+  /// An update of a row that has no value does nothing.
+  mutating func begin(_ change: Change, token: Int, for id: ID, current: Item?, tick: Int) {
+    if case .update = change, stacks[id] == nil, current == nil { return }
     rowOfToken[token] = id
     modify(id, tick: tick) { stack in
       // The row may have arrived since an earlier edit of it began.
       stack.origin = stack.origin ?? current
       stack.layers.append(Layer(token: token, change: change))
     }
-    return true
   }
 
   mutating func rollBack(_ token: Int, tick: Int) {
@@ -118,9 +117,10 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
-  /// Takes a settled edit in beneath the row's pending ones. With nil, the row is gone, and they with it.
+  /// Takes a committed edit in beneath the row's pending ones. With nil, the row is gone, and they with it.
   mutating func rebase(_ id: ID, on new: (item: Item, id: ID)?, tick: Int) {
     guard var stack = stacks.removeValue(forKey: id) else { return }
+    changedRows.insert(id)
     for layer in stack.layers where !layer.isCommitted { rowOfToken[layer.token] = new?.id }
     guard let new else { return }
     if let index = stack.pendingInsert, case .insert(_, let direction, let feed) = stack.layers[index].change
@@ -135,9 +135,16 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func removeAll() { (stacks, rowOfToken) = ([:], [:]) }
 
+  /// The rows whose pending edits have changed since this was last called.
+  mutating func takeChangedRows() -> Set<ID> {
+    defer { changedRows = [] }
+    return changedRows
+  }
+
   private mutating func modify(_ id: ID, tick: Int, _ change: (inout Stack) -> Void) {
     var stack = stacks.removeValue(forKey: id) ?? Stack()
     change(&stack)
+    changedRows.insert(id)
     guard !stack.layers.allSatisfy(\.isCommitted) else { return }
     stack.shown = stack.value(of: stack.layers)
     // Negative, so that it never equals the version of the row beneath.

@@ -1,116 +1,158 @@
 import PaginatorAsync
 
-/// What a new window is to hold.
-struct ReloadPlan<ID: Hashable & Sendable> {
-  var position: PagedListPosition<ID>
-  var freshness: Freshness
-  /// How many pages to load, from the position's page forward.
-  var pageCount = 1
-  /// The position is one that the list itself recorded. Its key may have expired, and its row may have moved.
-  var isRecorded = false
-  /// The reader goes on reading the old window meanwhile.
-  var isInPlace = false
-}
-
-/// Builds a new window out of sight: for a start, a refresh, a jump or a switch.
+/// Builds a new timeline, the draft, out of sight: for a start, a refresh, a jump or a switch.
+///
+/// 1. Fetch the position's page.
+/// 2. If that key has moved away from the reader's rows, try once where they should be now.
+/// 3. Fill the draft's edges until it has the pages that the plan wants, and the reader's rows.
 struct Reload<Item: Sendable, ID: Hashable & Sendable> {
-  typealias Step = LoadStep<Window<Item, ID>>
+  typealias Step = LoadStep<Void>
 
-  private static var maxExtraPages: Int { 10 }
+  private enum Stage {
+    case opening
+    case detouring
+    case filling(Fill<Item, ID>)
+  }
+
+  /// How far down a feed a reader is followed from its first page, when their own key has expired.
+  private static var maxDepth: Int { 100 }
 
   private(set) var plan: ReloadPlan<ID>
-  var draft = Window<Item, ID>()
-  private var edgeLoad: EdgeLoad<Item, ID>?
-  private var loads = Sides(0)
+  private(set) var draft = Timeline<Item, ID>()
+  private var stage = Stage.opening
+  private var fills = Sides(0)
   private var isClosed = Sides(false)
+  private var searchesFirst = PageDirection.forward
 
   init(_ plan: ReloadPlan<ID>) { self.plan = plan }
 
+  /// Whether the draft has each of the reader's rows, or shows that it is gone.
+  var accountsForReader: Bool { Whereabouts(plan, in: draft, isClosed: isClosed).isSettled }
+
   func begin() -> Step { .fetch(plan.position.key, plan.freshness.policy()) }
 
-  mutating func receive(_ result: Result<Arrival<Item, ID>, PaginatorError>, context: ListContext<Item, ID>)
+  mutating func receive(_ result: Result<Run<Item, ID>.Page, PaginatorError>, rule: SeamRule<Item, ID>)
     -> Step
   {
-    if let step = edgeLoad?.receive(result, in: draft, context: context) {
-      return follow(step, context: context)
-    }
-    switch result {
-    case .success(let page):
-      draft.grow(by: Growth(direction: .forward, run: [page]), context: context)
-      draft.trails = plan.position.trails
+    let context = rule.context
+    switch (stage, result) {
+    case (.filling(var fill), _):
+      let step = fill.receive(result, in: draft, rule: rule)
+      return follow(step, of: fill, context: context)
+    case (.opening, .success(let reply)):
+      draft = Timeline(reply, trails: plan.position.trails, context: context)
+      guard let key = detour(from: reply.outline, context: context) else { return extend(context: context) }
+      stage = .detouring
+      return .fetch(key, plan.freshness.policy())
+    case (.opening, .failure(let error)):
+      if error.code == .notCached, plan.freshness == .cacheOnly { return restart { $0.freshness = .usual } }
+      return error.code == .invalidKey
+        ? startOver(isRejected: true, context: context) ?? .fail(error) : .fail(error)
+    case (.detouring, _):
+      if case .success(let reply) = result { consider(reply, context: context) }
       return extend(context: context)
-    case .failure(let error):
-      if error.code == .notCached, plan.freshness == .cacheOnly {
-        plan.freshness = .usual
-        return begin()
-      }
-      return error.code == .invalidKey ? startOver(context: context) ?? .fail(error) : .fail(error)
     }
   }
 
-  private mutating func follow(_ step: EdgeLoad<Item, ID>.Step, context: ListContext<Item, ID>) -> Step {
+  mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
+    draft.apply(edit, context: context)
+    guard case .filling(var fill) = stage else { return }
+    fill.apply(edit, context: context)
+    stage = .filling(fill)
+  }
+
+  /// The key at which the position's rows should be, if its own key gives others now.
+  private func detour(from page: PageOutline<Item, ID>, context: ListContext<Item, ID>) -> String? {
+    guard plan.isRecorded, plan.freshness != .cacheOnly else { return nil }
+    let rows = Whereabouts(plan, in: draft)
+    guard !rows.hasAnchor, rows.foundCount * 2 <= page.ids.count, !rows.isSettled else { return nil }
+    guard let growth = page.growth(since: plan.position.totalCount), abs(growth) > context.pageSize else {
+      return plan.position.onwardKey
+    }
+    return page.key(growth, rowsAfter: page.key, context: context).flatMap { $0 == page.key ? nil : $0 }
+  }
+
+  /// Moves the draft to the page of a detour, if the reader's rows can be reached from there.
+  private mutating func consider(_ reply: Run<Item, ID>.Page, context: ListContext<Item, ID>) {
+    let moved = Timeline(reply, context: context)
+    if context.traits.isPositional {
+      if Whereabouts(plan, in: moved).foundCount > Whereabouts(plan, in: draft).foundCount { draft = moved }
+      return
+    }
+    let back: PageDirection = draft.pages.outline(at: .forward)?.page.nextKey == nil ? .forward : .backward
+    guard reply.outline.key(toward: back) != nil else { return }
+    (draft, searchesFirst) = (moved, back)
+  }
+
+  private mutating func follow(
+    _ step: Fill<Item, ID>.Step, of fill: Fill<Item, ID>, context: ListContext<Item, ID>
+  ) -> Step {
     switch step {
-    case .fetch(let key, let policy): return .fetch(key, policy)
-    case .finish(let growth): draft.grow(by: growth, context: context)
+    case .fetch(let key, let policy):
+      stage = .filling(fill)
+      return .fetch(key, policy)
+    case .finish(let seam): draft.splice(seam, context: context)
     case .fail(let error):
-      // What only rounds a window off is left to its edge, which reports the failure when it is reached.
-      let isEssential = plan.isInPlace && error.code != .keyCycle && error.code != .invalidKey
-      guard !isEssential, error.code != .cancelled, let direction = edgeLoad?.direction else {
-        return .fail(error)
-      }
-      isClosed[direction] = true
+      // What only rounds a draft off is left to its edge, which reports the failure when it is reached.
+      if plan.isInPlace, error.code != .keyCycle, error.code != .invalidKey { return .fail(error) }
+      isClosed[fill.direction] = true
     }
     return extend(context: context)
   }
 
   private mutating func extend(context: ListContext<Item, ID>) -> Step {
-    guard let direction = wantedDirections.first(where: { !isClosed[$0] && draft.key(toward: $0) != nil })
-    else {
-      return (draft.pageOfRow.isEmpty && plan.freshness != .cacheOnly ? startOver(context: context) : nil)
-        ?? .finish(draft)
+    guard let direction = wantedDirections.first(where: { !isClosed[$0] && !draft.pages.isAtEnd($0) }) else {
+      return conclude(context: context)
     }
-    loads[direction] += 1
-    var load = EdgeLoad<Item, ID>(direction, freshness: plan.freshness)
-    let step = load.begin(in: draft, context: context)
-    edgeLoad = load
-    return follow(step, context: context)
+    fills[direction] += 1
+    var fill = Fill<Item, ID>(direction, freshness: plan.freshness)
+    let step = fill.begin(in: draft, context: context)
+    return follow(step, of: fill, context: context)
+  }
+
+  private mutating func conclude(context: ListContext<Item, ID>) -> Step {
+    guard plan.freshness == .cacheOnly else {
+      return (draft.rows.count == 0 ? startOver(isRejected: false, context: context) : nil) ?? .finish(())
+    }
+    // A newer page has taken the key of the reader's, whose rows must be looked for.
+    let hasLostReader = plan.isRecorded && !Whereabouts(plan, in: draft).isSettled
+    return hasLostReader ? restart { $0.freshness = .usual } : .finish(())
   }
 
   /// Where the draft should still grow, the most wanted first.
   private var wantedDirections: [PageDirection] {
-    guard plan.isRecorded, loads.forward + loads.backward - Self.maxExtraPages < plan.pageCount - 1 else {
+    guard plan.isRecorded, fills.forward + fills.backward - plan.searchPages < plan.pageCount - 1 else {
       return []
     }
-    if plan.freshness == .cacheOnly { return PageDirection.both.filter { loads[$0] == 0 } }
-    var wanted: [PageDirection] = loads.forward + 1 < plan.pageCount ? [.forward] : []
-    if draft.isAtEnd(.forward), draft.pages.values.count(where: { !$0.rows.isEmpty }) < plan.pageCount {
-      wanted.append(.backward)
-    }
-
-    guard let anchor = plan.position.anchor, draft.pageOfRow[anchor] == nil else { return wanted }
-    let found = PageDirection.both.filter {
-      plan.position.neighbours[$0].contains { draft.pageOfRow[$0] != nil }
-    }
-    // With neighbours on both sides, the anchor is gone. With those of one side, it lies toward the other.
-    return wanted + (found.count == 2 ? [] : found.first.map { [$0.opposite] } ?? PageDirection.both)
+    if plan.freshness == .cacheOnly { return PageDirection.both.filter { fills[$0] == 0 } }
+    let pagesWithRows = draft.pages.numbers.count(where: draft.rows.hasRows)
+    let roundingOff: [PageDirection] =
+      if draft.pages.isAtEnd(.forward) {
+        pagesWithRows < plan.pageCount ? [.backward] : []
+      } else {
+        fills.forward + 1 < plan.pageCount && searchesFirst == .forward ? [.forward] : []
+      }
+    let sought = Whereabouts(plan, in: draft).directionsToSearch
+    return roundingOff + [searchesFirst, searchesFirst.opposite].filter(sought.contains)
   }
 
   /// A recorded key that leads nowhere any more gives way to the first page.
-  private mutating func startOver(context: ListContext<Item, ID>) -> Step? {
+  private mutating func startOver(isRejected: Bool, context: ListContext<Item, ID>) -> Step? {
     guard plan.isRecorded, plan.position.key != context.firstKey else { return nil }
-    var next = plan
-    next.position = PagedListPosition(key: context.firstKey, anchor: plan.position.anchor)
-    next.position.neighbours = plan.position.neighbours
-    self = Reload(next)
-    return begin()
+    return restart { plan in
+      let old = plan.position
+      plan.position = PagedListPosition(key: context.firstKey, anchor: old.anchor)
+      plan.position.neighbours = old.neighbours
+      if isRejected {
+        plan.searchPages += min(max(old.trails.backward.count, old.trails.forward.count), Self.maxDepth)
+      }
+    }
   }
-}
 
-extension PagedListPosition {
-  /// The anchor if it survives, or else its nearest neighbour that does.
-  func survivor(where survives: (ID) -> Bool) -> ID? {
-    if let anchor, survives(anchor) { return anchor }
-    let nearest = PageDirection.both.compactMap { neighbours[$0].enumerated().first { survives($0.element) } }
-    return nearest.min { $0.offset < $1.offset }?.element
+  private mutating func restart(_ change: (inout ReloadPlan<ID>) -> Void) -> Step {
+    var plan = plan
+    change(&plan)
+    self = Reload(plan)
+    return begin()
   }
 }

@@ -46,7 +46,6 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
 
   init(machine: ListMachine<Item, ID>, paginator: any Paginator<Item>) {
     state = State(machine: machine, paginator: paginator)
-    state.machine.screen.pending.feed = ObjectIdentifier(paginator)
     published = machine.snapshot
     watch(paginator)
   }
@@ -90,8 +89,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
       defer { isInTurn = false }
       state.machine.beginEvent(now: state.paginator.clock.timestamp(), uptime: state.paginator.clock.uptime)
       let value = event(&state)
-      state.machine.endEvent()
-      queueEffects()
+      queue(state.machine.endEvent())
       return value
     }
     drain()
@@ -131,18 +129,16 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     }
   }
 
-  private func queueEffects() {
+  private func queue(_ effects: [ListEffect]) {
     publish()
-    if !state.machine.showsOldFeed, state.feeds.contains(where: { $0.paginator !== state.paginator }) {
+    if !state.machine.content.isOldFeed, state.feeds.contains(where: { $0.paginator !== state.paginator }) {
       let retired = state.feeds.filter { $0.paginator !== state.paginator }
       state.feeds = state.feeds.filter { $0.paginator === state.paginator }
       state.jobs.append { for feed in retired { feed.observation.cancel() } }
     }
-    let effects = state.machine.effects
-    state.machine.effects = []
     for effect in effects {
       if case .resume(let caller) = effect {
-        if !state.machine.isWaiting(caller), let resume = state.callers.removeValue(forKey: caller) {
+        if !state.machine.loads.owes(caller), let resume = state.callers.removeValue(forKey: caller) {
           state.jobs.append(resume)
         }
       } else {

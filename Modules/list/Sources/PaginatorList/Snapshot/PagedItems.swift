@@ -1,4 +1,4 @@
-/// The visible items of a snapshot. Copying it is O(1), and reaching an index O(log pages).
+/// The visible items of a snapshot. Copying it is O(1), and reaching an index O(log n).
 public struct PagedItems<Item: Sendable, ID: Hashable & Sendable>: RandomAccessCollection, Sendable {
   let tree: RowTree<Item, ID>?
 

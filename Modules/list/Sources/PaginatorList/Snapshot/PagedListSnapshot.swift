@@ -29,7 +29,7 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
   public init(_ items: [Item], id: (Item) -> ID) {
     var seen: Set<ID> = []
     let rows = items.map { ShownRow(id: id($0), item: $0, version: 0) }.filter { seen.insert($0.id).inserted }
-    self.init(tree: RowTree.setting(rows, forPage: 0, in: nil), lineage: Lineage())
+    self.init(tree: RowTree.setting(rows, at: 0, in: nil), lineage: Lineage())
     hasLoaded = true
   }
 
@@ -54,5 +54,27 @@ extension PagedListSnapshot: Equatable where Item: Equatable {
   /// Whether the items and all states are equal.
   public static func == (left: Self, right: Self) -> Bool {
     left.hasSameState(as: right) && left.items == right.items
+  }
+}
+
+extension PagedListSnapshot {
+  init(_ content: ListContent<Item, ID>, loads: LoadTable<Item, ID>, anchor: ID?, lineage: Lineage) {
+    func state(at side: PageDirection) -> PagedLoadState {
+      var state = PagedLoadState()
+      state.isLoading = loads.demand(at: side) != nil
+      state.error = loads.error(at: side)
+      state.isAtEnd = content.hasLoaded && content.timeline.pages.isAtEnd(side)
+      state.hasMore = content.hasLoaded && !state.isAtEnd
+      return state
+    }
+    self.init(tree: content.screen.tree, lineage: lineage)
+    totalCount = content.timeline.total?.count
+    refresh.isLoading = loads.isReloading
+    refresh.error = loads.reloadError
+    (previous, next) = (state(at: .backward), state(at: .forward))
+    hasLoaded = content.hasLoaded
+    isStale = content.isOldFeed || content.timeline.pages.isStale
+    unconfirmedJoins = content.screen.gapIndices(in: content.timeline)
+    self.anchor = anchor
   }
 }

@@ -55,8 +55,9 @@ struct RowDifference<Item: Sendable, ID: Hashable & Sendable> {
     }
     changes.deletes = unmatched.values.map(\.index)
 
-    let staying = Self.longestRise(
-      in: pairs.filter { $0.old.sharedBefore == $0.new.sharedBefore }.map(\.old.index))
+    // As few rows as possible count as moved.
+    let unmoved = pairs.filter { $0.old.sharedBefore == $0.new.sharedBefore }.map(\.old.index)
+    let staying = Set(longestRise(in: unmoved, isBelow: <))
     for (before, after) in pairs {
       switch (staying.contains(before.index), isSame(before.row, after.row)) {
       case (true, true): break
@@ -75,23 +76,6 @@ struct RowDifference<Item: Sendable, ID: Hashable & Sendable> {
   /// The node that starts earlier, or else the larger, cannot be the one that is shared.
   private static func opensFirst(_ node: RowTree<Item, ID>?, _ other: RowTree<Item, ID>?) -> Bool {
     guard let node, let other else { return node != nil }
-    return (node.pages.lowerBound, other.pageCount) <= (other.pages.lowerBound, node.pageCount)
-  }
-
-  /// A longest rising subsequence, so that as few rows as possible count as moved.
-  private static func longestRise(in values: [Int]) -> Set<Int> {
-    var ends: [Int] = []
-    var predecessors: [Int?] = []
-    for (index, value) in values.enumerated() {
-      var range = ends.indices
-      while !range.isEmpty {
-        let middle = (range.lowerBound + range.upperBound) / 2
-        range = values[ends[middle]] < value ? middle + 1..<range.upperBound : range.lowerBound..<middle
-      }
-      let length = range.lowerBound
-      predecessors.append(length > 0 ? ends[length - 1] : nil)
-      if length == ends.count { ends.append(index) } else { ends[length] = index }
-    }
-    return Set(ends.last.map { sequence(first: $0) { predecessors[$0] }.map { values[$0] } } ?? [])
+    return (node.labels.lowerBound, other.leafCount) <= (other.labels.lowerBound, node.leafCount)
   }
 }

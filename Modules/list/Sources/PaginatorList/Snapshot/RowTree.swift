@@ -6,49 +6,49 @@ struct ShownRow<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   let version: Int
 }
 
-/// The visible rows, as an immutable binary trie over page numbers with a page's rows in each leaf.
+/// The visible rows, as an immutable binary trie over the labels of chunks, with a chunk's rows in each leaf.
 ///
-/// Changing a page copies only its path, so snapshots share everything else, and comparing two of them
+/// Changing a chunk copies only its path, so snapshots share everything else, and comparing two of them
 /// skips whatever they share.
 final class RowTree<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   typealias Rows = [ShownRow<Item, ID>]
 
-  /// The lowest and highest page number below this node.
-  let pages: ClosedRange<Int>
+  /// The lowest and highest label below this node.
+  let labels: ClosedRange<Int64>
   let rowCount: Int
-  let pageCount: Int
+  let leafCount: Int
   /// Empty in a branch, and never in a leaf.
   let rows: Rows
   let children: (left: RowTree, right: RowTree)?
 
-  private init(page: Int, rows: Rows) {
-    pages = page...page
+  private init(label: Int64, rows: Rows) {
+    labels = label...label
     rowCount = rows.count
-    pageCount = 1
+    leafCount = 1
     self.rows = rows
     children = nil
   }
 
   private init(_ left: RowTree, _ right: RowTree) {
-    pages = left.pages.lowerBound...right.pages.upperBound
+    labels = left.labels.lowerBound...right.labels.upperBound
     rowCount = left.rowCount + right.rowCount
-    pageCount = left.pageCount + right.pageCount
+    leafCount = left.leafCount + right.leafCount
     rows = []
     children = (left, right)
   }
 
-  /// `tree` with `rows` as the rows of `page`.
-  static func setting(_ rows: Rows, forPage page: Int, in tree: RowTree?) -> RowTree? {
-    let leaf = { rows.isEmpty ? nil : RowTree(page: page, rows: rows) }
-    guard let tree, tree.pages != page...page else { return leaf() }
-    let low = tree.pages.lowerBound
-    guard let (left, right) = tree.children, sharedBits(page, low) >= sharedBits(tree.pages.upperBound, low)
+  /// `tree` with `rows` as the rows of `label`.
+  static func setting(_ rows: Rows, at label: Int64, in tree: RowTree?) -> RowTree? {
+    let leaf = { rows.isEmpty ? nil : RowTree(label: label, rows: rows) }
+    guard let tree, tree.labels != label...label else { return leaf() }
+    let low = tree.labels.lowerBound
+    guard let (left, right) = tree.children, sharedBits(label, low) >= sharedBits(tree.labels.upperBound, low)
     else {
-      return page < low ? joining(leaf(), tree) : joining(tree, leaf())
+      return label < low ? joining(leaf(), tree) : joining(tree, leaf())
     }
-    return sharedBits(page, low) > sharedBits(tree.pages.upperBound, low)
-      ? joining(setting(rows, forPage: page, in: left), right)
-      : joining(left, setting(rows, forPage: page, in: right))
+    return sharedBits(label, low) > sharedBits(tree.labels.upperBound, low)
+      ? joining(setting(rows, at: label, in: left), right)
+      : joining(left, setting(rows, at: label, in: right))
   }
 
   /// The row at `index`, which must be below `rowCount`.
@@ -57,13 +57,13 @@ final class RowTree<Item: Sendable, ID: Hashable & Sendable>: Sendable {
     return index < left.rowCount ? left.row(at: index) : right.row(at: index - left.rowCount)
   }
 
-  /// The rows of `page`, and how many rows and pages come before them.
-  func place(ofPage page: Int) -> (rowsBefore: Int, pagesBefore: Int, rows: Rows) {
-    if page > pages.upperBound { return (rowCount, pageCount, []) }
-    guard let (left, right) = children else { return (0, 0, page == pages.lowerBound ? rows : []) }
-    if page <= left.pages.upperBound { return left.place(ofPage: page) }
-    let place = right.place(ofPage: page)
-    return (left.rowCount + place.rowsBefore, left.pageCount + place.pagesBefore, place.rows)
+  /// The rows of `label`, and how many rows come before them.
+  func place(of label: Int64) -> (rowsBefore: Int, rows: Rows) {
+    if label > labels.upperBound { return (rowCount, []) }
+    guard let (left, right) = children else { return (0, label == labels.lowerBound ? rows : []) }
+    if label <= left.labels.upperBound { return left.place(of: label) }
+    let place = right.place(of: label)
+    return (left.rowCount + place.rowsBefore, place.rows)
   }
 
   private static func joining(_ left: RowTree?, _ right: RowTree?) -> RowTree? {
@@ -71,5 +71,7 @@ final class RowTree<Item: Sendable, ID: Hashable & Sendable>: Sendable {
     return RowTree(left, right)
   }
 
-  private static func sharedBits(_ first: Int, _ second: Int) -> Int { (first ^ second).leadingZeroBitCount }
+  private static func sharedBits(_ first: Int64, _ second: Int64) -> Int {
+    (first ^ second).leadingZeroBitCount
+  }
 }

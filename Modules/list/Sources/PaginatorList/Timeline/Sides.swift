@@ -35,3 +35,8 @@ extension PageDirection {
     self == .forward ? elements : elements.reversed()
   }
 }
+
+extension Array {
+  /// The element that a reader going in `direction` meets last.
+  func outermost(_ direction: PageDirection) -> Element? { direction == .forward ? last : first }
+}

@@ -1,0 +1,28 @@
+import PaginatorAsync
+
+/// Who wants a load, and how much.
+struct Demand {
+  /// The fetch or timer that is out.
+  struct Flight {
+    let ticket: Int
+    /// Nil for a timer.
+    var request: PaginatorFetchRequest?
+    var sentAt = Duration.zero
+  }
+
+  var callers: [Int] = []
+  /// The list itself wants it, so it outlives its callers.
+  var isAutomatic = false
+  /// Someone is waiting for it, or can see its spinner, so it is no prefetch.
+  var isUrgent = true
+  /// An edge that has ended is to be asked again.
+  var isCatchUp = false
+  /// How many pages in a row have brought no visible row.
+  var emptyPages = 0
+  /// The failure of the reload that this one repeats unasked. It stays in the snapshot meanwhile.
+  var lastError: PaginatorError?
+  var firstTick: Int
+  var flight: Flight?
+
+  var isWanted: Bool { isAutomatic || !callers.isEmpty }
+}

@@ -1,0 +1,173 @@
+import PaginatorAsync
+
+/// The requests that put a page into the gap at one edge. Every load of a list, and every page after the first of
+/// a reload, is one of these.
+///
+/// 1. If a page was dropped there, look for it in the caches.
+/// 2. Ask for the key that leads into the gap.
+/// 3. If ``SeamRule`` cannot join the reply to the edge, hand over to a ``Search``.
+///
+/// A catch-up reopens an ended edge: it asks for the edge's own page again, and always searches on to the end.
+struct Fill<Item: Sendable, ID: Hashable & Sendable> {
+  typealias Step = LoadStep<Seam<Item, ID>>
+  typealias Reply = Run<Item, ID>.Page
+
+  private enum Stage {
+    /// Looking in the caches for the dropped page.
+    case recalling
+    /// Asking for the way in. A key that has been followed before is asked anew, since it may be a cycle.
+    case entering(isRetracing: Bool)
+    /// The source has failed, so the dropped page will do whatever its age.
+    case recallingAfter(PaginatorError)
+    /// Reading the edge's page again, to see whether rows slid by a page or the server ignores the position.
+    case comparing(held: Timeline<Item, ID>)
+    case searching(Search<Item, ID>)
+  }
+
+  let direction: PageDirection
+  let isCatchUp: Bool
+  private let freshness: Freshness
+  private var stage = Stage.recalling
+
+  init(_ direction: PageDirection, freshness: Freshness = .usual, isCatchUp: Bool = false) {
+    self.direction = direction
+    self.freshness = freshness
+    self.isCatchUp = isCatchUp
+  }
+
+  mutating func begin(in timeline: Timeline<Item, ID>, context: ListContext<Item, ID>) -> Step {
+    guard let stop = stopToRecall(in: timeline) else { return enter(timeline, context: context) }
+    return .fetch(stop.key, .cacheOnly)
+  }
+
+  mutating func receive(
+    _ result: Result<Reply, PaginatorError>, in timeline: Timeline<Item, ID>, rule: SeamRule<Item, ID>
+  ) -> Step {
+    switch (stage, result) {
+    case (.recalling, _):
+      return (try? result.get()).flatMap { recall($0, in: timeline, rule) }
+        ?? enter(timeline, context: rule.context)
+    case (.entering(let isRetracing), .success(let reply)):
+      return examine(reply, isRetracing: isRetracing, in: timeline, rule)
+    case (.entering, .failure(let error)):
+      let takesAnyPage = freshness == .cacheOnly || (freshness == .usual && error.isTransient)
+      guard takesAnyPage, let stop = stopToRecall(in: timeline) else { return .fail(error) }
+      stage = .recallingAfter(error)
+      return .fetch(stop.key, .cacheOnly)
+    case (.recallingAfter, .success(let reply)):
+      return .finish(rule.judge(Run(pages: [reply]), against: timeline, toward: direction))
+    case (.recallingAfter(let error), .failure), (.comparing, .failure(let error)): return .fail(error)
+    case (.comparing(let held), .success(let again)):
+      guard let repeated = held.pages.outline(at: direction), Self.repeats(repeated, again.outline) else {
+        return search(from: held, in: timeline, rule)
+      }
+      let reason = "two positions give the same rows, so the server may not know the position's parameter"
+      return .fail(Self.cycle(at: repeated.key, reason: reason))
+    case (.searching(var search), _):
+      let step = search.receive(result, in: timeline, rule: rule)
+      stage = .searching(search)
+      return step
+    }
+  }
+
+  /// An edit reaches the replies that are being held too.
+  mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
+    switch stage {
+    case .comparing(var held):
+      held.apply(edit, context: context)
+      stage = .comparing(held: held)
+    case .searching(var search):
+      search.apply(edit, context: context)
+      stage = .searching(search)
+    case .recalling, .entering, .recallingAfter: break
+    }
+  }
+
+  private func stopToRecall(in timeline: Timeline<Item, ID>) -> TrailStop? {
+    guard let way = timeline.pages.wayIn(direction), way.kind != .again,
+      let stop = timeline.pages.nearestStop(direction)
+    else { return nil }
+    return stop.pair != nil || stop.key != way.key ? stop : nil
+  }
+
+  /// Takes a cached page that is the one that was dropped, or else is as good as the source's.
+  private func recall(_ reply: Reply, in timeline: Timeline<Item, ID>, _ rule: SeamRule<Item, ID>) -> Step? {
+    guard let edge = timeline.pages.outline(at: direction) else { return nil }
+    let pair = TrailStop.Pair(page: reply.outline.requestedAt, neighbour: edge.requestedAt)
+    let isReturning = timeline.pages.nearestStop(direction)?.pair == pair
+    guard isReturning || (freshness == .usual && !reply.outline.page.isStale) else { return nil }
+    let seam = rule.judge(
+      Run(pages: [reply]), against: timeline, toward: direction, on: isReturning ? .returning : .usual)
+    return seam.verdict == .joined && !seam.leavesGap ? .finish(seam) : nil
+  }
+
+  private mutating func enter(_ timeline: Timeline<Item, ID>, context: ListContext<Item, ID>) -> Step {
+    guard let edge = timeline.pages.outline(at: direction) else { return .fail(PaginatorError(.notCached)) }
+    let way = timeline.pages.wayIn(direction) ?? WayIn(key: edge.key, kind: .again)
+    // Keys that count rows recur honestly when rows slide, and can only fail to advance.
+    let isFollowed =
+      context.traits.isPositional ? way.key == edge.key : timeline.pages.hasPage(withKey: way.key)
+    let isRetracing = way.kind == .onward && isFollowed && freshness != .cacheOnly
+    stage = .entering(isRetracing: isRetracing)
+    if isRetracing || isCatchUp { return .fetch(way.key, Freshness.since(context.now).policy()) }
+    return .fetch(way.key, freshness.policy(noEarlierThan: context.traits.isStable ? nil : edge.requestedAt))
+  }
+
+  private mutating func examine(
+    _ reply: Reply, isRetracing: Bool, in timeline: Timeline<Item, ID>, _ rule: SeamRule<Item, ID>
+  ) -> Step {
+    let (run, outline, context) = (Run(pages: [reply]), reply.outline, rule.context)
+    if isRetracing, Self.goesRound(run, in: timeline, toward: direction) {
+      return .fail(Self.cycle(at: outline.key, reason: nil))
+    }
+    let seam = rule.judge(run, against: timeline, toward: direction, on: isCatchUp ? .catchUp : .usual)
+    let isPlain = seam.verdict == .joined && seam.overlap == nil
+    // With the source out of reach, the seam is what it is.
+    if isPlain || outline.page.isStale || freshness == .cacheOnly { return .finish(seam) }
+
+    let held = Timeline(reply, context: context)
+    guard context.traits.isPositional, direction == .forward,
+      timeline.pages.wayIn(direction)?.kind == .onward,
+      let edge = timeline.pages.outline(at: direction), edge.key != outline.key, Self.repeats(outline, edge)
+    else { return search(from: held, in: timeline, rule) }
+    stage = .comparing(held: held)
+    return .fetch(edge.key, Freshness.since(context.now).policy())
+  }
+
+  private mutating func search(
+    from first: Timeline<Item, ID>, in timeline: Timeline<Item, ID>, _ rule: SeamRule<Item, ID>
+  ) -> Step {
+    var search = Search(from: first, toward: direction, isCatchUp: isCatchUp)
+    let step = search.next(in: timeline, rule: rule)
+    stage = .searching(search)
+    return step
+  }
+
+  /// Whether a key that was asked anew has brought nothing new, and leads on to a key that was followed too.
+  private static func goesRound(
+    _ run: Run<Item, ID>, in timeline: Timeline<Item, ID>, toward side: PageDirection
+  )
+    -> Bool
+  {
+    guard let onward = run.outline(at: side)?.key(toward: side), timeline.pages.hasPage(withKey: onward),
+      timeline.pages.outline(at: side)?.outermostID(toward: side).map({ id in
+        timeline.landmarks(beyond: id, toward: side, limit: 1).isEmpty || run.contains { $0 == id }
+      }) ?? true
+    else { return false }
+    return !run.contains { timeline.place(of: $0, inSegmentAt: side) == nil }
+  }
+
+  /// Whether a page holds all the rows of the one before it, in the same places.
+  private static func repeats(_ page: PageOutline<Item, ID>, _ before: PageOutline<Item, ID>) -> Bool {
+    // After a first page of one row, that row rightly precedes the next page.
+    let isOverlap = before.readIDs.count == 1 && page.precedingID != nil
+    return !before.ids.isEmpty && !isOverlap && page.readIDs.starts(with: before.readIDs)
+      && page.page.totalCount == before.page.totalCount
+  }
+
+  private static func cycle(at key: String, reason: String?) -> PaginatorError {
+    var error = PaginatorError(.keyCycle, reason: reason)
+    error.key = key
+    return error
+  }
+}

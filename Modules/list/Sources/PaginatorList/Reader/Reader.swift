@@ -1,0 +1,159 @@
+import PaginatorAsync
+
+/// Where the reader is and how fast they move, and so which gap to fill and which pages may be dropped.
+///
+/// The reader is a range of rows. Rows that stay in view never appear again, so what the range needs is worked out
+/// from the list as it is, after every event.
+struct Reader<Item: Sendable, ID: Hashable & Sendable> {
+  typealias Content = ListContent<Item, ID>
+
+  /// The last row to appear, or the anchor until one has.
+  private(set) var row: ID?
+  /// The row that the app should scroll to.
+  private(set) var anchor: ID?
+  private var hasAppeared = false
+  /// The last row to appear was the last one loaded.
+  private var isWaiting = false
+  private var viewport = Viewport<ID>()
+  private var pace = ReadingPace()
+
+  func page(in content: Content) -> Int? { row.flatMap(content.page) }
+
+  /// Returns false if the list does not show that row.
+  mutating func noteAppearance(of id: ID, in content: Content, at uptime: Duration) -> Bool {
+    guard let index = content.index(of: id) else { return false }
+    let distance = index - ((hasAppeared ? row.flatMap(content.index) : nil) ?? index)
+    viewport.noteAppearance(
+      of: id, distance: distance, hasTurned: distance * pace.direction.step < 0, at: uptime)
+    pace.noteMove(by: distance, at: uptime, wasWaiting: isWaiting)
+    // A pending row stands outside the pages, so the row next to it holds the reader's place.
+    let side = content.edits.pending.insert(of: id)?.side
+    row =
+      content.page(of: id) != nil
+      ? id : side.flatMap { content.timeline.row(beyond: nil, toward: $0.opposite) }
+    hasAppeared = true
+    isWaiting = Self.rows(beyond: index, pace.direction, in: content) == 0
+    return true
+  }
+
+  mutating func noteChangeOfRows(at uptime: Duration) { viewport.noteChangeOfRows(at: uptime) }
+
+  mutating func noteLatency(_ latency: Duration) { pace.noteLatency(latency) }
+
+  /// The gaps that the reader needs filled, and whether they can see that they wait for each.
+  func wantedFills(in content: Content, context: ListContext<Item, ID>) -> [(
+    side: PageDirection, isUrgent: Bool
+  )] {
+    let open = PageDirection.both.filter { !content.timeline.pages.isAtEnd($0) }
+    guard content.screen.count > 0 else { return open.prefix(1).map { ($0, true) } }
+    guard !viewport.rows.isEmpty,
+      let distance = pace.distance(context.config.prefetch, pageSize: context.pageSize)
+    else { return [] }
+    let index = hasAppeared ? index(in: content) : nil
+    return open.compactMap { side in
+      let remaining = index.map { Self.rows(beyond: $0, side, in: content) }
+      let edgeRow = content.screen.id(at: side == .forward ? content.screen.count - 1 : 0)
+      let seesEdge = edgeRow.map(viewport.hasAppeared) == true && remaining ?? 0 < depth(context)
+      if seesEdge || remaining == 0 && side == pace.direction { return (side, true) }
+      guard side == pace.direction, let remaining, Double(remaining) <= distance else { return nil }
+      return hasRoom(toward: side, in: content, context: context) ? (side, false) : nil
+    }
+  }
+
+  /// The rows that nothing automatic may drop, in the feed's order.
+  func rowsInView(of content: Content, context: ListContext<Item, ID>) -> [ID] {
+    rowsInView(within: depth(context), content)
+  }
+
+  /// The first and last pages that must stay for `inView`, or for the reader's own row.
+  func pagesToKeep(_ inView: [ID], in content: Content, context: ListContext<Item, ID>) -> Sides<Int>? {
+    let places = (inView + [row].compactMap { $0 }).compactMap { id in
+      content.timeline.rows.chunk(holding: id).map { (id: id, chunk: $0) }
+    }
+    func page(at side: PageDirection) -> Int? {
+      let isNearer = { (first: Int64, second: Int64) in side == .forward ? first < second : first > second }
+      guard let outermost = places.max(by: { isNearer($0.chunk.label, $1.chunk.label) }) else { return nil }
+      // With an edge in view, the list would at once load again what it had dropped there.
+      let indices = inView.compactMap(content.index)
+      guard context.config.prefetch != .off, let index = side == .forward ? indices.max() : indices.min()
+      else { return outermost.chunk.page }
+      let margin = content.screen.id(at: index + side.step).flatMap(content.timeline.rows.chunk)
+      return margin.map { isNearer($0.label, outermost.chunk.label) ? outermost.chunk.page : $0.page }
+        ?? content.timeline.pages.number(at: side)
+    }
+    guard let first = page(at: .backward), let last = page(at: .forward) else { return nil }
+    return Sides(backward: first, forward: last)
+  }
+
+  /// Comes before a refresh, jump or switch replaces the rows. Those in view that it brings back stay in view.
+  mutating func leave(_ content: Content) {
+    let inView = rowsInView(within: viewport.reach(going: pace.direction), content)
+    // One appearance in a longer list says nothing of a screen.
+    viewport.keepOnly(inView.count > 1 || content.screen.count == 1 ? inView : [])
+    (row, anchor, hasAppeared, isWaiting) = (nil, nil, false, false)
+    pace.forgetReader()
+  }
+
+  mutating func moor(at anchor: ID?) {
+    self.anchor = anchor
+    row = anchor
+  }
+
+  mutating func forget(_ dropped: [ID], in content: Content) {
+    viewport.forget(dropped)
+    if page(in: content) == nil { row = nil }
+  }
+
+  /// Keeps the reader and the anchor on rows that exist. It comes before the edit is applied.
+  mutating func follow(_ edit: ListEdit<Item, ID>, in timeline: Timeline<Item, ID>) {
+    let (id, successor): (ID, ID?)
+    switch edit {
+    case .insert: return
+    case .put(_, let itemID, let old):
+      (id, successor) = (old, itemID)
+      viewport.rename(old, to: itemID)
+    case .remove(let removed):
+      id = removed
+      successor = PageDirection.both.lazy.compactMap { timeline.row(beyond: removed, toward: $0) }.first
+    }
+    if row == id { row = successor }
+    if anchor == id { anchor = successor }
+  }
+
+  private func depth(_ context: ListContext<Item, ID>) -> Int {
+    viewport.depth(pageSize: context.pageSize, maxPages: context.config.maxPages)
+  }
+
+  private func index(in content: Content) -> Int? {
+    row.flatMap { content.screen.nearestIndex(to: $0, in: content.timeline) }
+  }
+
+  /// The timeline's rows that have appeared and are less than `reach` rows from the reader's. Until one appears
+  /// after a refresh, they are those that were in view before it.
+  private func rowsInView(within reach: Int, _ content: Content) -> [ID] {
+    let ids: [ID]
+    if hasAppeared, let index = index(in: content) {
+      ids = (index - reach + 1..<index + reach).compactMap(content.screen.id).filter(viewport.hasAppeared)
+    } else {
+      ids = viewport.rows.compactMap { id in content.index(of: id).map { ($0, id) } }.sorted { $0.0 < $1.0 }
+        .map(\.1)
+    }
+    return ids.filter(content.timeline.rows.contains)
+  }
+
+  /// Whether one more page fits in `maxPages` beside the rows to keep.
+  private func hasRoom(toward side: PageDirection, in content: Content, context: ListContext<Item, ID>)
+    -> Bool
+  {
+    guard let maxPages = context.config.maxPages, content.screen.pageCount >= maxPages,
+      let farthest = pagesToKeep(rowsInView(of: content, context: context), in: content, context: context)?[
+        side.opposite]
+    else { return true }
+    let droppable = side.ordered(content.timeline.pages.numbers).prefix { $0 != farthest }
+    return content.screen.pageCount - droppable.count(where: content.screen.shows) < maxPages
+  }
+
+  private static func rows(beyond index: Int, _ side: PageDirection, in content: Content) -> Int {
+    side == .forward ? content.screen.count - 1 - index : index
+  }
+}

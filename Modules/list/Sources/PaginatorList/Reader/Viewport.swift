@@ -1,0 +1,97 @@
+import PaginatorAsync
+
+/// An estimate of which rows are in view, from the rows that have appeared. Nothing says when one leaves.
+///
+/// A row may be in view if it has appeared, and lies within a screen's height of the last one to appear. The
+/// height shows when the first rows are laid out at once, and when the reader turns round, since the next row to
+/// appear is then the one beyond the screen's other end.
+struct Viewport<ID: Hashable & Sendable> {
+  /// The height to assume until one shows.
+  private static var tallest: Int { 64 }
+  private static var tallestLayout: Int { 256 }
+  private static var smallestJump: Int { 16 }
+  /// Rows that appear closer together than this are being laid out.
+  private static var frame: Duration { .milliseconds(20) }
+
+  /// How long a screen may take to show a snapshot.
+  private static var redraw: Duration { .milliseconds(100) }
+
+  /// When each row last appeared, as a count of appearances.
+  private var appearances: [ID: Int] = [:]
+  private var count = 0
+  private var height: Int?
+  /// Whether the list has changed since the last row appeared.
+  private var rowsHaveChanged = false
+  /// Until when a row that appears is being laid out and not scrolled to. Nil once the reader has scrolled.
+  private var layoutEndsAt: Duration? = .zero
+
+  private var lastAppearedAt = Duration.zero
+  /// Rows that have all appeared without a pause cannot be told from one long fling.
+  private var hasPaused = false
+
+  var rows: some Collection<ID> { appearances.keys }
+
+  func hasAppeared(_ id: ID) -> Bool { appearances[id] != nil }
+
+  /// How far from the last row to appear another may still be in view. A screen that grows shows more rows at its
+  /// bottom, which looks like scrolling forward, so only a reader going backward is held to the height.
+  func reach(going direction: PageDirection) -> Int {
+    let likely = height.map { $0 + $0 / 2 + 1 } ?? Self.tallest
+    return direction == .backward ? likely : max(likely, Self.tallest)
+  }
+
+  /// How many rows, from the last to appear, to treat as in view. It leaves room in `maxPages` for one row more and
+  /// the page being loaded, unless the screen is known to need that room.
+  func depth(pageSize: Int, maxPages: Int?) -> Int {
+    let likely = max(reach(going: .backward), pageSize - 1)
+    guard let pages = maxPages.map({ min($0, Self.tallestLayout) }) else { return likely }
+    let needed = height.flatMap { $0 < pages * pageSize ? $0 : nil } ?? 1
+    return min(likely, max(max(pages - 1, 1) * pageSize - 1, needed))
+  }
+
+  /// `distance` is from the last row to appear, and `hasTurned` says that the reader was going the other way.
+  mutating func noteAppearance(of id: ID, distance: Int, hasTurned: Bool, at uptime: Duration) {
+    guard distance != 0 || !hasAppeared(id) else { return }
+    if let deadline = layoutEndsAt.take() {
+      if count > 0, uptime - lastAppearedAt > Self.frame { hasPaused = true }
+      if count == 0 || uptime <= deadline, appearances.count < Self.tallestLayout, !hasAppeared(id) {
+        layoutEndsAt = max(deadline, uptime + Self.frame)
+      } else if hasPaused {
+        height = max(height ?? 0, appearances.count)
+      }
+    }
+    lastAppearedAt = uptime
+    // No screen is taller than the rows that have appeared on it, though they may be laid out in any order.
+    let isJump = abs(distance) > min(reach(going: .forward), appearances.count + Self.smallestJump)
+    if rowsHaveChanged {
+      // The rows have moved, and not the reader, so the distance says nothing.
+      rowsHaveChanged = false
+    } else if isJump {
+      appearances = [:]
+    } else if hasTurned, hasAppeared(id) {
+      height = max(height ?? 0, abs(distance))
+    }
+    count += 1
+    appearances[id] = count
+    if appearances.count > 4 * Self.tallestLayout {
+      appearances = appearances.filter { count - $0.value < 2 * Self.tallestLayout }
+    }
+  }
+
+  mutating func noteChangeOfRows(at uptime: Duration) {
+    rowsHaveChanged = true
+    if layoutEndsAt != nil { layoutEndsAt = uptime + Self.redraw }
+  }
+
+  mutating func forget(_ ids: some Sequence<ID>) {
+    for id in ids { appearances[id] = nil }
+  }
+
+  mutating func keepOnly(_ ids: [ID]) {
+    appearances = Dictionary(ids.map { ($0, count) }) { first, _ in first }
+  }
+
+  mutating func rename(_ id: ID, to new: ID) {
+    if let appearance = appearances.removeValue(forKey: id) { appearances[new] = appearance }
+  }
+}

@@ -1,0 +1,87 @@
+import PaginatorAsync
+
+/// How a run lies along the segment at a timeline's edge, going by the landmarks that both have.
+///
+/// The anchors are the longest series of shared landmarks that is in the same order in both.
+struct Overlap<Item: Sendable, ID: Hashable & Sendable> {
+  /// The run's rows, in the order of travel.
+  let entries: [Run<Item, ID>.Entry]
+  /// Indices into `entries`, rising.
+  private(set) var anchors: [Int] = []
+  /// Whether the anchors are more than chance: two are neighbours in both, or the run begins on the segment's
+  /// last row. Any other single row may be pinned or re-ranked.
+  private(set) var isEvidence = false
+  /// The segment's landmarks after the last anchor.
+  private(set) var passedOver: [ID] = []
+  /// Whether the segment has landmarks before the first anchor.
+  private(set) var hasEarlierLandmarks = false
+  /// Whether the run has rows that the segment lacks before the first anchor, and after the last.
+  private(set) var hasLeadingRows = false
+  private(set) var hasTrailingRows = false
+
+  var firstAnchorID: ID? { anchors.first.map { entries[$0].id } }
+
+  /// An overlap with no anchors.
+  init(entries: [Run<Item, ID>.Entry]) { self.entries = entries }
+
+  /// `origin` is a landmark that the run is known to follow. It becomes the first anchor.
+  init(
+    _ run: Run<Item, ID>, along timeline: Timeline<Item, ID>, toward side: PageDirection, origin: ID?,
+    ignoring pinned: [ID], pageSize: Int
+  ) {
+    let own = run.entries(toward: side)
+    entries = origin.map { id in [Run.Entry(id: id, page: 0)] + own.filter { $0.row != nil } } ?? own
+    let floor = origin.flatMap(timeline.rows.place)
+    // Rows that prove nothing are left out on both sides, so that the rows around them count as neighbours.
+    var line: [(index: Int, place: RowPlace?)] = []
+    for (index, entry) in entries.enumerated() where entry.row?.standing ?? .landmark == .landmark {
+      let place = timeline.place(of: entry.id, inSegmentAt: side)
+      guard place?.standing != .stray, !pinned.contains(entry.id) || origin != nil && index == 0,
+        !timeline.removedIDs.contains(entry.id) || place != nil
+      else { continue }
+      line.append((index, place?.standing == .landmark ? place : nil))
+    }
+    let shared = line.enumerated().compactMap { position, row -> (position: Int, place: RowPlace)? in
+      guard let place = row.place else { return nil }
+      let isAllowed = floor.map { row.index == 0 || place.isBeyond($0, toward: side) } ?? true
+      return isAllowed ? (position, place) : nil
+    }
+    var series = longestRise(in: shared) { $1.place.isBeyond($0.place, toward: side) }.map(\.position)[...]
+
+    let id = { [entries] (position: Int) in entries[line[position].index].id }
+    func follows(_ first: Int, _ second: Int, within limit: Int) -> Bool {
+      timeline.landmarks(beyond: id(first), toward: side, limit: limit).contains(id(second))
+    }
+    let pairs = zip(series, series.dropFirst()).filter { $1 == $0 + 1 && follows($0, $1, within: 1) }
+    if let firstPaired = pairs.first?.0, let lastPaired = pairs.last?.1 {
+      // A lone row at either end that skips over a page of the segment is in order only by chance.
+      while origin == nil, let first = series.first, first < firstPaired,
+        !follows(first, series[series.startIndex + 1], within: pageSize + 1)
+      {
+        series.removeFirst()
+      }
+      while let last = series.last, last > lastPaired,
+        !follows(series[series.endIndex - 2], last, within: pageSize + 1)
+      {
+        series.removeLast()
+      }
+    }
+    guard let first = series.first, let last = series.last else { return }
+
+    anchors = series.map { line[$0].index }
+    passedOver = timeline.landmarks(beyond: id(last), toward: side, limit: .max)
+    hasEarlierLandmarks = !timeline.landmarks(beyond: id(first), toward: side.opposite, limit: 1).isEmpty
+    isEvidence = origin != nil || !pairs.isEmpty || (last == 0 && passedOver.isEmpty)
+    let isNew = { [entries] (row: (index: Int, place: RowPlace?)) in
+      row.place == nil && entries[row.index].row != nil
+    }
+    hasLeadingRows = line[..<first].contains(where: isNew)
+    hasTrailingRows = line[last...].contains(where: isNew)
+  }
+
+  /// Whether the run goes on with new rows where the segment goes on with others.
+  var isFrayedOutward: Bool { hasTrailingRows && !passedOver.isEmpty }
+
+  /// Likewise, before the first anchor.
+  var isFrayedInward: Bool { hasLeadingRows && hasEarlierLandmarks }
+}

@@ -1,0 +1,34 @@
+import PaginatorAsync
+
+/// How a run meets the edge of a timeline, as ``SeamRule`` has judged it.
+struct Seam<Item: Sendable, ID: Hashable & Sendable> {
+  enum Verdict: Comparable {
+    /// Nothing shows where the run lies.
+    case unknown
+    /// They share rows, but then each goes on with rows that the other lacks.
+    case frayed
+    /// No row can lie between them.
+    case joined
+  }
+
+  let run: Run<Item, ID>
+  let direction: PageDirection
+  var verdict: Verdict
+  /// For a frayed seam: the way in which one more page of the run would tell.
+  var doubt: PageDirection?
+  /// Nil if the run is wholly new, and simply follows the edge.
+  var overlap: Overlap<Item, ID>?
+  /// Whether the rows before the first anchor belong in the timeline, and not beyond its other edge.
+  var keepsLeadingRows = true
+  /// Whether splicing the run as it is leaves a gap before the rows that it adds at the edge.
+  var leavesGap = false
+  /// Whether the run reaches the feed's end in `direction`.
+  var endsFeed = false
+  var isCatchUp = false
+
+  init(_ run: Run<Item, ID>, toward direction: PageDirection, verdict: Verdict) {
+    self.run = run
+    self.direction = direction
+    self.verdict = verdict
+  }
+}

@@ -1,0 +1,136 @@
+import PaginatorAsync
+
+/// The visible rows: a timeline as seen through the pending edits and the filter.
+struct Screen<Item: Sendable, ID: Hashable & Sendable> {
+  typealias Pending = PendingEdits<Item, ID>
+
+  private(set) var tree: RowTree<Item, ID>?
+  private var filter: (@Sendable (Item) -> Bool)?
+  /// How many rows each page shows, for those that show any.
+  private var rowsOfPage: [Int: Int] = [:]
+  /// Each pending insert that shows has a leaf of its own, beyond the labels of all chunks.
+  private var labelOfInsert: [ID: Int64] = [:]
+  private var showsInserts = Sides(false)
+
+  var count: Int { tree?.rowCount ?? 0 }
+
+  /// How many pages have a visible row.
+  var pageCount: Int { rowsOfPage.count }
+
+  func shows(page: Int) -> Bool { rowsOfPage[page] != nil }
+
+  func id(at index: Int) -> ID? { (0..<count).contains(index) ? tree?.row(at: index).id : nil }
+
+  func index(of id: ID, in timeline: Timeline<Item, ID>) -> Int? {
+    guard let label = timeline.rows.chunk(holding: id)?.label ?? labelOfInsert[id],
+      let place = tree?.place(of: label)
+    else { return nil }
+    return place.rows.firstIndex { $0.id == id }.map { place.rowsBefore + $0 }
+  }
+
+  /// The row's index, or if it is hidden, that of the last visible row of its chunk or before.
+  func nearestIndex(to id: ID, in timeline: Timeline<Item, ID>) -> Int? {
+    index(of: id, in: timeline)
+      ?? timeline.rows.chunk(holding: id).map { max(rowsBefore(label: $0.label + 1) - 1, 0) }
+  }
+
+  /// The index of the row after each gap between two segments.
+  func gapIndices(in timeline: Timeline<Item, ID>) -> [Int] {
+    guard timeline.pages.segments.count > 1 else { return [] }
+    let labels = timeline.pages.segments.dropFirst().compactMap { $0.pages.first }.compactMap {
+      timeline.rows.chunks[$0]?.label
+    }
+    return Set(labels.map(rowsBefore)).sorted()
+  }
+
+  func shown(_ row: Row<Item, ID>, under pending: Pending) -> ShownRow<Item, ID>? {
+    guard let shown = pending.overriding(row), filter?(shown.item) ?? true else { return nil }
+    return shown
+  }
+
+  /// Brings up to date the chunks that have changed, and the rows whose pending edits have.
+  mutating func show(
+    _ changes: RowChunks<Item, ID>.Changes, rows edited: Set<ID>, of timeline: Timeline<Item, ID>,
+    _ pending: Pending
+  ) {
+    // This runs for every row that appears, and usually nothing has changed.
+    var inserts = edited
+    var chunks = changes.chunks
+    for id in edited { if let number = timeline.rows.chunkNumber(holding: id) { chunks.insert(number) } }
+    // A pending insert shows only while the timeline lacks its ID.
+    func noteInserts(among rows: [ShownRow<Item, ID>]) {
+      if !pending.isEmpty { inserts.formUnion(rows.lazy.map(\.id).filter(pending.isInsert)) }
+    }
+    for (label, page) in changes.vacated { noteInserts(among: set([], at: label, page: page)) }
+    for number in chunks {
+      guard let chunk = timeline.rows.chunks[number] else { continue }
+      let rows = shown(chunk.rows, under: pending)
+      noteInserts(among: set(rows, at: chunk.label, page: chunk.page))
+      noteInserts(among: rows)
+    }
+    guard !pending.isEmpty || !labelOfInsert.isEmpty else { return }
+    for side in PageDirection.both where showsInserts[side] != timeline.pages.isAtEnd(side) {
+      showsInserts[side].toggle()
+      inserts.formUnion(pending.rows)
+    }
+    for id in inserts { showInsert(id, of: timeline, pending) }
+  }
+
+  /// Shows every row, after a change of timeline, feed or filter.
+  mutating func showAnew(_ timeline: Timeline<Item, ID>, _ pending: Pending) {
+    self = Screen(filter: filter)
+    let everything = RowChunks<Item, ID>.Changes(chunks: Set(timeline.rows.chunks.keys))
+    show(everything, rows: [], of: timeline, pending)
+  }
+
+  mutating func setFilter(
+    _ filter: (@Sendable (Item) -> Bool)?, of timeline: Timeline<Item, ID>, _ pending: Pending
+  ) {
+    self.filter = filter
+    showAnew(timeline, pending)
+  }
+
+  private func rowsBefore(label: Int64) -> Int { tree?.place(of: label).rowsBefore ?? 0 }
+
+  private func shown(_ rows: [Row<Item, ID>], under pending: Pending) -> [ShownRow<Item, ID>] {
+    guard pending.isEmpty, filter == nil else { return rows.compactMap { shown($0, under: pending) } }
+    var all: [ShownRow<Item, ID>] = []
+    all.reserveCapacity(rows.count)
+    for index in 0..<rows.count {
+      let row = rows[index]
+      all.append(ShownRow(id: row.id, item: row.item, version: row.version))
+    }
+    return all
+  }
+
+  private mutating func showInsert(_ id: ID, of timeline: Timeline<Item, ID>, _ pending: Pending) {
+    var leaf: (label: Int64, row: ShownRow<Item, ID>)?
+    if let (token, side, row) = pending.insert(of: id), showsInserts[side], !timeline.rows.contains(id) {
+      leaf = shown(row, under: pending).map { ((Int64.max / 2 + Int64(token)) * Int64(side.step), $0) }
+    }
+    if let old = labelOfInsert[id], old != leaf?.label { set([], at: old, page: nil) }
+    labelOfInsert[id] = leaf?.label
+    if let (label, row) = leaf { set([row], at: label, page: nil) }
+  }
+
+  /// Gives the rows that were there. Rows that look as they did keep their leaf, so that no snapshot is published
+  /// for nothing.
+  @discardableResult
+  private mutating func set(_ rows: [ShownRow<Item, ID>], at label: Int64, page: Int?) -> [ShownRow<Item, ID>]
+  {
+    let old = tree?.place(of: label).rows ?? []
+    if old.count == rows.count, old.elementsEqual(rows, by: { $0.version == $1.version && $0.id == $1.id }) {
+      return old
+    }
+    tree = RowTree.setting(rows, at: label, in: tree)
+    if let page, rows.count != old.count {
+      let count = rowsOfPage[page, default: 0] + rows.count - old.count
+      rowsOfPage[page] = count > 0 ? count : nil
+    }
+    return old
+  }
+}
+
+extension Screen {
+  private init(filter: (@Sendable (Item) -> Bool)?) { self.filter = filter }
+}

@@ -1,0 +1,131 @@
+import PaginatorAsync
+
+/// A timeline's pages, without their rows: which segments they form, and which keys lead beyond them.
+struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
+  typealias Outline = PageOutline<Item, ID>
+
+  /// In the feed's order, with a gap between each two.
+  private(set) var segments: [Segment] = []
+  /// Whether the source has ever given a key in each direction.
+  private(set) var leads = Sides(false)
+  private var edges = Sides(Gap())
+  private var records: [Int: (outline: Outline, segment: Int)] = [:]
+  private var stalePages: Set<Int> = []
+  private var pagesByKey: [String: Int] = [:]
+  private var lastSegment = 0
+
+  var isEmpty: Bool { segments.isEmpty }
+  var isStale: Bool { !stalePages.isEmpty }
+  var numbers: [Int] { segments.flatMap(\.pages) }
+
+  /// The earliest page to arrive that is still here.
+  var oldest: Int? { records.keys.min() }
+
+  subscript(page: Int) -> Outline? { records[page]?.outline }
+
+  func segment(ofPage page: Int) -> Int? { records[page]?.segment }
+
+  func segment(at side: PageDirection) -> Segment? { segments.outermost(side) }
+
+  func number(at side: PageDirection) -> Int? { segment(at: side)?.pages.outermost(side) }
+
+  func outline(at side: PageDirection) -> Outline? { number(at: side).flatMap { self[$0] } }
+
+  /// The outermost page, of those beside an edge, that has another key than the edge's own page.
+  func outlineBehindEdge(_ side: PageDirection) -> Outline? {
+    let (pages, key) = (segment(at: side)?.pages ?? [], outline(at: side)?.key)
+    let isOther = { (page: Int) in self[page]?.key != key }
+    return (side == .forward ? pages.last(where: isOther) : pages.first(where: isOther)).flatMap { self[$0] }
+  }
+
+  func hasPage(withKey key: String) -> Bool { pagesByKey[key] != nil }
+
+  func nearestStop(_ side: PageDirection) -> TrailStop? { edges[side].trail.last }
+
+  func cutsPage(at side: PageDirection) -> Bool { edges[side].cutsPage }
+
+  /// Nil where the feed ends.
+  func wayIn(_ side: PageDirection) -> WayIn? {
+    guard let edge = outline(at: side) else { return nil }
+    if edges[side].cutsPage { return WayIn(key: edge.key, kind: .again) }
+    if let key = edge.key(toward: side) { return WayIn(key: key, kind: .onward) }
+    return nearestStop(side).flatMap { $0.isOnlyWay ? WayIn(key: $0.key, kind: .trail) : nil }
+  }
+
+  func isAtEnd(_ side: PageDirection) -> Bool { !isEmpty && wayIn(side) == nil }
+
+  /// The way from `page` to every page beyond it, held or dropped.
+  func trail(from page: Int, toward side: PageDirection) -> [TrailStop] {
+    let inward = side.opposite.ordered(numbers)
+    let held = zip(inward, inward.dropFirst()).prefix { $0.0 != page }.compactMap { outer, inner in
+      self[outer].map { TrailStop(key: $0.key, isOnlyWay: self[inner]?.key(toward: side) == nil) }
+    }
+    return edges[side].trail.map { TrailStop(key: $0.key, isOnlyWay: $0.isOnlyWay) } + held
+  }
+
+  mutating func setTrails(_ trails: Sides<[TrailStop]>) {
+    for side in PageDirection.both { edges[side].trail = trails[side] }
+  }
+
+  mutating func add(_ page: Int, _ outline: Outline, at side: PageDirection, beyondGap: Bool) {
+    if beyondGap || isEmpty {
+      lastSegment += 1
+      segments.insert(Segment(id: lastSegment), at: side == .forward ? segments.count : 0)
+    }
+    let index = side == .forward ? segments.count - 1 : 0
+    segments[index].add(page, at: side)
+    pagesByKey[outline.key, default: 0] += 1
+    record(page, outline, in: segments[index].id, at: side)
+  }
+
+  /// Puts a later reply for the same key in the place of the page at an edge.
+  mutating func renewPage(at side: PageDirection, with outline: Outline) {
+    guard let page = number(at: side), let segment = segment(ofPage: page) else { return }
+    record(page, outline, in: segment, at: side)
+  }
+
+  /// Notes that an edge has grown by `run`: along its trail, or by another path that leaves the trail behind.
+  mutating func advanceTrail(_ side: PageDirection, by run: Run<Item, ID>, from wayIn: WayIn?) {
+    guard let stop = nearestStop(side) else { return }
+    if run.pages.contains(where: { $0.outline.key == stop.key }) {
+      edges[side].trail.removeLast()
+    } else if wayIn?.kind == .onward {
+      edges[side].trail = []
+    }
+  }
+
+  /// Moves the page at an edge onto the trail, unless it is the only one.
+  mutating func dropPage(at side: PageDirection) -> (number: Int, outline: Outline)? {
+    let index = side == .forward ? segments.count - 1 : 0
+    guard records.count > 1, let page = segments[index].removePage(at: side),
+      let dropped = records.removeValue(forKey: page)?.outline
+    else { return nil }
+    let crossesGap = segments[index].pages.isEmpty
+    if crossesGap { segments.remove(at: index) }
+    stalePages.remove(page)
+    pagesByKey[dropped.key] = pagesByKey[dropped.key].flatMap { $0 > 1 ? $0 - 1 : nil }
+    guard let inner = outline(at: side) else { return nil }
+    var stop = TrailStop(key: dropped.key, isOnlyWay: inner.key(toward: side) == nil)
+    if !crossesGap { stop.pair = TrailStop.Pair(page: dropped.requestedAt, neighbour: inner.requestedAt) }
+    edges[side].trail.append(stop)
+    return (page, dropped)
+  }
+
+  mutating func setCutsPage(_ cutsPage: Bool, at side: PageDirection) { edges[side].cutsPage = cutsPage }
+
+  /// Marks every page stale, and stops the dropped ones from coming back as they were.
+  mutating func outdate() {
+    stalePages = Set(records.keys)
+    for side in PageDirection.both {
+      edges[side].trail = edges[side].trail.map { TrailStop(key: $0.key, isOnlyWay: $0.isOnlyWay) }
+    }
+  }
+
+  private mutating func record(_ page: Int, _ outline: Outline, in segment: Int, at side: PageDirection) {
+    records[page] = (outline, segment)
+    edges[side].cutsPage = false
+    if outline.page.isStale { stalePages.insert(page) } else { stalePages.remove(page) }
+    if outline.page.nextKey != nil { leads.forward = true }
+    if outline.page.prevKey != nil { leads.backward = true }
+  }
+}

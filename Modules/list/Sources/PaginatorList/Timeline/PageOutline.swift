@@ -1,0 +1,60 @@
+import Foundation
+import PaginatorAsync
+
+/// A page without its items: what is needed to lead on from it, and to tell whether another touches it.
+struct PageOutline<Item: Sendable, ID: Hashable & Sendable> {
+  let page: PaginatorPage<Item>
+  let ids: [ID]
+  let precedingID: ID?
+
+  init(_ page: PaginatorPage<Item>, identify: (Item) -> ID) {
+    var values = page.values
+    ids = page.content.map(identify)
+    precedingID = values.precedingItem.map(identify)
+    (values.content, values.precedingItem) = ([], nil)
+    self.page = PaginatorPage(values)
+  }
+
+  var key: String { page.key }
+  var requestedAt: Date { page.requestedAt }
+
+  /// Every row that the server's reply held.
+  var readIDs: [ID] { precedingID.map { [$0] + ids } ?? ids }
+
+  /// Whether the source read the row before the page, but had to skip it as malformed.
+  var skippedPrecedingRow: Bool { page.metadata["paginator.precedingSkipped"] != nil }
+
+  func key(toward direction: PageDirection) -> String? { page.key(toward: direction) }
+
+  func outermostID(toward direction: PageDirection) -> ID? { direction == .forward ? ids.last : ids.first }
+
+  /// The rows that this page and another both begin with, if each then goes on with other rows.
+  func pinnedRows(sharedWith other: Self) -> [ID] {
+    let (own, others) = (readIDs, other.readIDs)
+    let shared = zip(own, others).prefix(while: ==).map(\.0)
+    guard key != other.key, !shared.isEmpty, shared.count < min(own.count, others.count) else { return [] }
+    // Pages that go on to share more begin at the same place, which the one row before a page does not show.
+    return Set(others.dropFirst(shared.count).dropLast()).isDisjoint(with: own.dropFirst(shared.count + 1))
+      ? shared : []
+  }
+
+  /// By how many rows the feed has grown since it had `total`, if both totals are known.
+  func growth(since total: Int?) -> Int? {
+    guard let total, let now = page.totalCount, min(total, now) >= 0 else { return nil }
+    return now - total
+  }
+
+  /// A guess at the key that lies `rows` rows after `key`, if keys are numbers. This page shows whether they
+  /// count rows or pages.
+  func key(_ rows: Int, rowsAfter key: String, context: ListContext<Item, ID>) -> String? {
+    // An offset key may be a range, whose start is its place.
+    let number = { (key: String?) in key.flatMap { Int($0.prefix(while: \.isNumber)) } }
+    guard context.traits.isPositional, let start = number(key), let first = number(context.firstKey),
+      let own = number(self.key), let neighbour = number(page.nextKey ?? page.prevKey)
+    else { return nil }
+    let countsPages = abs(neighbour - own) == 1 && page.metadata["paginator.offset"] == nil
+    let rowsPerKey = !countsPages ? 1 : page.nextKey == nil || ids.isEmpty ? context.pageSize : ids.count
+    let (guess, overflows) = start.addingReportingOverflow(rows / rowsPerKey)
+    return overflows ? nil : "\(max(guess, first))"
+  }
+}

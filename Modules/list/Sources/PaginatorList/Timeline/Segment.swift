@@ -1,0 +1,19 @@
+import PaginatorAsync
+
+/// Pages with no gap between them.
+struct Segment {
+  /// It also names the gap before the segment.
+  let id: Int
+  /// In the feed's order, and never empty.
+  private(set) var pages: [Int] = []
+
+  init(id: Int) { self.id = id }
+
+  mutating func add(_ page: Int, at side: PageDirection) {
+    pages.insert(page, at: side == .forward ? pages.count : 0)
+  }
+
+  mutating func removePage(at side: PageDirection) -> Int? {
+    side == .forward ? pages.popLast() : pages.isEmpty ? nil : pages.removeFirst()
+  }
+}

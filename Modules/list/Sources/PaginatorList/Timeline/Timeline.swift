@@ -1,0 +1,185 @@
+import Foundation
+import PaginatorAsync
+
+/// The rows that a list holds: segments of rows, with gaps between them and beyond them. Every ID occurs once.
+///
+/// Rows come in only by ``splice(_:context:)`` or an edit, and leave only by an edit or into a gap.
+struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
+  private(set) var rows = RowChunks<Item, ID>()
+  private(set) var pages = PageChain<Item, ID>()
+  private(set) var total: (count: Int, asOf: Date)?
+  /// Rows that the app removed, which reading a page again to check a seam must not bring back.
+  private(set) var removedIDs: Set<ID> = []
+
+  /// Dropped strays that the pages left have held too. When they come back, they are still no landmarks.
+  private var droppedStrays: Set<ID> = []
+
+  init() {}
+
+  /// A timeline of one reply, beyond which lie the pages of `trails`.
+  init(_ page: Run<Item, ID>.Page, trails: Sides<[TrailStop]> = Sides([]), context: ListContext<Item, ID>) {
+    splice(Seam(Run(pages: [page]), toward: .forward, verdict: .joined), context: context)
+    pages.setTrails(trails)
+  }
+
+  var isLoaded: Bool { !pages.isEmpty }
+
+  /// The pages and rows of the segment at one edge.
+  func run(at side: PageDirection) -> Run<Item, ID> {
+    let numbers = pages.segment(at: side)?.pages ?? []
+    return Run(
+      pages: numbers.compactMap { page in
+        pages[page].map { Run.Page(outline: $0, rows: rows.rows(ofPage: page)) }
+      })
+  }
+
+  /// Where a row is, if it is in the segment at one edge.
+  func place(of id: ID, inSegmentAt side: PageDirection) -> RowPlace? {
+    rows.place(of: id).flatMap { pages.segment(ofPage: $0.page) == pages.segment(at: side)?.id ? $0 : nil }
+  }
+
+  func landmarks(beyond id: ID?, toward direction: PageDirection, limit: Int) -> [ID] {
+    neighbours(beyond: id, toward: direction, limit: limit) { $0 == .landmark }
+  }
+
+  /// Up to `limit` of the rows that lie beyond a row in its segment, nearest first. With nil, those of the first
+  /// segment that a reader going that way meets.
+  func neighbours(
+    beyond id: ID?, toward direction: PageDirection, limit: Int, where counts: (RowStanding) -> Bool
+  ) -> [ID] {
+    let start = id.flatMap { rows.chunk(holding: $0)?.page } ?? pages.number(at: direction.opposite)
+    let segment = start.flatMap(pages.segment)
+    var found: [ID] = []
+    rows.walk(beyond: id, toward: direction) { row, page in
+      guard pages.segment(ofPage: page) == segment else { return false }
+      if counts(row.standing) { found.append(row.id) }
+      return found.count < limit
+    }
+    return found
+  }
+
+  func outermostLandmark(_ side: PageDirection) -> ID? {
+    landmarks(beyond: nil, toward: side.opposite, limit: 1).first
+  }
+
+  /// The nearest row beyond another, or with nil the first that a reader going that way meets.
+  func row(beyond id: ID?, toward direction: PageDirection) -> ID? {
+    var found: ID?
+    rows.walk(beyond: id, toward: direction) { row, _ in
+      found = row.id
+      return false
+    }
+    return found
+  }
+
+  mutating func takeChanges() -> RowChunks<Item, ID>.Changes { rows.takeChanges() }
+
+  /// Marks the pages stale, and gives the rows that `newer` has too their newer values.
+  mutating func outdate(by newer: Timeline, context: ListContext<Item, ID>) {
+    pages.outdate()
+    newer.rows.walk(beyond: nil, toward: .forward) { row, _ in
+      rows.update(row.id) {
+        if context.isNewer(row.asOf, than: $0.asOf) {
+          ($0.item, $0.version, $0.asOf) = (row.item, context.tick, row.asOf)
+        }
+      }
+      return true
+    }
+  }
+
+  /// Puts a run in at an edge, as its seam says. New rows go beside the anchors that follow them in the run, and
+  /// the rest go to the edge: beyond a gap, if the seam leaves one.
+  mutating func splice(_ seam: Seam<Item, ID>, context: ListContext<Item, ID>) {
+    let side = seam.direction
+    for page in seam.run.pages { noteTotal(of: page.outline, context: context) }
+    pages.advanceTrail(side, by: seam.run, from: pages.wayIn(side))
+    defer { for id in droppedStrays { rows.update(id) { $0.standing = .stray } } }
+    // Nearly every page is wholly new, and then nothing needs placing.
+    guard seam.overlap != nil else {
+      return addPages(side.ordered(seam.run.pages), at: side, beyondGap: seam.leavesGap)
+    }
+
+    let (weave, countBefore) = (Weave(seam, in: self, context: context), rows.count)
+    for id in weave.lifted { rows.remove(id) }
+    for row in weave.repeats { rows.update(row.id) { $0.merge(row, context: context) } }
+    for (id, standing) in weave.standings { rows.update(id) { $0.standing = standing } }
+    for (anchor, between) in weave.beforeAnchors { rows.insert(between, beside: anchor, on: side.opposite) }
+    addPages(weave.pages, at: side, beyondGap: seam.leavesGap)
+    assert(rows.count == countBefore + weave.addedCount - weave.leftInGap, "A row has gone silently.")
+    if countBefore == 0 { dropEmptySegments(at: side.opposite) }
+  }
+
+  /// Lets the page at an edge become part of the gap there, and gives its rows. Nil if it is the only page.
+  mutating func dropPage(at side: PageDirection) -> [ID]? {
+    guard let (page, outline) = pages.dropPage(at: side) else { return nil }
+    let dropped = rows.removePage(page)
+    if !removedIDs.isEmpty { removedIDs.subtract(outline.ids) }
+    let missing = pages.outline(at: side)?.ids.filter { !rows.contains($0) } ?? []
+    droppedStrays = droppedStrays.union(dropped.filter { $0.standing == .stray }.map(\.id)).intersection(
+      missing)
+    pages.setCutsPage(missing.count > droppedStrays.count, at: side)
+    return dropped.map(\.id)
+  }
+
+  mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
+    let countBefore = rows.count
+    func row(_ item: Item, _ id: ID, _ standing: RowStanding) -> Row<Item, ID> {
+      Row(id: id, item: item, version: context.tick, asOf: context.now, standing: standing)
+    }
+    switch edit {
+    case .put(let item, let itemID, let id):
+      // The server's row may have arrived before the temporary one could be replaced.
+      let kept = rows.contains(itemID) ? itemID : id
+      if kept != id { rows.remove(id) }
+      rows.update(kept) { $0 = row(item, itemID, $0.standing) }
+    case .remove(let id):
+      if let removed = rows.remove(id), removed.standing != .local, context.traits.isPositional {
+        removedIDs.insert(id)
+      }
+    case .insert(let item, let id, _) where rows.contains(id):
+      rows.update(id) { $0 = row(item, id, $0.standing) }
+    case .insert(let item, let id, .beside(let anchor, let side)):
+      rows.insert([row(item, id, .local)], beside: anchor, on: side)
+    case .insert(let item, let id, .edge(let edge)):
+      if pages.isAtEnd(edge.direction) { rows.insert([row(item, id, .local)], at: edge.direction) }
+    }
+    if let count = total?.count, rows.count != countBefore {
+      total = (max(count &+ (rows.count - countBefore), 0), context.now)
+    }
+  }
+
+  private mutating func noteTotal(of outline: PageOutline<Item, ID>, context: ListContext<Item, ID>) {
+    guard let count = outline.page.totalCount else { return }
+    if context.isNewer(outline.requestedAt, than: total?.asOf ?? .distantPast) {
+      total = (count, outline.requestedAt)
+    }
+  }
+
+  /// `new` is in the order of travel, and its rows must not be held yet.
+  private mutating func addPages(_ new: [Run<Item, ID>.Page], at side: PageDirection, beyondGap: Bool) {
+    for (index, page) in new.enumerated() {
+      let startsSegment = beyondGap && index == 0
+      if !startsSegment, extendsEdgePage(page.outline, at: side) {
+        pages.renewPage(at: side, with: page.outline)
+      } else {
+        pages.add(rows.addPage(at: side), page.outline, at: side, beyondGap: startsSegment)
+      }
+      rows.insert(page.rows, at: side)
+    }
+  }
+
+  /// An app that polls an edge gets the same page again and again, perhaps longer.
+  private func extendsEdgePage(_ outline: PageOutline<Item, ID>, at side: PageDirection) -> Bool {
+    guard let edge = pages.outline(at: side), edge.key == outline.key else { return false }
+    return side.ordered(outline.ids).starts(with: side.ordered(edge.ids))
+  }
+
+  /// A gap with no row beyond it is just the edge.
+  private mutating func dropEmptySegments(at side: PageDirection) {
+    while pages.segments.count > 1,
+      pages.segment(at: side)?.pages.contains(where: rows.hasRows) == false
+    {
+      _ = dropPage(at: side)
+    }
+  }
+}
