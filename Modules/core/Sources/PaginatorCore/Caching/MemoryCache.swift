@@ -3,7 +3,8 @@ import Foundation
 /// The pages in memory.
 ///
 /// It is not generic, so that a hit runs fully specialized code whatever module the item type comes from.
-/// Invalidations and edits are numbered and applied lazily, which makes both O(1) for the caller.
+/// Invalidations and edits are numbered and applied lazily, which makes both O(1) for the caller. The inserts
+/// that a page has yet to take are its tail, which may wait until the page is read.
 final class MemoryCache: Sendable {
   /// A page with what a hit needs to know of it.
   struct Page {
@@ -25,12 +26,22 @@ final class MemoryCache: Sendable {
     var page: Page?
     var version = Version()
     var isInvalidated = false
-    var unappliedEdits: ArraySlice<AnyPageEdit> = []
+    var unappliedEdits: [AnyPageEdit] = []
+  }
+
+  struct Tail {
+    let page: AnyPage
+    let length: Int
+    /// The inserts that the page's cost leaves out so far. Empty where no limit is on bytes.
+    let uncharged: [AnyPageEdit]
+    fileprivate let pageVersion: Version
   }
 
   private struct Resident {
     var page: Page
     var version: Version
+    /// How many inserts of its tail its cost includes.
+    var chargedCount = 0
   }
 
   private struct State {
@@ -38,6 +49,8 @@ final class MemoryCache: Sendable {
     var current = Version()
     /// The latest edits; the last is number `current.edits`.
     var edits: [AnyPageEdit] = []
+    /// The latest edit that may not wait in a tail.
+    var lastDueEdit = 0
   }
 
   private let state: Locked<State>
@@ -74,7 +87,30 @@ final class MemoryCache: Sendable {
       return Reading(
         page: resident.page, version: version,
         isInvalidated: resident.version.invalidations < version.invalidations,
-        unappliedEdits: state.edits.suffix(version.edits - resident.version.edits))
+        unappliedEdits: Array(state.edits.suffix(version.edits - resident.version.edits)))
+    }
+  }
+
+  /// Nil unless the page is there, and every edit outstanding for it may wait.
+  func tail(of id: PageID) -> Tail? {
+    state.withLock { state in
+      guard let resident = state.evictor[id]?.payload, resident.version.edits >= state.lastDueEdit
+      else { return nil }
+      let length = state.current.edits - resident.version.edits
+      return Tail(
+        page: resident.page.object, length: length,
+        uncharged: strategy.maxBytes == nil ? [] : Array(state.edits.suffix(length - resident.chargedCount)),
+        pageVersion: resident.version)
+    }
+  }
+
+  /// Adds the cost of `tail.uncharged` to its page, unless the page has moved on.
+  func charge(_ cost: Int, for tail: Tail, of id: PageID, now: Date) {
+    state.update { state, effects in
+      guard var record = state.evictor[id], record.payload.version == tail.pageVersion else { return }
+      record.payload.chargedCount = tail.length
+      state.evictor.replace(id, byteCount: record.byteCount.addingClamped(cost), record.payload)
+      enforceLimits(&state, now: now, &effects)
     }
   }
 
@@ -125,10 +161,19 @@ final class MemoryCache: Sendable {
     state.withLock { $0.current.invalidations += 1 }
   }
 
-  func record(_ edit: @escaping AnyPageEdit) {
+  func record(_ edit: AnyPageEdit) {
     state.withLock { state in
       state.current.edits += 1
       state.edits.append(edit)
+      if !edit.isInsert { state.lastDueEdit = state.current.edits }
+    }
+  }
+
+  /// Ends the wait of every tail. Returns whether any edit is still held.
+  func makeEditsDue() -> Bool {
+    state.withLock { state in
+      state.lastDueEdit = state.current.edits
+      return !state.edits.isEmpty
     }
   }
 
@@ -136,6 +181,7 @@ final class MemoryCache: Sendable {
   func forgetAppliedEdits() {
     state.update { state, effects in
       let applied = state.evictor.all.map(\.payload.version.edits).min() ?? state.current.edits
+      guard state.current.edits - applied < state.edits.count else { return }
       effects.release(state.edits)
       state.edits = state.edits.suffix(state.current.edits - applied)
     }

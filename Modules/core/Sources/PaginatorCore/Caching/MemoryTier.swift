@@ -71,7 +71,7 @@ final class MemoryTier<Item: Sendable>: Sendable {
     let requestedAt = page.requestedAt.timeIntervalSinceReferenceDate
     return MemoryCache.Page(
       object: page.origin == .memory ? page : PaginatorPage(page, origin: .memory),
-      cost: cost?(page) ?? page.content.count * MemoryLayout<Item>.stride, requestedAt: requestedAt,
+      cost: byteCount(of: page), requestedAt: requestedAt,
       expiry: page.isStale
         ? -.infinity
         : min(
@@ -80,14 +80,36 @@ final class MemoryTier<Item: Sendable>: Sendable {
   }
 
   func applyEdits() {
-    for id in cache.ids { _ = settle(cache.read(id), for: id) }
+    for id in cache.ids {
+      // Joining a tail copies the page, so it waits until its length pays for that.
+      if let tail = cache.tail(of: id),
+        tail.length <= PaginatorPage<Item>.restoring(tail.page).content.count / 4
+      {
+        charge(for: tail, of: id)
+      } else {
+        _ = settle(cache.read(id), for: id)
+      }
+    }
     cache.forgetAppliedEdits()
+  }
+
+  private func byteCount(of page: PaginatorPage<Item>) -> Int {
+    cost?(page) ?? page.content.count * MemoryLayout<Item>.stride
+  }
+
+  /// Counts the tail's new rows toward the limit, at what they would add to an empty page.
+  private func charge(for tail: MemoryCache.Tail, of id: PageID) {
+    guard !tail.uncharged.isEmpty else { return }
+    let empty = PaginatorPage<Item>.restoring(tail.page).edited(to: [])
+    let grown = empty.applying(erased: tail.uncharged)
+    let added = grown === empty ? 0 : max(byteCount(of: grown), 0) - max(byteCount(of: empty), 0)
+    cache.charge(added, for: tail, of: id, now: clock.now)
   }
 
   private func settle(_ reading: MemoryCache.Reading, for id: PageID) -> PaginatorPage<Item>? {
     guard let cached = reading.page else { return nil }
     guard reading.isInvalidated || !reading.unappliedEdits.isEmpty else { return .restoring(cached.object) }
-    let edited = PaginatorPage<Item>.restoring(reading.unappliedEdits.reduce(cached.object) { $1($0) })
+    let edited = PaginatorPage<Item>.restoring(cached.object).applying(erased: reading.unappliedEdits)
     let page = reading.isInvalidated ? edited.markedStale() : edited
     cache.settle(
       page === cached.object ? cached : resident(page), for: id, at: reading.version, now: clock.now)

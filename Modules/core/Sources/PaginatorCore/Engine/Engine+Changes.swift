@@ -18,6 +18,7 @@ extension Engine: GroupMember {
           memory.cache.remove(id, &effects)
           effects.release(state.lastErrors.remove(id))
         }
+        joinTails(&state, &effects)
       } else {
         forgetPages(&state, &effects)
       }
@@ -40,16 +41,20 @@ extension Engine: GroupMember {
     }
   }
 
-  func edit(_ edit: @escaping PageEdit<Item>) {
-    let erased = Page.erasing(edit)
+  func edit(_ edit: PageEdit<Item>) {
+    let erased = AnyPageEdit(edit)
     state.update { state, effects in
       guard !state.isPurged else { return }
       for load in state.allLoads { load.edits.append(erased) }
       memory.cache.record(erased)
       store?.add(.edit(edit), &effects)
-      if state.editPass == .idle { effects.add(scheduleEditPass) }
-      state.editPass = .runningAndWanted
+      wantEditPass(&state, &effects)
     }
+  }
+
+  /// For when a page may have left memory: its inserted rows are let go only once every page has had them.
+  func joinTails(_ state: inout State, _ effects: inout Effects) {
+    if memory.cache.makeEditsDue() { wantEditPass(&state, &effects) }
   }
 
   func flush(done: @escaping Done) {
@@ -67,7 +72,10 @@ extension Engine: GroupMember {
     return PaginatorExecution { [weak self] in _ = self?.state.withLock { $0.observers.remove(number) } }
   }
 
-  func trimMemory(toPages pageCount: Int) { memory.cache.trim(to: pageCount) }
+  func trimMemory(toPages pageCount: Int) {
+    memory.cache.trim(to: pageCount)
+    state.update(joinTails)
+  }
 
   func close(done: @escaping Done) {
     state.update { state, effects in
@@ -98,7 +106,12 @@ extension Engine: GroupMember {
     for observer in state.observers.values { effects.add { observer(change) } }
   }
 
-  /// Brings every page in memory up to date in the background, after which the edits can be forgotten.
+  private func wantEditPass(_ state: inout State, _ effects: inout Effects) {
+    if state.editPass == .idle { effects.add(scheduleEditPass) }
+    state.editPass = .runningAndWanted
+  }
+
+  /// Brings the pages in memory up to date in the background, after which the edits can be forgotten.
   private func scheduleEditPass() {
     config.clock.enqueue(on: .global(qos: .utility)) {
       self.state.withLock { $0.editPass = .running }

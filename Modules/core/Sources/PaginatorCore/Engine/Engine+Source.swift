@@ -103,6 +103,7 @@ extension Engine {
         memory.cache.remove(load.id, &effects)
         store?.add(.remove(load.id), &effects)
       }
+      joinTails(&state, &effects)
     }
   }
 

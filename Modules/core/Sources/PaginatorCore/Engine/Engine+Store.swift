@@ -12,7 +12,10 @@ extension Engine {
         store?.add(.remove(load.id), &effects)
         effects.add { self.events?.emitEviction(of: load.id, from: .store, reason: reason) }
       }
-      if let resident, load.mayCache { memory.cache.insert(resident, for: load.id, now: now, &effects) }
+      if let resident, load.mayCache {
+        memory.cache.insert(resident, for: load.id, now: now, &effects)
+        joinTails(&state, &effects)
+      }
       let cached = load.wasCleared ? nil : load.wasInvalidated ? page?.markedStale() : page
       passCaches(load, cached: cached, &state, &effects)
     }
@@ -83,7 +86,7 @@ extension Engine {
         return []
       }
       guard !missed.isEmpty else { return }
-      page = page.map { .restoring(missed.reduce($0) { $1($0) }) }
+      page = page?.applying(erased: missed)
       applied += missed.count
     }
   }

@@ -1,5 +1,13 @@
-/// Gives a page's new content, or nil to leave the page alone.
-typealias PageEdit<Item: Sendable> = @Sendable (PaginatorPage<Item>) -> [Item]?
+/// A change to the items of cached pages.
+enum PageEdit<Item: Sendable>: Sendable {
+  /// Gives a page's new content, or nil to leave the page alone.
+  case transform(@Sendable (PaginatorPage<Item>) -> [Item]?)
+  case insert(EdgeInsert<Item>)
+
+  var insert: EdgeInsert<Item>? {
+    if case .insert(let insert) = self { insert } else { nil }
+  }
+}
 
 private let editedMarker = "paginator.edited"
 private let shortenedMarker = "paginator.shortened"
@@ -12,14 +20,25 @@ extension PaginatorPage {
   public var hasLostItems: Bool { metadata[shortenedMarker] != nil }
 
   /// The edited page, or this very page if no edit changes it.
-  func applying(_ edits: some Sequence<PageEdit<Item>>) -> PaginatorPage {
-    edits.reduce(self) { page, edit in
-      guard let content = edit(page) else { return page }
-      return page.with {
-        if content.count < $0.content.count { $0.metadata[shortenedMarker] = "true" }
-        $0.content = content
-        $0.metadata[editedMarker] = "true"
+  func applying(_ edits: [PageEdit<Item>]) -> PaginatorPage {
+    var (page, rest) = (self, edits[...])
+    while !rest.isEmpty {
+      if let run = InsertRun(takingFrom: &rest) {
+        page = page.edited(to: run.outcome(for: page)?.rows)
+      } else if case .transform(let transform)? = rest.popFirst() {
+        page = page.edited(to: transform(page))
       }
+    }
+    return page
+  }
+
+  /// With nil, this very page.
+  func edited(to content: [Item]?) -> PaginatorPage {
+    guard let content else { return self }
+    return with {
+      if content.count < $0.content.count { $0.metadata[shortenedMarker] = "true" }
+      $0.content = content
+      $0.metadata[editedMarker] = "true"
     }
   }
 }

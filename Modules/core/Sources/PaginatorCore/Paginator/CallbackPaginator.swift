@@ -88,7 +88,15 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
 
   /// Changes the items of every cached page, and of every reply to a source call already begun.
   public func transformCachedPages(_ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?) {
-    engine.edit(transform)
+    engine.edit(.transform(transform))
+  }
+
+  /// Adds an item to the cached pages at one end of the feed, at a cost that earlier inserts barely raise.
+  public func insertIntoCachedPages<ID: Hashable>(
+    _ item: Item, toward direction: PageDirection, id: @escaping @Sendable (Item) -> ID,
+    isAtEdge: @escaping @Sendable (PaginatorPage<Item>) -> Bool
+  ) {
+    engine.edit(.insert(EdgeInsert(item, toward: direction, id: id, isAtEdge: isAtEdge)))
   }
 
   /// The matching item from the latest-requested page in memory that has one.

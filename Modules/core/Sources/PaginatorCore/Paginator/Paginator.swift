@@ -51,6 +51,19 @@ public protocol Paginator<Item>: AnyObject, Sendable {
   /// meet its own result, so applying it twice must be the same as applying it once.
   func transformCachedPages(_ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?)
 
+  /// Adds an item to the pages at one end of the feed, as ``transformCachedPages(_:)`` would, but at a cost that
+  /// earlier inserts barely raise. Any page that has the item's ID takes its value instead.
+  ///
+  /// - Parameters:
+  ///   - item: The item.
+  ///   - direction: Forward puts it last in the page, and backward first.
+  ///   - id: Identifies an item. It runs later, on any thread.
+  ///   - isAtEdge: Whether a page is at that end. It runs later, on any thread, and must go by the page's keys:
+  ///     it may be shown only some of the items.
+  func insertIntoCachedPages<ID: Hashable>(
+    _ item: Item, toward direction: PageDirection, id: @escaping @Sendable (Item) -> ID,
+    isAtEdge: @escaping @Sendable (PaginatorPage<Item>) -> Bool)
+
   /// The matching item from the latest-requested page in memory that has one. It does not count as use.
   func itemInMemory(where matches: (Item) -> Bool) -> Item?
 
@@ -67,4 +80,19 @@ public protocol Paginator<Item>: AnyObject, Sendable {
   /// Calls `observer` for each invalidation, clear and purge, on the thread that caused it and before that
   /// call returns, until the execution is cancelled. An observer added after a purge is told of it at once.
   func observe(_ observer: @escaping @Sendable (PaginatorChange) -> Void) -> PaginatorExecution
+}
+
+extension Paginator {
+  /// Calls ``transformCachedPages(_:)``, so each insert costs time in proportion to its page. A paginator that
+  /// wraps another should pass the call on instead.
+  public func insertIntoCachedPages<ID: Hashable>(
+    _ item: Item, toward direction: PageDirection, id: @escaping @Sendable (Item) -> ID,
+    isAtEdge: @escaping @Sendable (PaginatorPage<Item>) -> Bool
+  ) {
+    let edit = PageEdit.insert(EdgeInsert(item, toward: direction, id: id, isAtEdge: isAtEdge))
+    transformCachedPages { page in
+      let edited = page.applying([edit])
+      return edited === page ? nil : edited.content
+    }
+  }
 }

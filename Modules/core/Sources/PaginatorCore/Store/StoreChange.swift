@@ -18,8 +18,25 @@ enum StoreChange<Item: Sendable>: Sendable {
     }
   }
 
-  /// What the store will hold under `id` after this change. It may run the app's code.
-  func outcome(for id: PageID, holding page: PaginatorPage<Item>?) -> PaginatorPage<Item>? {
+  var edit: PageEdit<Item>? {
+    if case .edit(let edit) = self { edit } else { nil }
+  }
+
+  /// What the store will hold under `id` after `changes`. It may run the app's code.
+  static func outcome(of changes: [Self], for id: PageID, holding page: PaginatorPage<Item>?)
+    -> PaginatorPage<Item>?
+  {
+    var (page, rest) = (page, changes[...])
+    while let change = rest.first {
+      // Consecutive edits go together, so that inserts share one scan.
+      let edits = rest.prefix { $0.edit != nil }.compactMap(\.edit)
+      page = edits.isEmpty ? change.outcome(for: id, holding: page) : page?.applying(edits)
+      rest = rest.dropFirst(max(edits.count, 1))
+    }
+    return page
+  }
+
+  private func outcome(for id: PageID, holding page: PaginatorPage<Item>?) -> PaginatorPage<Item>? {
     switch self {
     case .write(let written, let new): written == id ? new : page
     case .remove(let removed): removed == id ? nil : page

@@ -12,6 +12,7 @@ final class StoreTier<Item: Sendable>: GroupMember {
   }
 
   private let client: StoreClient<Item>
+  private let pages: StoredPages<Item>
   private let worker: StoreWorker<Item>
   private let group: PaginatorGroup
   private let state: Locked<State>
@@ -24,7 +25,8 @@ final class StoreTier<Item: Sendable>: GroupMember {
       writeTimeout: config.storeWriteTimeout, events: events)
     self.client = client
     self.group = group
-    worker = StoreWorker(client: client, strategy: config.storeEvictionStrategy)
+    pages = StoredPages(client: client)
+    worker = StoreWorker(client: client, pages: pages, strategy: config.storeEvictionStrategy)
     state = Locked(State(queue: StoreQueue(maxWrites: config.maxPendingWrites)))
     group.eraseOnPurge(Self.location(of: store)) { completion in
       client.removeAll { completion(Result(failure: $0)) }
@@ -43,19 +45,19 @@ final class StoreTier<Item: Sendable>: GroupMember {
       ($0.queue.changes(affecting: id), $0.failed.changes(affecting: id))
     }
     let apply: @Sendable ([StoreChange<Item>], PaginatorPage<Item>?) -> Void = { changes, stored in
-      completion(changes.reduce(stored) { $1.outcome(for: id, holding: $0) })
+      completion(StoreChange.outcome(of: changes, for: id, holding: stored))
     }
     if queued.first?.pageID != nil || wasInDoubt || worker.isInDoubt(id) {
       return client.clock.enqueue(on: .global(qos: .userInitiated)) { apply(queued, nil) }
     }
     if asUse { worker.noteRead(of: id) }
-    (asUse ? client.read : client.peek)(id) { apply(failed + queued, try? $0.get()) }
+    pages.read(id, asUse: asUse) { apply(failed + queued, try? $0.get()) }
   }
 
   /// The pages that the store holds or is about to, the latest-requested first.
   func pageIDs(completion: @escaping @Sendable ([PageID]) -> Void) {
     let queued = state.withLock { $0.queue.pageIDs }
-    client.entries { result in
+    pages.entries { result in
       completion(queued + ((try? result.get()) ?? []).sorted { $0.requestedAt > $1.requestedAt }.map(\.id))
     }
   }

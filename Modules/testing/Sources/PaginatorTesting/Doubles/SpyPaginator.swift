@@ -102,6 +102,15 @@ public final class SpyPaginator<Item: Sendable>: Paginator {
     base.transformCachedPages(transform)
   }
 
+  /// Records the call as ``Call/transformCachedPages``, like any other edit, and passes it on.
+  public func insertIntoCachedPages<ID: Hashable>(
+    _ item: Item, toward direction: PageDirection, id: @escaping @Sendable (Item) -> ID,
+    isAtEdge: @escaping @Sendable (PaginatorPage<Item>) -> Bool
+  ) {
+    log.record(.transformCachedPages)
+    base.insertIntoCachedPages(item, toward: direction, id: id, isAtEdge: isAtEdge)
+  }
+
   /// Passes the call on.
   public func itemInMemory(where matches: (Item) -> Bool) -> Item? { base.itemInMemory(where: matches) }
 
