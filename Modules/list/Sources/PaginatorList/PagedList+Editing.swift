@@ -111,8 +111,6 @@ extension ListRuntime.State {
         targets.append(other)
       }
     }
-    for target in targets {
-      target.transformCachedPages { edit.applied(to: $0.content, of: $0, identify: identify) }
-    }
+    for target in targets { edit.write(to: target, identify: identify) }
   }
 }

@@ -41,6 +41,15 @@ enum ListEdit<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   func applied(to items: [Item], of page: PaginatorPage<Item>, identify: (Item) -> ID) -> [Item]? {
     applied(to: items, isAtEdge: { $0.isReached(by: page) }, identify: identify) { item, _, _ in item }
   }
+
+  /// Makes the edit in a paginator's caches.
+  func write(to paginator: any Paginator<Item>, identify: @escaping @Sendable (Item) -> ID) {
+    if case .insert(let item, _, .edge(let edge)) = self {
+      paginator.insertIntoCachedPages(item, toward: edge.direction, id: identify) { edge.isReached(by: $0) }
+    } else {
+      paginator.transformCachedPages { applied(to: $0.content, of: $0, identify: identify) }
+    }
+  }
 }
 
 enum InsertionTarget<ID: Sendable>: Sendable {
