@@ -11,6 +11,7 @@ enum Benchmarks {
     "store": { try await StoreBenchmarks().run() },
     "reader": { ReaderBenchmarks().run() },
     "list": { try await ListBenchmarks().run() },
+    "inserts": { try await InsertBenchmarks().run() },
     "http": { try await HTTPBenchmarks().run() },
   ]
 

@@ -1,0 +1,81 @@
+import Foundation
+import PaginatorFileStore
+import PaginatorList
+import PaginatorTesting
+import TestSupport
+
+/// What ten times the live messages cost, in the CPU time of the whole process. The caches catch up after each
+/// message, so no two share any work.
+struct InsertBenchmarks {
+  struct Chat {
+    var hasStore: Bool
+    var direction: PageDirection
+    /// Otherwise the messages go straight to the paginator.
+    var usesList: Bool
+
+    /// Milliseconds for `count` messages.
+    func cost(of count: Int) throws -> Double {
+      let (clock, folder) = (ManualPaginatorClock(mode: .stepped), try ScratchFolder())
+      var (config, diskConfig) = (PaginatorConfig(), PageDirectoryConfig())
+      (config.clock, diskConfig.clock) = (clock, clock)
+      let disk = try PageDirectory(at: folder.url, maxBytes: 50_000_000, config: diskConfig)
+      let posts = SamplePost.page(0, size: 20 + count)
+      let paginator = CallbackPaginator(
+        dataSource: CollectionDataSource(posts.prefix(20)),
+        store: hasStore ? disk.store(for: SamplePost.self, scope: ["chat"], schemaVersion: 1) : nil,
+        config: config)
+      let list = PagedList(paginator, pageSize: 20)
+      list.perform(.start)
+      clock.settle()
+
+      let start = Self.processTime
+      for post in posts.dropFirst(20) {
+        if usesList {
+          list.insert(post, at: direction == .forward ? .end : .start)
+        } else {
+          paginator.insertIntoCachedPages(post, toward: direction, id: \.id) { _ in true }
+        }
+        paginator.flush { _ in }
+        clock.settle()
+      }
+      let elapsed = Self.processTime - start
+
+      if hasStore { paginator.trimMemory() }
+      let rowCount = Box<Int?>(nil)
+      paginator.fetch(key: paginator.firstKey, pageSize: 20, cachePolicy: .cacheOnly) {
+        rowCount.value = try? $0.get().content.count
+      }
+      clock.settle()
+      keep((list, folder))
+      guard rowCount.value == posts.count else { throw Broken() }
+      return elapsed
+    }
+
+    private static var processTime: Double {
+      var time = timespec()
+      clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time)
+      return Double(time.tv_sec) * 1e3 + Double(time.tv_nsec) / 1e6
+    }
+  }
+
+  func run() async throws -> [Comparison] {
+    var comparisons: [Comparison] = []
+    for (usesList, count) in [(false, 200), (false, 2000), (true, 200)] {
+      for hasStore in [false, true] {
+        for direction in [PageDirection.forward, .backward] {
+          let chat = Chat(hasStore: hasStore, direction: direction, usesList: usesList)
+          let figures = try await alternating(rounds: count > 200 ? 1 : 3) {
+            try chat.cost(of: count * 10)
+          } against: {
+            try chat.cost(of: count)
+          }
+          let name =
+            "\(count * 10) inserts against \(count), at the \(direction == .forward ? "end" : "start") of a "
+            + "\(usesList ? "list" : "paginator") with \(hasStore ? "a file store" : "memory only")"
+          comparisons.append(Comparison(name, figures, unit: "ms", atMost: 15))
+        }
+      }
+    }
+    return comparisons
+  }
+}
