@@ -60,11 +60,11 @@ struct InsertFaultTests {
     #expect(rig.store.base.keys == [])
   }
 
-  @Test func purgeDuringAnInsertLeavesNothing() {
+  @Test func pieceThatLandsAfterAPurgeIsDeleted() {
     rig.store.base.hold(.write)
     rig.receive([200])
     rig.paginator.group.purge { _ in }
-    rig.clock.settle()
+    rig.clock.advance(by: .seconds(10))
     rig.store.base.release(.write)
     rig.clock.settle()
     #expect(rig.store.base.keys == [])

@@ -107,12 +107,15 @@ struct InsertTests {
   }
 
   @Test(arguments: [200, 201]) func insertedRowsCountTowardMemorysBytesAtOnce(rowCount: Int) {
+    let events = PaginatorEventRecorder()
     let rig = ChatRig(hasStore: false) {
+      $0.analytics = events
       $0.inMemoryEvictionStrategy = .lru(maxBytes: 200 * MemoryLayout<Message>.stride)
     }
     rig.fetch()
     rig.receive(10..<rowCount)
-    #expect((rig.cached != nil) == (rowCount == 200))
+    // A read would bring the cost up to date by itself.
+    #expect(events.events(.eviction).count == rowCount - 200)
   }
 
   @Test(arguments: [Ending.clearKey, .newerReply, .eviction]) func insertIsLetGoWithItsPage(ending: Ending) {
