@@ -7,7 +7,7 @@ struct EdgeInsert<Item: Sendable>: Sendable {
 }
 
 extension EdgeInsert {
-  init<ID: Hashable>(
+  init<ID: Hashable & Sendable>(
     _ item: Item, toward direction: PageDirection, id: @escaping @Sendable (Item) -> ID,
     isAtEdge: @escaping @Sendable (PaginatorPage<Item>) -> Bool
   ) {

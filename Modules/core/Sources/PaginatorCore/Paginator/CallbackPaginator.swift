@@ -92,7 +92,7 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
   }
 
   /// Adds an item to the cached pages at one end of the feed, at a cost that earlier inserts barely raise.
-  public func insertIntoCachedPages<ID: Hashable>(
+  public func insertIntoCachedPages<ID: Hashable & Sendable>(
     _ item: Item, toward direction: PageDirection, id: @escaping @Sendable (Item) -> ID,
     isAtEdge: @escaping @Sendable (PaginatorPage<Item>) -> Bool
   ) {

@@ -60,7 +60,7 @@ public protocol Paginator<Item>: AnyObject, Sendable {
   ///   - id: Identifies an item. It runs later, on any thread.
   ///   - isAtEdge: Whether a page is at that end. It runs later, on any thread, and must go by the page's keys:
   ///     it may be shown only some of the items.
-  func insertIntoCachedPages<ID: Hashable>(
+  func insertIntoCachedPages<ID: Hashable & Sendable>(
     _ item: Item, toward direction: PageDirection, id: @escaping @Sendable (Item) -> ID,
     isAtEdge: @escaping @Sendable (PaginatorPage<Item>) -> Bool)
 
@@ -85,7 +85,7 @@ public protocol Paginator<Item>: AnyObject, Sendable {
 extension Paginator {
   /// Calls ``transformCachedPages(_:)``, so each insert costs time in proportion to its page. A paginator that
   /// wraps another should pass the call on instead.
-  public func insertIntoCachedPages<ID: Hashable>(
+  public func insertIntoCachedPages<ID: Hashable & Sendable>(
     _ item: Item, toward direction: PageDirection, id: @escaping @Sendable (Item) -> ID,
     isAtEdge: @escaping @Sendable (PaginatorPage<Item>) -> Bool
   ) {

@@ -103,7 +103,7 @@ public final class SpyPaginator<Item: Sendable>: Paginator {
   }
 
   /// Records the call as ``Call/transformCachedPages``, like any other edit, and passes it on.
-  public func insertIntoCachedPages<ID: Hashable>(
+  public func insertIntoCachedPages<ID: Hashable & Sendable>(
     _ item: Item, toward direction: PageDirection, id: @escaping @Sendable (Item) -> ID,
     isAtEdge: @escaping @Sendable (PaginatorPage<Item>) -> Bool
   ) {
