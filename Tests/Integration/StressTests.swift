@@ -7,6 +7,11 @@ struct StressTests {
     #expect(run.status == 0 && run.output.hasPrefix("500 seeds"), "\(run.output)\(run.errors)")
   }
 
+  @Test func listKeepsItsRowsAndItsReaderOnBusyServers() async throws {
+    let run = try await ProgramRun("paginator-stress", ["list", "200"])
+    #expect(run.status == 0, "\(run.output)\(run.errors)")
+  }
+
   @Test func limitsRefuseUnderAMemoryCap() async throws {
     let run = try await ProgramRun("paginator-stress", ["limits"])
     #expect(run.status == 0 && run.output.contains("limits refused"), "\(run.output)\(run.errors)")

@@ -120,10 +120,9 @@ final class ModelApp {
     case .refresh: take(.refresh, if: true)
     case .refreshInPlace: take(.refreshInPlace, if: false)
     case .retry: take(.retry, if: setup.maxPages != nil || list.snapshot.refresh.error != nil)
-    // At an edge that has not ended, a catch-up is a plain load.
     case .catchUpAtStart:
-      take(.catchUp(.backward), if: setup.maxPages != nil && list.snapshot.previous.hasMore)
-    case .catchUpAtEnd: take(.catchUp(.forward), if: setup.maxPages != nil && list.snapshot.next.hasMore)
+      take(.catchUp(.backward), if: false)
+    case .catchUpAtEnd: take(.catchUp(.forward), if: false)
     case .invalidate: paginator.invalidate()
     }
   }
@@ -159,25 +158,9 @@ final class ModelApp {
     var distance = distance
     while true {
       clock.settle()
-      let check = SnapshotCheck(server: server, everShown: everShown, isHidden: isHidden)
-      for snapshot in published.update({ all in
-        defer { all = [] }
-        return all
-      }) {
-        log?("  -> \(snapshot.summary)")
-        snapshotCount += 1
-        try require(max(server.calls, snapshotCount) < Self.runawayCalls, Self.runaway)
-        try check.run(on: snapshot)
-      }
-      let ids = list.snapshot.items.map(\.id)
-      everShown.formUnion(ids)
-      let before = screen.rows
-      let entering = screen.layOut(ids, anchor: list.snapshot.anchor, scrollingBy: distance)
-      if wasTaken.value || takers.value > 0 {
-        (wasTaken.value, mayRest) = (false, setup.maxPages != nil)
-      } else if setup.showsSlides || !server.hasChanged {
-        try checkReadersRows(before, in: ids)
-      }
+      try checkPublished()
+      let entering = screen.layOut(
+        list.snapshot.items.map(\.id), anchor: list.snapshot.anchor, scrollingBy: distance)
       guard !entering.isEmpty else { return }
       log?("  screen \(screen.rows.runs)")
       if distance != 0 { mayRest = false }
@@ -187,14 +170,33 @@ final class ModelApp {
     }
   }
 
-  private func checkReadersRows(_ rows: [Int], in ids: [Int]) throws {
-    // New rows may have pushed a row off the bottom of the screen.
-    let bottom =
-      screen.rows.count == screen.height
-      ? screen.rows.last.flatMap { $0 >= 0 ? server.records[$0].rank : nil } : nil
-    let lost = rows.filter { id in
-      id >= 0 && !ids.contains(id) && !isHidden(id) && !server.records[id].isDeleted
-        && !server.records[id].hasMoved && server.records[id].rank < bottom ?? .infinity
+  private func checkPublished() throws {
+    let isTaken = wasTaken.value || takers.value > 0
+    if isTaken { (wasTaken.value, mayRest) = (false, setup.maxPages != nil) }
+    let snapshots = published.value
+    published.value = []
+    // The screen as it would be if it showed each snapshot.
+    var view = screen
+    for snapshot in snapshots {
+      log?("  -> \(snapshot.summary)")
+      snapshotCount += 1
+      try require(max(server.calls, snapshotCount) < Self.runawayCalls, Self.runaway)
+      try SnapshotCheck(server: server, everShown: everShown, isHidden: isHidden).run(on: snapshot)
+      let (ids, inView) = (snapshot.items.map(\.id), view.rows.filter(screen.rows.contains))
+      everShown.formUnion(ids)
+      _ = view.layOut(ids, anchor: snapshot.anchor)
+      guard !isTaken, setup.showsSlides || !server.hasChanged else { continue }
+      try checkNoneIsLost(of: inView.filter { $0 >= 0 && !ids.contains($0) }, from: view)
+    }
+  }
+
+  private func checkNoneIsLost(of gone: [Int], from view: SimulatedScreen) throws {
+    // New rows may have pushed a row off the bottom of a full screen.
+    let last = view.rows.count == view.height ? view.rows.last { $0 >= 0 } : nil
+    let bottom = last.map { server.records[$0].rank } ?? .infinity
+    let lost = gone.filter { id in
+      let record = server.records[id]
+      return !isHidden(id) && !record.isDeleted && !record.hasMoved && record.rank < bottom
     }
     try require(lost.isEmpty, "the reader's rows are gone", "\(lost.runs)")
   }

@@ -29,6 +29,7 @@ struct SnapshotCheck {
       let segment = rows[start..<end].map(\.id).filter { $0 >= 0 && !server.records[$0].hasMoved }
       let live = segment.filter { !server.records[$0].isDeleted }
       try checkOrder(of: live, calls: Set(rows.map(\.call)))
+      try checkNeighbours(in: rows[start..<end], shown: ids)
       let ranks = segment.map { server.records[$0].rank }
       let low = index == 0 && snapshot.previous.isAtEnd ? -.infinity : ranks.min()
       let high = index == bounds.count - 2 && snapshot.next.isAtEnd ? .infinity : ranks.max()
@@ -45,6 +46,25 @@ struct SnapshotCheck {
           || isOld && low == -.infinity && high == .infinity
       }
       try require(missing.isEmpty, "a hole with no flag", "\(missing.runs) are missing")
+    }
+  }
+
+  /// No row may be missing between two that were both read after it was added. Pages that come back from a cache
+  /// are exempt, since a row's value may be newer than its place.
+  private func checkNeighbours(in rows: ArraySlice<ModelRow>, shown: Set<Int>) throws {
+    guard !server.setup.hasStableKeys, server.setup.maxPages == nil else { return }
+    let read = rows.filter {
+      server.replies[$0.call]?.contains($0.id) == true && !server.records[$0.id].hasMoved
+    }
+    let places = Dictionary(uniqueKeysWithValues: zip(server.feed, 0...))
+    for (first, second) in zip(read, read.dropFirst()) {
+      guard let start = places[first.id], let end = places[second.id], start < end else { continue }
+      let missing = server.feed[start..<end].filter { id in
+        let record = server.records[id]
+        return !shown.contains(id) && !isHidden(id) && !record.hasMoved
+          && record.bornAfter < min(first.call, second.call)
+      }
+      try require(missing.isEmpty, "a hole between two new reads", "\(missing.runs) are missing")
     }
   }
 

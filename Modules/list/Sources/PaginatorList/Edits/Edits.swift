@@ -16,13 +16,13 @@ struct Edits<Item: Sendable, ID: Hashable & Sendable> {
 
   /// The rows of a reply, with the edits that were made after it was requested.
   func rows(of page: PaginatorPage<Item>, context: ListContext<Item, ID>) -> Run<Item, ID>.Page {
-    let outline = PageOutline(page, identify: context.identify)
-    var (items, ids) = (page.content, outline.ids)
+    var items = page.content
+    var isEdited = false
     for (_, time, edit) in recent where page.requestedAt < time || context.isInFuture(page.requestedAt) {
       guard let edited = edit.applied(to: items, of: page, identify: context.identify) else { continue }
-      (items, ids) = (edited, edited.map(context.identify))
+      (items, isEdited) = (edited, true)
     }
-    return Run.Page(outline, items: items, ids: ids, context: context)
+    return Run.Page(isEdited ? page.with { $0.content = items } : page, context: context)
   }
 
   mutating func put(_ item: Item, for id: ID, context: ListContext<Item, ID>) -> Edit? {

@@ -1,6 +1,6 @@
 import PaginatorAsync
 
-/// A settled edit. Each states a result rather than a step, so applying it twice is harmless.
+/// A committed edit. Each states a result rather than a step, so applying it twice is harmless.
 enum ListEdit<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   /// Puts `item` in the place of the row `id`. Its own ID may be another.
   case put(Item, itemID: ID, for: ID)
@@ -9,7 +9,7 @@ enum ListEdit<Item: Sendable, ID: Hashable & Sendable>: Sendable {
 
   var isInsert: Bool { if case .insert = self { true } else { false } }
 
-  /// The edited elements, or nil if the edit does not concern them. It serves a page's items and a window's
+  /// The edited elements, or nil if the edit does not concern them. It serves a page's items and a timeline's
   /// rows alike.
   func applied<Element>(
     to elements: [Element], isAtEdge: (FeedEdge) -> Bool, identify: (Element) -> ID,

@@ -12,7 +12,7 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// What a commit makes lasting.
-  enum Settlement {
+  enum Outcome {
     case put(Item, for: ID)
     case remove(ID)
     case insert(Item, at: PageDirection)
@@ -102,7 +102,7 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
     modify(id, tick: tick) { $0.layers.removeAll { $0.token == token } }
   }
 
-  mutating func commit(_ token: Int, tick: Int) -> Settlement? {
+  mutating func commit(_ token: Int, tick: Int) -> Outcome? {
     guard let id = rowOfToken.removeValue(forKey: token), var stack = stacks[id],
       let index = stack.layers.firstIndex(where: { $0.token == token })
     else { return nil }

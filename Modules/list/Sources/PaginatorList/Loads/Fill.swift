@@ -5,7 +5,7 @@ import PaginatorAsync
 ///
 /// 1. If a page was dropped there, look for it in the caches.
 /// 2. Ask for the key that leads into the gap.
-/// 3. If ``SeamRule`` cannot join the reply to the edge, hand over to a ``Search``.
+/// 3. If ``SeamRule`` cannot close the seam with the reply, hand over to a ``Search``.
 ///
 /// A catch-up reopens an ended edge: it asks for the edge's own page again, and always searches on to the end.
 struct Fill<Item: Sendable, ID: Hashable & Sendable> {
@@ -98,7 +98,7 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
     guard isReturning || (freshness == .usual && !reply.outline.page.isStale) else { return nil }
     let seam = rule.judge(
       Run(pages: [reply]), against: timeline, toward: direction, on: isReturning ? .returning : .usual)
-    return seam.verdict == .joined && !seam.leavesGap ? .finish(seam) : nil
+    return seam.verdict == .closed && !seam.leavesGap ? .finish(seam) : nil
   }
 
   private mutating func enter(_ timeline: Timeline<Item, ID>, context: ListContext<Item, ID>) -> Step {
@@ -121,7 +121,7 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
       return .fail(Self.cycle(at: outline.key, reason: nil))
     }
     let seam = rule.judge(run, against: timeline, toward: direction, on: isCatchUp ? .catchUp : .usual)
-    let isPlain = seam.verdict == .joined && seam.overlap == nil
+    let isPlain = seam.verdict == .closed && seam.overlap == nil
     // With the source out of reach, the seam is what it is.
     if isPlain || outline.page.isStale || freshness == .cacheOnly { return .finish(seam) }
 

@@ -21,13 +21,13 @@ struct Reload<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var draft = Timeline<Item, ID>()
   private var stage = Stage.opening
   private var fills = Sides(0)
-  private var isClosed = Sides(false)
+  private var isStopped = Sides(false)
   private var searchesFirst = PageDirection.forward
 
   init(_ plan: ReloadPlan<ID>) { self.plan = plan }
 
   /// Whether the draft has each of the reader's rows, or shows that it is gone.
-  var accountsForReader: Bool { Whereabouts(plan, in: draft, isClosed: isClosed).isSettled }
+  var accountsForReader: Bool { Whereabouts(plan, in: draft, isStopped: isStopped).isKnown }
 
   func begin() -> Step { .fetch(plan.position.key, plan.freshness.policy()) }
 
@@ -65,7 +65,7 @@ struct Reload<Item: Sendable, ID: Hashable & Sendable> {
   private func detour(from page: PageOutline<Item, ID>, context: ListContext<Item, ID>) -> String? {
     guard plan.isRecorded, plan.freshness != .cacheOnly else { return nil }
     let rows = Whereabouts(plan, in: draft)
-    guard !rows.hasAnchor, rows.foundCount * 2 <= page.ids.count, !rows.isSettled else { return nil }
+    guard !rows.hasAnchor, rows.foundCount * 2 <= page.ids.count, !rows.isKnown else { return nil }
     guard let growth = page.growth(since: plan.position.totalCount), abs(growth) > context.pageSize else {
       return plan.position.onwardKey
     }
@@ -95,13 +95,13 @@ struct Reload<Item: Sendable, ID: Hashable & Sendable> {
     case .fail(let error):
       // What only rounds a draft off is left to its edge, which reports the failure when it is reached.
       if plan.isInPlace, error.code != .keyCycle, error.code != .invalidKey { return .fail(error) }
-      isClosed[fill.direction] = true
+      isStopped[fill.direction] = true
     }
     return extend(context: context)
   }
 
   private mutating func extend(context: ListContext<Item, ID>) -> Step {
-    guard let direction = wantedDirections.first(where: { !isClosed[$0] && !draft.pages.isAtEnd($0) }) else {
+    guard let direction = wantedDirections.first(where: { !isStopped[$0] && !draft.pages.isAtEnd($0) }) else {
       return conclude(context: context)
     }
     fills[direction] += 1
@@ -115,13 +115,13 @@ struct Reload<Item: Sendable, ID: Hashable & Sendable> {
       return (draft.rows.count == 0 ? startOver(isRejected: false, context: context) : nil) ?? .finish(())
     }
     // A newer page has taken the key of the reader's, whose rows must be looked for.
-    let hasLostReader = plan.isRecorded && !Whereabouts(plan, in: draft).isSettled
+    let hasLostReader = plan.isRecorded && !Whereabouts(plan, in: draft).isKnown
     return hasLostReader ? restart { $0.freshness = .usual } : .finish(())
   }
 
   /// Where the draft should still grow, the most wanted first.
   private var wantedDirections: [PageDirection] {
-    guard plan.isRecorded, fills.forward + fills.backward - plan.searchPages < plan.pageCount - 1 else {
+    guard plan.isRecorded, fills.forward + fills.backward - plan.extraPages < plan.pageCount - 1 else {
       return []
     }
     if plan.freshness == .cacheOnly { return PageDirection.both.filter { fills[$0] == 0 } }
@@ -144,7 +144,7 @@ struct Reload<Item: Sendable, ID: Hashable & Sendable> {
       plan.position = PagedListPosition(key: context.firstKey, anchor: old.anchor)
       plan.position.neighbours = old.neighbours
       if isRejected {
-        plan.searchPages += min(max(old.trails.backward.count, old.trails.forward.count), Self.maxDepth)
+        plan.extraPages += min(max(old.trails.backward.count, old.trails.forward.count), Self.maxDepth)
       }
     }
   }

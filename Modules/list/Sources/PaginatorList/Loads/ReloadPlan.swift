@@ -8,7 +8,7 @@ struct ReloadPlan<ID: Hashable & Sendable> {
   /// How many pages to load, from the position's page forward.
   var pageCount = 1
   /// How many more may be loaded to find the reader's rows.
-  var searchPages = 10
+  var extraPages = 10
   /// The rows that were in view with the anchor.
   var inView: Set<ID> = []
   /// Those of them that lie across a gap from it, and so have no neighbours here to show that they are gone.
@@ -43,7 +43,10 @@ extension ReloadPlan {
     let first = min(usual, pages.firstIndex(where: pagesInView.contains) ?? usual)
     let last = max(usual + count - 1, pages.lastIndex(where: pagesInView.contains) ?? 0)
 
-    let reach = min(max(context.pageSize, PagedListPosition<ID>.savedNeighbours), 10_000) * 2 + inView.count
+    // Far enough to pass every row in view, with the hidden rows among them.
+    let reach =
+      min(max(context.pageSize, PagedListPosition<ID>.savedNeighbours), 10_000) * 2
+      + pages[first...last].reduce(0) { $0 + timeline.rows.rows(ofPage: $1).count }
     guard
       let position = PagedListPosition(
         page: pages[first], anchor: anchor, reach: reach, in: timeline, context)

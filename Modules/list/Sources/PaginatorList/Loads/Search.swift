@@ -1,6 +1,6 @@
 import PaginatorAsync
 
-/// Reads around a reply that does not plainly follow a timeline's edge, until ``SeamRule`` can join the two.
+/// Reads around a reply that does not plainly follow a timeline's edge, until ``SeamRule`` can close the seam.
 ///
 /// Replies are gathered out of sight into stretches, which are small timelines, so the same rule judges the seams
 /// between them. After each reply, the stretch that meets the edge best decides what to read next:
@@ -8,8 +8,8 @@ import PaginatorAsync
 /// - None meets it: read inward, toward the edge. Leap to where the change in the total says that the edge has
 ///   gone. Then read outward, in case the edge has been pushed past.
 /// - Frayed: read one more page, on the side of the doubt.
-/// - Joined, but ending far short of the edge: leap over the rows that the timeline has.
-/// - Joined: finish. A catch-up first reads on to the end.
+/// - Closed, but ending far short of the edge: leap over the rows that the timeline has.
+/// - Closed: finish. A catch-up first reads on to the end.
 ///
 /// When the budget is spent or a request fails, it finishes with the best that it has, and leaves a gap.
 struct Search<Item: Sendable, ID: Hashable & Sendable> {
@@ -17,8 +17,8 @@ struct Search<Item: Sendable, ID: Hashable & Sendable> {
 
   private struct Stretch {
     var timeline: Timeline<Item, ID>
-    /// A reply from that side has not joined it, so it grows no more there.
-    var isClosed = Sides(false)
+    /// A reply from that side has not met it, so it grows no more there.
+    var isStopped = Sides(false)
     /// Pages read outward only to look for the edge. They are let go if it is not found.
     var scoutedPages = 0
   }
@@ -76,7 +76,7 @@ struct Search<Item: Sendable, ID: Hashable & Sendable> {
       case .frayed:
         seam.doubt.flatMap { extend(index, $0, context) }
           ?? (isCatchUp ? extend(index, outward, context) : nil)
-      case .joined: isCatchUp ? extend(index, outward, context) : leapOverHeldRows(after: seam, context)
+      case .closed: isCatchUp ? extend(index, outward, context) : leapOverHeldRows(after: seam, context)
       }
     return step ?? finish((index, seam), in: timeline, rule)
   }
@@ -132,7 +132,7 @@ struct Search<Item: Sendable, ID: Hashable & Sendable> {
   private mutating func extend(_ index: Int, _ side: PageDirection, _ context: ListContext<Item, ID>) -> Step?
   {
     let pages = stretches[index].timeline.pages
-    guard !stretches[index].isClosed[side], let key = pages.outline(at: side)?.key(toward: side),
+    guard !stretches[index].isStopped[side], let key = pages.outline(at: side)?.key(toward: side),
       !pages.hasPage(withKey: key), spend(side, context)
     else { return nil }
     probe = .extend(stretch: index, side)
@@ -165,12 +165,12 @@ struct Search<Item: Sendable, ID: Hashable & Sendable> {
     let seam = rule.judge(
       Run(pages: [reply]), against: stretches[index].timeline, toward: side,
       on: edge.map { .rereading(earlier: $0) } ?? .usual)
-    if seam.verdict == .joined, !seam.leavesGap {
+    if seam.verdict == .closed, !seam.leavesGap {
       stretches[index].timeline.splice(seam, context: rule.context)
       if side == outward { stretches[index].scoutedPages += 1 }
     } else {
-      stretches[index].isClosed[side] = true
-      alone.isClosed[side.opposite] = true
+      stretches[index].isStopped[side] = true
+      alone.isStopped[side.opposite] = true
       if side == inward, index == fallback, !isCatchUp { fallback = stretches.count }
       stretches.append(alone)
     }

@@ -366,11 +366,13 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     }
     let addedRows = content.screen.count > countBefore
     // Only the app's own `loadNext` and `loadPrevious` may drop the reader's rows, and never the first new page.
-    let isExplicit = !demand.callers.isEmpty && !fill.isCatchUp
+    let isExplicit = !demand.callers.isEmpty && !demand.isCatchUp
     if context.config.maxPages != nil {
       let readers = isExplicit ? nil : reader.pagesToKeep(inView, in: content, context: context)
       let firstNew = fill.isCatchUp ? nil : firstShownPage(beyond: lastPage, side)
-      evict(after: side, keeping: readers ?? firstNew.map(Sides.init), rests: isExplicit)
+      evict(
+        after: side, keeping: readers ?? firstNew.map(Sides.init),
+        resting: isExplicit ? side.opposite : demand.isUrgent ? nil : side)
     }
 
     guard loads.demand(at: side) != nil else { return }
@@ -395,13 +397,16 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
       where: content.screen.shows)
   }
 
-  private mutating func evict(after grown: PageDirection, keeping kept: Sides<Int>?, rests: Bool = false) {
+  /// What is dropped at the `resting` edge is not prefetched back until the reader moves.
+  private mutating func evict(
+    after grown: PageDirection, keeping kept: Sides<Int>?, resting: PageDirection? = nil
+  ) {
     guard let maxPages = context.config.maxPages, content.screen.pageCount > maxPages else { return }
     let eviction = Eviction(
       pages: content.timeline.pages.numbers, shows: content.screen.shows, maxPages: maxPages, grown: grown,
       kept: kept)
     for side in PageDirection.both {
-      for _ in 0..<eviction.counts[side] { dropPage(at: side, rests: rests || side == grown) }
+      for _ in 0..<eviction.counts[side] { dropPage(at: side, rests: side == resting) }
     }
   }
 

@@ -32,7 +32,7 @@ struct ReadingPace {
     latencies = latencies.suffix(Self.rememberedLatencies - 1) + [latency / .seconds(1)]
   }
 
-  /// A new window starts a new journey over the same network.
+  /// A new timeline starts a new journey over the same network.
   mutating func forgetReader() { self = ReadingPace(latencies: latencies) }
 
   /// The most rows beyond the reader at which to load, or nil if scrolling loads nothing.

@@ -54,7 +54,9 @@ struct Viewport<ID: Hashable & Sendable> {
     guard distance != 0 || !hasAppeared(id) else { return }
     if let deadline = layoutEndsAt.take() {
       if count > 0, uptime - lastAppearedAt > Self.frame { hasPaused = true }
-      if count == 0 || uptime <= deadline, appearances.count < Self.tallestLayout, !hasAppeared(id) {
+      if count == 0 || uptime <= deadline, appearances.count < Self.tallestLayout,
+        hasPaused || !hasAppeared(id)
+      {
         layoutEndsAt = max(deadline, uptime + Self.frame)
       } else if hasPaused {
         height = max(height ?? 0, appearances.count)
@@ -68,7 +70,7 @@ struct Viewport<ID: Hashable & Sendable> {
       rowsHaveChanged = false
     } else if isJump {
       appearances = [:]
-    } else if hasTurned, hasAppeared(id) {
+    } else if hasTurned, hasAppeared(id), layoutEndsAt == nil {
       height = max(height ?? 0, abs(distance))
     }
     count += 1

@@ -2,29 +2,29 @@ import PaginatorAsync
 
 /// How a run lies along the segment at a timeline's edge, going by the landmarks that both have.
 ///
-/// The anchors are the longest series of shared landmarks that is in the same order in both.
+/// The ties are the longest series of shared landmarks that is in the same order in both.
 struct Overlap<Item: Sendable, ID: Hashable & Sendable> {
   /// The run's rows, in the order of travel.
   let entries: [Run<Item, ID>.Entry]
   /// Indices into `entries`, rising.
-  private(set) var anchors: [Int] = []
-  /// Whether the anchors are more than chance: two are neighbours in both, or the run begins on the segment's
+  private(set) var ties: [Int] = []
+  /// Whether the ties are more than chance: two are neighbours in both, or the run begins on the segment's
   /// last row. Any other single row may be pinned or re-ranked.
   private(set) var isEvidence = false
-  /// The segment's landmarks after the last anchor.
+  /// The segment's landmarks after the last tie.
   private(set) var passedOver: [ID] = []
-  /// Whether the segment has landmarks before the first anchor.
+  /// Whether the segment has landmarks before the first tie.
   private(set) var hasEarlierLandmarks = false
-  /// Whether the run has rows that the segment lacks before the first anchor, and after the last.
+  /// Whether the run has rows that the segment lacks before the first tie, and after the last.
   private(set) var hasLeadingRows = false
   private(set) var hasTrailingRows = false
 
-  var firstAnchorID: ID? { anchors.first.map { entries[$0].id } }
+  var firstTieID: ID? { ties.first.map { entries[$0].id } }
 
-  /// An overlap with no anchors.
+  /// An overlap with no ties.
   init(entries: [Run<Item, ID>.Entry]) { self.entries = entries }
 
-  /// `origin` is a landmark that the run is known to follow. It becomes the first anchor.
+  /// `origin` is a landmark that the run is known to follow. It becomes the first tie.
   init(
     _ run: Run<Item, ID>, along timeline: Timeline<Item, ID>, toward side: PageDirection, origin: ID?,
     ignoring pinned: [ID], pageSize: Int
@@ -54,21 +54,23 @@ struct Overlap<Item: Sendable, ID: Hashable & Sendable> {
     }
     let pairs = zip(series, series.dropFirst()).filter { $1 == $0 + 1 && follows($0, $1, within: 1) }
     if let firstPaired = pairs.first?.0, let lastPaired = pairs.last?.1 {
-      // A lone row at either end that skips over a page of the segment is in order only by chance.
+      // A lone row at either end is in order only by chance if it skips over a page of the segment, or over
+      // anything when some rows are out of order.
+      let reach = series.count < shared.count ? 1 : pageSize + 1
       while origin == nil, let first = series.first, first < firstPaired,
-        !follows(first, series[series.startIndex + 1], within: pageSize + 1)
+        !follows(first, series[series.startIndex + 1], within: reach)
       {
         series.removeFirst()
       }
       while let last = series.last, last > lastPaired,
-        !follows(series[series.endIndex - 2], last, within: pageSize + 1)
+        !follows(series[series.endIndex - 2], last, within: reach)
       {
         series.removeLast()
       }
     }
     guard let first = series.first, let last = series.last else { return }
 
-    anchors = series.map { line[$0].index }
+    ties = series.map { line[$0].index }
     passedOver = timeline.landmarks(beyond: id(last), toward: side, limit: .max)
     hasEarlierLandmarks = !timeline.landmarks(beyond: id(first), toward: side.opposite, limit: 1).isEmpty
     isEvidence = origin != nil || !pairs.isEmpty || (last == 0 && passedOver.isEmpty)
@@ -82,6 +84,6 @@ struct Overlap<Item: Sendable, ID: Hashable & Sendable> {
   /// Whether the run goes on with new rows where the segment goes on with others.
   var isFrayedOutward: Bool { hasTrailingRows && !passedOver.isEmpty }
 
-  /// Likewise, before the first anchor.
+  /// Likewise, before the first tie.
   var isFrayedInward: Bool { hasLeadingRows && hasEarlierLandmarks }
 }

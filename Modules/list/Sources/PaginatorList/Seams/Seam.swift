@@ -8,7 +8,7 @@ struct Seam<Item: Sendable, ID: Hashable & Sendable> {
     /// They share rows, but then each goes on with rows that the other lacks.
     case frayed
     /// No row can lie between them.
-    case joined
+    case closed
   }
 
   let run: Run<Item, ID>
@@ -18,7 +18,7 @@ struct Seam<Item: Sendable, ID: Hashable & Sendable> {
   var doubt: PageDirection?
   /// Nil if the run is wholly new, and simply follows the edge.
   var overlap: Overlap<Item, ID>?
-  /// Whether the rows before the first anchor belong in the timeline, and not beyond its other edge.
+  /// Whether the rows before the first tie belong in the timeline, and not beyond its other edge.
   var keepsLeadingRows = true
   /// Whether splicing the run as it is leaves a gap before the rows that it adds at the edge.
   var leavesGap = false

@@ -59,7 +59,7 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
     _ run: Run<Item, ID>, against timeline: Timeline<Item, ID>, toward side: PageDirection,
     on occasion: Occasion = .usual
   ) -> Seam<Item, ID> {
-    var seam = Seam(run, toward: side, verdict: .joined)
+    var seam = Seam(run, toward: side, verdict: .closed)
     guard let edge = timeline.pages.outline(at: side), let nearest = run.outline(at: side.opposite) else {
       return seam
     }
@@ -69,7 +69,10 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
 
     let lastRow = timeline.outermostLandmark(side)
     let linked = linkedPage(to: nearest, in: timeline, toward: side, hasRows: lastRow != nil, on: occasion)
-    let origin = linked.flatMap { lastLandmark(of: $0, in: timeline, toward: side) ?? lastRow }
+    let origin = linked.flatMap { page in
+      lastLandmark(of: page, in: timeline, toward: side)
+        ?? (page.ids.contains(where: timeline.rows.contains) ? nil : lastRow)
+    }
     if linked != nil, origin == lastRow, !seam.isCatchUp, !run.contains(where: timeline.rows.contains) {
       return seam
     }
@@ -83,14 +86,14 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
     }
     let beginsFeed = endsFeed(run, side.opposite, timeline)
     let isExhaustive =
-      beginsFeed && (seam.endsFeed && overlap.anchors.isEmpty == overlap.entries.isEmpty || lastRow == nil)
+      beginsFeed && (seam.endsFeed && overlap.ties.isEmpty == overlap.entries.isEmpty || lastRow == nil)
     seam.overlap = overlap
     seam.keepsLeadingRows = linked != nil || overlap.hasEarlierLandmarks
 
     if linked == nil, !isExhaustive, !overlap.isEvidence {
       seam.verdict = .unknown
       // Where the segment's first row is all that is left of it, no search can find a second.
-      let isLastSurvivor = overlap.firstAnchorID != nil && !overlap.hasEarlierLandmarks
+      let isLastSurvivor = overlap.firstTieID != nil && !overlap.hasEarlierLandmarks
       if !isLastSurvivor || overlap.isFrayedOutward && !isDeleted(overlap, run, edge) { detach(&seam) }
     } else if linked == nil, !beginsFeed, doubtsBeginning(overlap, edge, side, isCatchUp: seam.isCatchUp) {
       (seam.verdict, seam.doubt) = (.frayed, side.opposite)
@@ -100,9 +103,9 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
     }
 
     // The rows that the run lacks were deleted, or else its new rows came in before them and pushed them along.
-    if seam.verdict != .joined, overlap.isFrayedOutward, !seam.endsFeed {
+    if seam.verdict != .closed, overlap.isFrayedOutward, !seam.endsFeed {
       let canLookFarther = run.outline(at: side)?.key(toward: side) != nil
-      let hasLookedFarther = overlap.anchors.last.map { overlap.entries[$0].page } != run.pages.count - 1
+      let hasLookedFarther = overlap.ties.last.map { overlap.entries[$0].page } != run.pages.count - 1
       if canLookFarther, !hasLookedFarther { seam.doubt = seam.doubt ?? side }
       if canLookFarther && (!hasLookedFarther || seam.isCatchUp) || !isDeleted(overlap, run, edge) {
         seam.leavesGap = true
@@ -127,10 +130,10 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
     // The edge's own page, read again, follows what that page followed.
     let isEdgeAgain = edge.key == page.key && edge.key(toward: side) != page.key
     guard let inner = isEdgeAgain ? timeline.pages.outlineBehindEdge(side) : edge,
-      !timeline.pages.cutsPage(at: side) || isEdgeAgain && inner.ids.allSatisfy(timeline.rows.contains)
+      timeline.reaches(endOf: inner, toward: side)
     else { return nil }
     let (earlier, later) = side == .forward ? (inner, page) : (page, inner)
-    if sign == .precedingRow, hasRows, !later.skippedPrecedingRow {
+    if sign == .precedingRow, hasRows || !earlier.ids.isEmpty, !later.skippedPrecedingRow {
       return continues(earlier, in: later) ? inner : nil
     }
     guard leads(from: earlier, to: later) else { return nil }
@@ -193,11 +196,11 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
     return sign == .count || overlap.passedOver.isEmpty
   }
 
-  /// Whether the run should be read back before its anchors are believed, since they may be pinned rows.
+  /// Whether the run should be read back before its ties are believed, since they may be pinned rows.
   private func doubtsBeginning(
     _ overlap: Overlap<Item, ID>, _ edge: Outline, _ side: PageDirection, isCatchUp: Bool
   ) -> Bool {
-    guard let first = overlap.anchors.first.map({ overlap.entries[$0] }) else { return false }
+    guard let first = overlap.ties.first.map({ overlap.entries[$0] }) else { return false }
     guard isCatchUp else { return overlap.isFrayedInward && first.page == 0 }
     // In an edited page from a cache, rows that the app pushed cannot be told from the server's.
     let mayBePushed =

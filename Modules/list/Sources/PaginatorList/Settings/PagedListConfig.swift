@@ -1,15 +1,15 @@
 /// A list's settings. A setting that makes no sense fails the first load with `invalidConfig`.
 public struct PagedListConfig: Hashable, Sendable {
   /// The most pages with visible rows to hold. Those farthest from the reader are dropped, and come back on
-  /// return. Nil keeps them all.
+  /// return. The rows in view stay even if that takes more. Nil keeps them all.
   public var maxPages: Int?
   /// How far ahead of the reader to load.
   public var prefetch = PagedListPrefetch.adaptive()
   /// How many pages in a row one load may add without a visible row, before it stops and reports more.
   public var maxEmptyPages = 10
-  /// How many pages may be read again to confirm one join, before it is marked unconfirmed.
+  /// How many pages may be read each way in search of rows that have slid, before the list leaves a gap.
   public var maxRereadPages = 5
-  /// How many pages around the reader a refresh in place loads. Make them cover a screen.
+  /// How many pages around the reader a refresh in place loads, unless more are in view.
   public var refreshPages = 3
 
   /// Creates the default settings.

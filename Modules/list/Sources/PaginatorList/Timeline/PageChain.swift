@@ -85,11 +85,13 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// Notes that an edge has grown by `run`: along its trail, or by another path that leaves the trail behind.
-  mutating func advanceTrail(_ side: PageDirection, by run: Run<Item, ID>, from wayIn: WayIn?) {
+  mutating func advanceTrail(_ side: PageDirection, by run: Run<Item, ID>, endsFeed: Bool) {
     guard let stop = nearestStop(side) else { return }
-    if run.pages.contains(where: { $0.outline.key == stop.key }) {
+    if endsFeed, run.outline(at: side)?.page.origin == .source {
+      edges[side].trail = []
+    } else if run.pages.contains(where: { $0.outline.key == stop.key }) {
       edges[side].trail.removeLast()
-    } else if wayIn?.kind == .onward {
+    } else if wayIn(side)?.kind == .onward {
       edges[side].trail = []
     }
   }

@@ -43,8 +43,10 @@ struct Run<Item: Sendable, ID: Hashable & Sendable> {
 }
 
 extension Run.Page {
-  /// A reply whose `items` may repeat an ID. `ids` are theirs.
-  init(_ outline: PageOutline<Item, ID>, items: [Item], ids: [ID], context: ListContext<Item, ID>) {
+  /// A reply, which may repeat an ID.
+  init(_ page: PaginatorPage<Item>, context: ListContext<Item, ID>) {
+    let outline = PageOutline(page, identify: context.identify)
+    let (items, ids) = (page.content, outline.ids)
     // Plain loops, here and wherever each row of a page passes: generic algorithms are not specialized for the
     // app's types, and cost several times as much.
     var rows: [Row<Item, ID>] = []

@@ -18,7 +18,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
 
   /// A timeline of one reply, beyond which lie the pages of `trails`.
   init(_ page: Run<Item, ID>.Page, trails: Sides<[TrailStop]> = Sides([]), context: ListContext<Item, ID>) {
-    splice(Seam(Run(pages: [page]), toward: .forward, verdict: .joined), context: context)
+    splice(Seam(Run(pages: [page]), toward: .forward, verdict: .closed), context: context)
     pages.setTrails(trails)
   }
 
@@ -58,6 +58,15 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     return found
   }
 
+  /// Whether the rows go as far as a page does. If not, its key leads past rows that were dropped or never taken.
+  func reaches(endOf page: PageOutline<Item, ID>, toward side: PageDirection) -> Bool {
+    let counts = { (id: ID) in !droppedStrays.contains(id) }
+    guard let last = side == .forward ? page.ids.last(where: counts) : page.ids.first(where: counts) else {
+      return true
+    }
+    return rows.contains(last) || removedIDs.contains(last)
+  }
+
   func outermostLandmark(_ side: PageDirection) -> ID? {
     landmarks(beyond: nil, toward: side.opposite, limit: 1).first
   }
@@ -87,12 +96,12 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
-  /// Puts a run in at an edge, as its seam says. New rows go beside the anchors that follow them in the run, and
+  /// Puts a run in at an edge, as its seam says. New rows go beside the ties that follow them in the run, and
   /// the rest go to the edge: beyond a gap, if the seam leaves one.
   mutating func splice(_ seam: Seam<Item, ID>, context: ListContext<Item, ID>) {
     let side = seam.direction
     for page in seam.run.pages { noteTotal(of: page.outline, context: context) }
-    pages.advanceTrail(side, by: seam.run, from: pages.wayIn(side))
+    pages.advanceTrail(side, by: seam.run, endsFeed: seam.endsFeed)
     defer { for id in droppedStrays { rows.update(id) { $0.standing = .stray } } }
     // Nearly every page is wholly new, and then nothing needs placing.
     guard seam.overlap != nil else {
@@ -103,7 +112,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     for id in weave.lifted { rows.remove(id) }
     for row in weave.repeats { rows.update(row.id) { $0.merge(row, context: context) } }
     for (id, standing) in weave.standings { rows.update(id) { $0.standing = standing } }
-    for (anchor, between) in weave.beforeAnchors { rows.insert(between, beside: anchor, on: side.opposite) }
+    for (tie, between) in weave.beforeTies { rows.insert(between, beside: tie, on: side.opposite) }
     addPages(weave.pages, at: side, beyondGap: seam.leavesGap)
     assert(rows.count == countBefore + weave.addedCount - weave.leftInGap, "A row has gone silently.")
     if countBefore == 0 { dropEmptySegments(at: side.opposite) }
@@ -131,15 +140,16 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
       // The server's row may have arrived before the temporary one could be replaced.
       let kept = rows.contains(itemID) ? itemID : id
       if kept != id { rows.remove(id) }
+      if id != itemID, rows.contains(id) { removedIDs.insert(id) }
       rows.update(kept) { $0 = row(item, itemID, $0.standing) }
     case .remove(let id):
-      if let removed = rows.remove(id), removed.standing != .local, context.traits.isPositional {
+      if let removed = rows.remove(id), removed.standing != .local {
         removedIDs.insert(id)
       }
     case .insert(let item, let id, _) where rows.contains(id):
       rows.update(id) { $0 = row(item, id, $0.standing) }
-    case .insert(let item, let id, .beside(let anchor, let side)):
-      rows.insert([row(item, id, .local)], beside: anchor, on: side)
+    case .insert(let item, let id, .beside(let neighbour, let side)):
+      rows.insert([row(item, id, .local)], beside: neighbour, on: side)
     case .insert(let item, let id, .edge(let edge)):
       if pages.isAtEnd(edge.direction) { rows.insert([row(item, id, .local)], at: edge.direction) }
     }
