@@ -41,6 +41,16 @@ struct BusyFeedTests {
     #expect(rig.snapshot.unconfirmedJoins == [])
   }
 
+  @Test func catchUpAfterABurstAndALoadKeepsTheMiddle() {
+    let posts = server(1...100)
+    let rig = ListRig(posts.offsetSource(checksOverlap: true), size: 10)
+    rig.run(.start)
+    posts.prepend(101...113)
+    rig.run(.loadNext, .catchUp(.backward))
+    #expect(Array(rig.ids.prefix(24)) == (101...113).reversed() + (1...11))
+    #expect(rig.snapshot.unconfirmedJoins == [])
+  }
+
   @Test func catchUpAndRefreshInPlaceLeaveTheWayToTheEndOpen() {
     let newest = Box(200)
     let source = CursorDataSource<Post>(hasStableKeys: true, isDirectional: false) {

@@ -29,7 +29,7 @@ struct SnapshotCheck {
       let segment = rows[start..<end].map(\.id).filter { $0 >= 0 && !server.records[$0].hasMoved }
       let live = segment.filter { !server.records[$0].isDeleted }
       try checkOrder(of: live, calls: Set(rows.map(\.call)))
-      try checkNeighbours(in: rows[start..<end], shown: ids)
+      if !snapshot.isStale { try checkNeighbours(in: rows[start..<end], shown: ids) }
       let ranks = segment.map { server.records[$0].rank }
       let low = index == 0 && snapshot.previous.isAtEnd ? -.infinity : ranks.min()
       let high = index == bounds.count - 2 && snapshot.next.isAtEnd ? .infinity : ranks.max()
@@ -50,7 +50,7 @@ struct SnapshotCheck {
   }
 
   /// No row may be missing between two that were both read after it was added. Pages that come back from a cache
-  /// are exempt, since a row's value may be newer than its place.
+  /// are exempt, like stale rows, since a row's value may be newer than its place.
   private func checkNeighbours(in rows: ArraySlice<ModelRow>, shown: Set<Int>) throws {
     guard !server.setup.hasStableKeys, server.setup.maxPages == nil else { return }
     let read = rows.filter {

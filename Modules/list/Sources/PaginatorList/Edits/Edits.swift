@@ -6,6 +6,8 @@ import PaginatorAsync
 /// Methods that give a ``ListEdit`` only decide it. The machine then applies it, and the shell writes it through.
 struct Edits<Item: Sendable, ID: Hashable & Sendable> {
   typealias Edit = ListEdit<Item, ID>
+  /// Gets the timeline too, if that holds pages of the current feed.
+  typealias Decision = (inout Edits, Timeline<Item, ID>?, ListContext<Item, ID>) -> Edit?
 
   private(set) var pending = PendingEdits<Item, ID>()
   /// When the app last removed a row of the server's, which makes later rows slide.

@@ -5,52 +5,40 @@ import PaginatorAsync
 /// method calls between ``beginEvent(now:uptime:)`` and ``endEvent()``, which gives what is to be done.
 struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var context: ListContext<Item, ID>
-  private(set) var content = ListContent<Item, ID>()
+  private var shown = ShownList<Item, ID>()
   private(set) var loads = LoadTable<Item, ID>()
-  private var reader = Reader<Item, ID>()
   /// The last key that the source rejected. It has had its one refresh, until a page loads or the app refreshes.
   private var rejection: PaginatorError?
   /// The feed was invalidated during a reload, so one more is to follow.
   private var owesReload = false
-  /// The rows as they were before this event.
-  private var shownRows: RowTree<Item, ID>?
   private let lineage = PagedListSnapshot<Item, ID>.Lineage()
 
   init(context: ListContext<Item, ID>, feed: ObjectIdentifier) {
     self.context = context
-    content.switchFeed(to: feed, keepingRows: false)
+    shown.switchFeed(to: feed, keepingRows: false)
   }
+
+  var content: ListContent<Item, ID> { shown.content }
 
   var hasStarted: Bool { content.hasLoaded || loads.isReloading }
 
   var snapshot: PagedListSnapshot<Item, ID> {
-    PagedListSnapshot(content, loads: loads, anchor: reader.anchor, lineage: lineage)
+    PagedListSnapshot(content, loads: loads, anchor: shown.reader.anchor, lineage: lineage)
   }
 
-  /// The reader's position, or the timeline's start if no row has appeared.
-  var position: PagedListPosition<ID>? {
-    guard content.hasLoaded,
-      let page = reader.page(in: content) ?? content.timeline.pages.number(at: .backward)
-    else { return nil }
-    return PagedListPosition(
-      page: page, anchor: reader.row, reach: PagedListPosition<ID>.savedNeighbours, in: content.timeline,
-      context)
-  }
+  var position: PagedListPosition<ID>? { shown.position(context: context) }
 
   // MARK: - Events
 
   mutating func beginEvent(now: Date, uptime: Duration) {
     (context.now, context.uptime) = (now, uptime)
     context.tick += 1
-    shownRows = content.screen.tree
-    content.edits.noteTime(context: context)
+    shown.beginEvent(context: context)
   }
 
   /// Starts what has become due, and lets go of what is no longer needed.
   mutating func endEvent() -> [ListEffect] {
-    content.show()
-    if content.screen.tree !== shownRows { reader.noteChangeOfRows(at: context.uptime) }
-    shownRows = nil
+    shown.show(context: context)
     // A page that someone waits for comes between two reloads, or a busy feed could never be read on.
     if owesReload, !loads.isReloading,
       !PageDirection.both.contains(where: { loads.demand(at: $0)?.isUrgent == true })
@@ -58,7 +46,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
       reloadAfterInvalidation()
     }
     startFills()
-    content.edits.forget(before: loads.oldestTick)
+    shown.forgetEdits(before: loads.oldestTick)
     return loads.takeEffects()
   }
 
@@ -86,17 +74,17 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   mutating func withdraw(caller: Int) { loads.withdraw(caller, hasLoaded: content.hasLoaded) }
 
   mutating func itemAppeared(_ id: ID) {
-    let (lastRow, lastPage) = (reader.row, reader.page(in: content))
-    guard reader.noteAppearance(of: id, in: content, at: context.uptime) else { return }
+    let (lastRow, lastPage) = (shown.reader.row, shown.readerPage)
+    guard shown.noteAppearance(of: id, context: context) else { return }
     if lastRow != id { loads.wake() }
-    if let page = reader.page(in: content), page != lastPage, let key = content.timeline.pages[page]?.key {
+    if let page = shown.readerPage, page != lastPage, let key = content.timeline.pages[page]?.key {
       loads.noteUse(of: PageID(key: key, pageSize: context.pageSize))
     }
   }
 
   mutating func receive(_ result: Result<PaginatorPage<Item>, PaginatorError>, ticket: Int) {
     guard let (load, sentAt) = loads.claim(ticket) else { return }
-    if (try? result.get())?.origin == .source { reader.noteLatency(context.uptime - sentAt) }
+    if (try? result.get())?.origin == .source { shown.noteLatency(context.uptime - sentAt) }
     let rule = SeamRule(context: context, lastRemovalAt: content.edits.lastRemovalAt)
     let reply = result.map { content.edits.rows(of: $0, context: context) }.flatMap(rule.admit)
     switch load {
@@ -120,8 +108,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   ) {
     (context.firstKey, context.traits, rejection) = (firstKey, traits, nil)
     for side in PageDirection.both { loads.stop(side) }
-    if !keepingRows { reader.leave(content) }
-    content.switchFeed(to: feed, keepingRows: keepingRows)
+    shown.switchFeed(to: feed, keepingRows: keepingRows)
     beginReload(opening(nil), for: Demand(callers: [caller], firstTick: context.tick), after: debounce)
   }
 
@@ -136,9 +123,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func feedWasPurged(isCurrent: Bool) {
     guard isCurrent || content.isOldFeed else { return }
-    content.edits.discardPending()
-    reader = Reader()
-    content.install(Timeline())
+    shown.clear(keepingPendingEdits: false)
     guard isCurrent else { return }
     close()
     loads.endReload(failure: .init(error: PaginatorError(.purged), plan: opening(nil)))
@@ -149,23 +134,19 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     loads.endReload()
     for side in PageDirection.both { loads.stop(side) }
     owesReload = false
-    content.install(Timeline())
+    shown.clear(keepingPendingEdits: true)
   }
 
   /// Has `decide` change the edits, and applies the committed edit that it gives, for the shell to write through.
   @discardableResult
-  mutating func edit(
-    _ decide: (inout Edits<Item, ID>, Timeline<Item, ID>?, ListContext<Item, ID>) -> ListEdit<Item, ID>?
-  ) -> ListEdit<Item, ID>? {
-    guard let edit = decide(&content.edits, content.current, context) else { return nil }
-    reader.follow(edit, in: content.timeline)
-    content.apply(edit, context: context)
+  mutating func edit(_ decide: Edits<Item, ID>.Decision) -> ListEdit<Item, ID>? {
+    guard let edit = shown.edit(context: context, decide) else { return nil }
     loads.apply(edit, context: context)
     return edit
   }
 
   mutating func setFilter(_ filter: (@Sendable (Item) -> Bool)?) {
-    content.setFilter(filter)
+    shown.setFilter(filter)
     loads.wake()
   }
 
@@ -173,7 +154,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   private mutating func retry(caller: Int) {
     if let failure = loads.reloadFailure {
       // A reader who has read on since must not be pulled away.
-      let page = content.hasLoaded ? reader.page(in: content) : nil
+      let page = content.hasLoaded ? shown.readerPage : nil
       let hasReadOn = page != nil && page != failure.readerPage ?? content.timeline.pages.oldest
       return beginReload(
         hasReadOn ? inPlace(since: context.now) : failure.plan,
@@ -197,11 +178,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     var plan = loads.reload?.load.plan ?? loads.reloadFailure?.plan ?? opening(nil)
     plan.freshness = .since(start)
     guard content.hasLoaded, !loads.isReloading || plan.isInPlace else { return plan }
-    let inView = reader.rowsInView(of: content, context: context)
-    return ReloadPlan(
-      inPlaceAround: reader.row ?? inView.first, inView: inView, of: content.timeline, since: start,
-      context: context)
-      ?? plan
+    return shown.planInPlace(since: start, context: context) ?? plan
   }
 
   private mutating func reloadAfterInvalidation() {
@@ -241,7 +218,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     switch step {
     case .fetch(let key, let policy): loads.send(key, policy, for: reload, context)
     case .fail(let error):
-      loads.endReload(failure: .init(error: error, plan: reload.plan, readerPage: reader.page(in: content)))
+      loads.endReload(failure: .init(error: error, plan: reload.plan, readerPage: shown.readerPage))
     case .finish:
       if let demand = loads.endReload() { finish(reload, for: demand) }
     }
@@ -249,26 +226,11 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
 
   private mutating func finish(_ reload: Reload<Item, ID>, for demand: Demand) {
     let (plan, draft) = (reload.plan, reload.draft)
-    let inView = plan.isInPlace ? reader.rowsInView(of: content, context: context) : []
-    if plan.isInPlace, case .since(let start) = plan.freshness,
-      (inView + [reader.row].compactMap { $0 }).contains(where: {
-        $0 != plan.position.anchor && !plan.inView.contains($0) && !draft.rows.contains($0)
-      })
-    {
-      // The reader has moved on meanwhile, and must not have the rows pulled away.
+    if plan.isInPlace, case .since(let start) = plan.freshness, shown.hasReadPast(reload, context: context) {
       return beginReload(inPlace(since: start), for: demand)
     }
-    if plan.isInPlace, !reload.accountsForReader {
-      keep(inView, beside: draft)
-    } else {
-      install(draft, as: plan)
-    }
     loads.wake(clearingErrors: true)
-    evict(
-      after: .forward,
-      keeping: reader.pagesToKeep(
-        plan.isInPlace ? inView : reader.rowsInView(of: content, context: context), in: content,
-        context: context))
+    for side in shown.adopt(reload, context: context) { loads.edgeDidMove(side, rests: side == .forward) }
 
     if plan.freshness == .cacheOnly, draft.pages.isStale || draft.pages.segments.count > 1 {
       var revalidation = inPlace(since: context.now)
@@ -279,44 +241,18 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
         revalidation, for: Demand(callers: demand.callers, isAutomatic: true, firstTick: context.tick))
     }
     // With nothing to show yet, the callers wait for the pages that follow.
-    if content.screen.count == 0, let side = reader.wantedFills(in: content, context: context).first?.side {
+    if content.screen.count == 0, let side = shown.wantedFills(context: context).first?.side {
       loads.request(side, for: Demand(callers: demand.callers, emptyPages: 1, firstTick: context.tick))
     }
     startFills()
-  }
-
-  private mutating func install(_ draft: Timeline<Item, ID>, as plan: ReloadPlan<ID>) {
-    if !plan.isInPlace { reader.leave(content) }
-    content.install(draft)
-    let survives = { [content] (id: ID) in content.index(of: id) != nil }
-    reader.moor(at: reader.row.flatMap { survives($0) ? $0 : nil } ?? plan.position.survivor(where: survives))
-  }
-
-  /// The server no longer has the reader's rows where a reload could find them, so they stay, marked stale. If they
-  /// were the feed's first or last, the draft's rows there go beyond them.
-  private mutating func keep(_ inView: [ID], beside draft: Timeline<Item, ID>) {
-    guard let kept = reader.pagesToKeep(inView, in: content, context: context) else { return }
-    let ends = PageDirection.both.filter { content.timeline.pages.isAtEnd($0) && draft.pages.isAtEnd($0) }
-    for side in PageDirection.both {
-      while content.timeline.pages.number(at: side) != kept[side], dropPage(at: side, rests: false) {}
-    }
-    content.outdate(by: draft, context: context)
-    reader.moor(at: reader.row)
-    guard let side = ends.first(where: content.timeline.pages.isAtEnd) else { return }
-    let rule = SeamRule(context: context, lastRemovalAt: content.edits.lastRemovalAt)
-    content.splice(
-      rule.judge(draft.run(at: side), against: content.timeline, toward: side, on: .catchUp), context: context
-    )
   }
 
   // MARK: - Fills
 
   private mutating func startFills() {
     guard !loads.isReloading else { return }
-    if content.hasLoaded {
-      for (side, isUrgent) in reader.wantedFills(in: content, context: context) {
-        loads.want(side, isUrgent: isUrgent, tick: context.tick)
-      }
+    for (side, isUrgent) in shown.wantedFills(context: context) {
+      loads.want(side, isUrgent: isUrgent, tick: context.tick)
     }
     for side in PageDirection.both where loads.isWaiting(at: side) {
       let isAtEnd = content.timeline.pages.isAtEnd(side)
@@ -354,32 +290,17 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
 
   private mutating func finish(_ fill: Fill<Item, ID>, with seam: Seam<Item, ID>, for demand: Demand) {
     let side = fill.direction
-    let (countBefore, farEdge) = (
-      content.screen.count, content.timeline.pages.outline(at: side.opposite)?.page
-    )
-    let lastPage = content.timeline.pages.number(at: side)
-    let inView = context.config.maxPages == nil ? [] : reader.rowsInView(of: content, context: context)
-    content.splice(seam, context: context)
     if seam.run.pages.contains(where: { $0.outline.page.origin == .source }) { rejection = nil }
-    if content.timeline.pages.outline(at: side.opposite)?.page !== farEdge {
-      loads.edgeDidMove(side.opposite, rests: false)
-    }
-    let addedRows = content.screen.count > countBefore
-    // Only the app's own `loadNext` and `loadPrevious` may drop the reader's rows, and never the first new page.
     let isExplicit = !demand.callers.isEmpty && !demand.isCatchUp
-    if context.config.maxPages != nil {
-      let readers = isExplicit ? nil : reader.pagesToKeep(inView, in: content, context: context)
-      let firstNew = fill.isCatchUp ? nil : firstShownPage(beyond: lastPage, side)
-      evict(
-        after: side, keeping: readers ?? firstNew.map(Sides.init),
-        resting: isExplicit ? side.opposite : demand.isUrgent ? nil : side)
-    }
+    let growth = shown.grow(by: seam, mayDropReader: isExplicit, context: context)
+    // Prefetching back what was dropped would undo the app's own load, or repeat this one for ever.
+    for edge in growth.movedEdges { loads.edgeDidMove(edge, rests: isExplicit || edge == side) }
 
     guard loads.demand(at: side) != nil else { return }
     let isAtEnd = content.timeline.pages.isAtEnd(side)
     // An ordinary load may have found its end in a cache, so a catch-up is still owed.
     if demand.isCatchUp, !fill.isCatchUp, isAtEnd { return loads.requeue(side) }
-    if addedRows || isAtEnd { return loads.stop(side) }
+    if growth.addedRows || isAtEnd { return loads.stop(side) }
     if demand.emptyPages + 1 < context.config.maxEmptyPages {
       return loads.requeue(side, addingEmptyPages: 1)
     }
@@ -390,32 +311,5 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
       return beginReload(opening(nil), for: demand)
     }
     loads.rest(side)
-  }
-
-  private func firstShownPage(beyond page: Int?, _ side: PageDirection) -> Int? {
-    side.ordered(content.timeline.pages.numbers).drop { $0 != page }.dropFirst().first(
-      where: content.screen.shows)
-  }
-
-  /// What is dropped at the `resting` edge is not prefetched back until the reader moves.
-  private mutating func evict(
-    after grown: PageDirection, keeping kept: Sides<Int>?, resting: PageDirection? = nil
-  ) {
-    guard let maxPages = context.config.maxPages, content.screen.pageCount > maxPages else { return }
-    let eviction = Eviction(
-      pages: content.timeline.pages.numbers, shows: content.screen.shows, maxPages: maxPages, grown: grown,
-      kept: kept)
-    for side in PageDirection.both {
-      for _ in 0..<eviction.counts[side] { dropPage(at: side, rests: side == resting) }
-    }
-  }
-
-  /// With `rests`, the page is not prefetched back until the reader moves. Returns false for the only page.
-  @discardableResult
-  private mutating func dropPage(at side: PageDirection, rests: Bool) -> Bool {
-    guard let dropped = content.dropPage(at: side) else { return false }
-    reader.forget(dropped, in: content)
-    loads.edgeDidMove(side, rests: rests)
-    return true
   }
 }

@@ -33,6 +33,8 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
     case count
   }
 
+  private static var fewRows: Int { 2 }
+
   let context: ListContext<Item, ID>
   private let sign: Sign
   private let lastRemovalAt: Date
@@ -94,7 +96,10 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
       seam.verdict = .unknown
       // Where the segment's first row is all that is left of it, no search can find a second.
       let isLastSurvivor = overlap.firstTieID != nil && !overlap.hasEarlierLandmarks
-      if !isLastSurvivor || overlap.isFrayedOutward && !isDeleted(overlap, run, edge) { detach(&seam) }
+      if !isLastSurvivor { detach(&seam) }
+      // It may as well be a pinned row, with the others pushed far along.
+      let mostDeleted = max(Self.fewRows, deletedCount(run, since: edge))
+      if overlap.isFrayedOutward, overlap.passedOver.count > mostDeleted { seam.leavesGap = true }
     } else if linked == nil, !beginsFeed, doubtsBeginning(overlap, edge, side, isCatchUp: seam.isCatchUp) {
       (seam.verdict, seam.doubt) = (.frayed, side.opposite)
       if seam.isCatchUp { detach(&seam) }
@@ -210,8 +215,12 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Whether the rows passed over are few enough, or the total has fallen enough, to take them for deleted.
   private func isDeleted(_ overlap: Overlap<Item, ID>, _ run: Run<Item, ID>, _ edge: Outline) -> Bool {
-    let growth = run.outline(at: .forward)?.growth(since: edge.page.totalCount) ?? 0
-    return overlap.passedOver.count <= max(context.pageSize, -growth)
+    overlap.passedOver.count <= max(context.pageSize, deletedCount(run, since: edge))
+  }
+
+  /// By how much the total has fallen.
+  private func deletedCount(_ run: Run<Item, ID>, since edge: Outline) -> Int {
+    -(run.outline(at: .forward)?.growth(since: edge.page.totalCount) ?? 0)
   }
 
   /// A one-way source gives no key in its other direction, wherever the page lies.

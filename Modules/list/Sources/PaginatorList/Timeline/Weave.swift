@@ -56,7 +56,7 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
     // A run that only repeats rows may just be going over the same ground again.
     if addedCount > 0 { standings += strays.map { ($0, .stray) } }
 
-    if !seam.endsFeed, let (ending, page) = waiting.last {
+    if let (ending, page) = waiting.last {
       let followers = followers(endingOn: ending.id, in: timeline, seam)
       lifted += followers.map(\.id)
       waiting += followers.map { ($0, page) }
@@ -97,7 +97,7 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
       timeline.neighbours(beyond: id, toward: side, limit: .max) { _ in true }.filter { !moved.contains($0) }
         .compactMap { timeline.rows[$0] }
     }
-    if timeline.rows.place(of: ending)?.standing == .passedOver {
+    if timeline.rows.place(of: ending)?.standing == .passedOver, !seam.endsFeed {
       return Array(rows(beyond: ending).prefix { $0.standing == .passedOver })
     }
     // One row alone may have been re-ranked.
