@@ -57,7 +57,7 @@ struct Whereabouts<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   private func isGone(_ index: Int) -> Bool {
-    guard !hasGap else { return false }
+    guard !hasGap, !isOnePage || isStopped == Sides(false) else { return false }
     let open = PageDirection.both.filter { !isAtEnd[$0] && !neighbours(of: index, $0).contains(true) }
     guard let side = open.first else { return true }
     // The list knew of nothing on that side. A near neighbour will do then, but a far one may be a pinned row.

@@ -29,7 +29,8 @@ struct Overlap<Item: Sendable, ID: Hashable & Sendable> {
     _ run: Run<Item, ID>, along timeline: Timeline<Item, ID>, toward side: PageDirection, origin: ID?,
     ignoring pinned: [ID], pageSize: Int
   ) {
-    let own = run.entries(toward: side)
+    var own = run.entries(toward: side)
+    for index in own.indices where pinned.contains(own[index].id) { own[index].row?.standing = .stray }
     entries = origin.map { id in [Run.Entry(id: id, page: 0)] + own.filter { $0.row != nil } } ?? own
     let floor = origin.flatMap(timeline.rows.place)
     // Rows that prove nothing are left out on both sides, so that the rows around them count as neighbours.
@@ -54,9 +55,8 @@ struct Overlap<Item: Sendable, ID: Hashable & Sendable> {
     }
     let pairs = zip(series, series.dropFirst()).filter { $1 == $0 + 1 && follows($0, $1, within: 1) }
     if let firstPaired = pairs.first?.0, let lastPaired = pairs.last?.1 {
-      // A lone row at either end is in order only by chance if it skips over a page of the segment, or over
-      // anything when some rows are out of order.
-      let reach = series.count < shared.count ? 1 : pageSize + 1
+      // A lone row at either end is in order only by chance if it skips over a page of the segment.
+      let reach = pageSize + 1
       while origin == nil, let first = series.first, first < firstPaired,
         !follows(first, series[series.startIndex + 1], within: reach)
       {
