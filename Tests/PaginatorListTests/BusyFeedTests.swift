@@ -150,17 +150,20 @@ struct BusyFeedTests {
     let firstKey = "0"
     let keyTraits = server([]).offsetSource(checksOverlap: true).keyTraits
     let base = server(1...100).offsetSource()
+    let leadsBack: Bool
 
     func fetch(
       _ request: PageRequest<Post>,
       completion: @escaping @Sendable (Result<PaginatorPage<Post>, any Error>) -> Void
     ) -> PaginatorExecution {
-      base.fetch(request, completion: completion)
+      base.fetch(request) { result in
+        completion(result.map { page in leadsBack ? page : page.with { $0.prevKey = nil } })
+      }
     }
   }
 
-  @Test func overlapThatIsClaimedAndNotGivenIsAnInvalidPage() {
-    let rig = ListRig(ForgetfulSource(), size: 10)
+  @Test(arguments: [true, false]) func overlapThatIsClaimedAndNotGivenIsAnInvalidPage(leadsBack: Bool) {
+    let rig = ListRig(ForgetfulSource(leadsBack: leadsBack), size: 10)
     rig.load(pages: 2)
     #expect(rig.snapshot.next.error?.code == .invalidPage)
     #expect(rig.snapshot.next.error?.description.contains("precedingItem") == true)

@@ -48,7 +48,7 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
   /// Refuses a reply that lacks the evidence which its source promises, since no seam could ever be judged.
   func admit(_ reply: Run<Item, ID>.Page) -> Result<Run<Item, ID>.Page, PaginatorError> {
     let outline = reply.outline
-    guard sign == .precedingRow, outline.page.origin == .source, outline.key(toward: .backward) != nil,
+    guard sign == .precedingRow, outline.page.origin == .source, hasRowsBefore(outline),
       outline.precedingID == nil, !outline.ids.isEmpty, !outline.page.isEdited, !outline.skippedPrecedingRow
     else { return .success(reply) }
     var error = PaginatorError(
@@ -117,6 +117,12 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
       }
     }
     return seam
+  }
+
+  /// A source that leads only forward has no key to show it, but its keys count rows.
+  private func hasRowsBefore(_ page: Outline) -> Bool {
+    guard page.key != context.firstKey else { return false }
+    return page.key(toward: .backward) != nil || Int(page.key) ?? 0 > Int(context.firstKey) ?? .max
   }
 
   /// Whether a cached page is too old to say anything of the rows beside the edge.

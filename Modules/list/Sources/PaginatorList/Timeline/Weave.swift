@@ -97,8 +97,10 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
       timeline.neighbours(beyond: id, toward: side, limit: .max) { _ in true }.filter { !moved.contains($0) }
         .compactMap { timeline.rows[$0] }
     }
-    if timeline.rows.place(of: ending)?.standing == .passedOver, !seam.endsFeed {
-      return Array(rows(beyond: ending).prefix { $0.standing == .passedOver })
+    if !seam.endsFeed,
+      let found = lifted.last(where: { timeline.rows.place(of: $0)?.standing == .passedOver })
+    {
+      return Array(rows(beyond: found).prefix { $0.standing == .passedOver })
     }
     // One row alone may have been re-ranked.
     let last = zip(lifted, lifted.dropFirst()).reversed().first { before, id in
