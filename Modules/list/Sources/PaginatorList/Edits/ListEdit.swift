@@ -9,37 +9,27 @@ enum ListEdit<Item: Sendable, ID: Hashable & Sendable>: Sendable {
 
   var isInsert: Bool { if case .insert = self { true } else { false } }
 
-  /// The edited elements, or nil if the edit does not concern them. It serves a page's items and a timeline's
-  /// rows alike.
-  func applied<Element>(
-    to elements: [Element], isAtEdge: (FeedEdge) -> Bool, identify: (Element) -> ID,
-    make: (Item, _ id: ID, _ replacing: Element?) -> Element
-  ) -> [Element]? {
-    func putting(_ item: Item, _ itemID: ID, for id: ID) -> [Element]? {
-      guard let kept = [itemID, id].first(where: { wanted in elements.contains { identify($0) == wanted } })
+  /// The edited items of a page, or nil if the edit does not concern them.
+  func applied(to items: [Item], of page: PaginatorPage<Item>, identify: (Item) -> ID) -> [Item]? {
+    func putting(_ item: Item, _ itemID: ID, for id: ID) -> [Item]? {
+      guard let kept = [itemID, id].first(where: { wanted in items.contains { identify($0) == wanted } })
       else { return nil }
-      return elements.compactMap {
-        identify($0) == kept ? make(item, itemID, $0) : identify($0) == id ? nil : $0
-      }
+      return items.compactMap { identify($0) == kept ? item : identify($0) == id ? nil : $0 }
     }
     switch self {
     case .put(let item, let itemID, let id): return putting(item, itemID, for: id)
     case .remove(let id):
-      return elements.contains { identify($0) == id } ? elements.filter { identify($0) != id } : nil
+      return items.contains { identify($0) == id } ? items.filter { identify($0) != id } : nil
     case .insert(let item, let itemID, let target):
       if let updated = putting(item, itemID, for: itemID) { return updated }
       let index: Int? =
         switch target {
-        case .edge(let edge): !isAtEdge(edge) ? nil : edge.direction == .forward ? elements.count : 0
-        case .beside(let anchor, let side):
-          elements.firstIndex { identify($0) == anchor }.map { side == .forward ? $0 + 1 : $0 }
+        case .edge(let edge): !edge.isReached(by: page) ? nil : edge.direction == .forward ? items.count : 0
+        case .beside(let neighbour, let side):
+          items.firstIndex { identify($0) == neighbour }.map { side == .forward ? $0 + 1 : $0 }
         }
-      return index.map { elements[..<$0] + [make(item, itemID, nil)] + elements[$0...] }
+      return index.map { items[..<$0] + [item] + items[$0...] }
     }
-  }
-
-  func applied(to items: [Item], of page: PaginatorPage<Item>, identify: (Item) -> ID) -> [Item]? {
-    applied(to: items, isAtEdge: { $0.isReached(by: page) }, identify: identify) { item, _, _ in item }
   }
 
   /// Makes the edit in a paginator's caches.

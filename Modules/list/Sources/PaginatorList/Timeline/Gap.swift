@@ -8,6 +8,9 @@ struct Gap {
   var trail: [TrailStop] = []
   /// Some rows of the page beside it were dropped, so that page's key would lead past them.
   var cutsPage = false
+
+  /// The trail's keys alone, so that none of its pages comes back unchecked.
+  var unpairedTrail: [TrailStop] { trail.map { TrailStop(key: $0.key, isOnlyWay: $0.isOnlyWay) } }
 }
 
 /// What is remembered of a dropped page, so that it can come back.

@@ -42,8 +42,6 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
 
   func nearestStop(_ side: PageDirection) -> TrailStop? { edges[side].trail.last }
 
-  func cutsPage(at side: PageDirection) -> Bool { edges[side].cutsPage }
-
   /// Nil where the feed ends.
   func wayIn(_ side: PageDirection) -> WayIn? {
     guard let edge = outline(at: side) else { return nil }
@@ -60,7 +58,7 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
     let held = zip(inward, inward.dropFirst()).prefix { $0.0 != page }.compactMap { outer, inner in
       self[outer].map { TrailStop(key: $0.key, isOnlyWay: self[inner]?.key(toward: side) == nil) }
     }
-    return edges[side].trail.map { TrailStop(key: $0.key, isOnlyWay: $0.isOnlyWay) } + held
+    return edges[side].unpairedTrail + held
   }
 
   mutating func setTrails(_ trails: Sides<[TrailStop]>) {
@@ -119,7 +117,7 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   mutating func outdate() {
     stalePages = Set(records.keys)
     for side in PageDirection.both {
-      edges[side].trail = edges[side].trail.map { TrailStop(key: $0.key, isOnlyWay: $0.isOnlyWay) }
+      edges[side].trail = edges[side].unpairedTrail
     }
   }
 
