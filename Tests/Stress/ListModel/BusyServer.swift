@@ -7,6 +7,8 @@ import TestSupport
 struct ModelRow: Identifiable, Sendable {
   let id: Int
   var call: Int
+  /// The call that gave it when the list placed it, if a later one has since renewed its value.
+  var placedBy: Int?
   var isLiked = false
 }
 
@@ -92,6 +94,15 @@ final class BusyServer: @unchecked Sendable {
   }
 
   func isPinned(_ id: Int) -> Bool { pins.contains(id) }
+
+  /// Whether replies had given rows on both sides of a row before it was added. No list need notice such a row.
+  func cameWithinReadRows(_ id: Int) -> Bool {
+    let record = records[id]
+    let read = replies.filter { $0.key <= record.bornAfter }.values.joined().map { records[$0] }.filter {
+      !$0.hasMoved
+    }
+    return read.contains { $0.rank < record.rank } && read.contains { $0.rank > record.rank }
+  }
 
   private func place(_ ids: [Int], at wanted: Int) {
     let index = min(max(wanted, setup.pinsEveryReply ? 0 : pins.count), feed.count)

@@ -20,6 +20,7 @@ final class ModelApp {
   private var screen: SimulatedScreen
   private var published = Box<[PagedListSnapshot<ModelRow, Int>]>([])
   private var everShown: Set<Int> = []
+  private var pushed: Set<Int> = []
   private var snapshotCount = 0
   private var filter = 1
   private var pending: [(edit: PagedPendingEdit<ModelRow>, id: Int)] = []
@@ -63,7 +64,12 @@ final class ModelApp {
     // Giving up on a run of hidden rows is a promise of its own, and would excuse an unfilled screen.
     listConfig.maxEmptyPages = 1000
     let paginator = CallbackPaginator(dataSource: server.source, store: store, config: config)
-    return (paginator, PagedList(paginator, pageSize: server.setup.pageSize, config: listConfig))
+    let list = PagedList(
+      paginator, pageSize: server.setup.pageSize,
+      duplicates: .merge {
+        ModelRow(id: $1.id, call: $1.call, placedBy: $0.placedBy ?? $0.call, isLiked: $1.isLiked)
+      }, config: listConfig)
+    return (paginator, list)
   }
 
   private var newestEnd: SimulatedScreen.Destination { setup.source == .backwardCursors ? .bottom : .top }
@@ -140,6 +146,7 @@ final class ModelApp {
     case .pushAtStart, .pushAtEnd:
       guard canChange, setup.drift != .shrinking, edit == .pushAtEnd || setup.pinnedRows == 0 else { return }
       let id = server.add(1, at: edit == .pushAtEnd ? .max : 0)[0]
+      pushed.insert(id)
       log?("  pushes \(id)")
       list.insert(ModelRow(id: id, call: server.calls), at: edit == .pushAtEnd ? .end : .start)
     case .beginRemove: if let id { pending.append((list.beginRemove(id), id)) }
@@ -181,7 +188,9 @@ final class ModelApp {
       log?("  -> \(snapshot.summary)")
       snapshotCount += 1
       try require(max(server.calls, snapshotCount) < Self.runawayCalls, Self.runaway)
-      try SnapshotCheck(server: server, everShown: everShown, isHidden: isHidden).run(on: snapshot)
+      try SnapshotCheck(
+        server: server, everShown: everShown, isFiltered: filter != 1, pushed: pushed, isHidden: isHidden
+      ).run(on: snapshot)
       let (ids, inView) = (snapshot.items.map(\.id), view.rows.filter(screen.rows.contains))
       everShown.formUnion(ids)
       _ = view.layOut(ids, anchor: snapshot.anchor)

@@ -4,6 +4,9 @@ import PaginatorList
 struct SnapshotCheck {
   let server: BusyServer
   let everShown: Set<Int>
+  let isFiltered: Bool
+  /// The rows that the app has put at an end.
+  let pushed: Set<Int>
   /// Whether the app hides a row, by its filter or a pending removal.
   let isHidden: (Int) -> Bool
 
@@ -18,8 +21,8 @@ struct SnapshotCheck {
 
     // A row added after any part of the list was read may have come in behind the reading. Stable keys lead to
     // cached pages of any age, also ones that show no row.
-    let oldestCall =
-      server.setup.hasStableKeys || server.setup.maxPages != nil ? 1 : rows.map(\.call).min() ?? 1
+    let hasOldPlaces = server.setup.hasStableKeys || server.setup.maxPages != nil || isFiltered
+    let oldestCall = hasOldPlaces ? 1 : rows.map { $0.placedBy ?? $0.call }.min() ?? 1
     let owed = server.feed.filter {
       let record = server.records[$0]
       return !ids.contains($0) && !record.hasMoved && record.bornAfter < max(oldestCall, 1) && !isHidden($0)
@@ -38,9 +41,10 @@ struct SnapshotCheck {
         let record = server.records[id]
         guard low < record.rank, record.rank < high else { return false }
         // Deleted rows mark what the reader has passed, but give no place to a row that the list has shown.
-        let marks = everShown.contains(id) ? live.map { server.records[$0].rank } : ranks
-        // Rows added beyond an end that was reached are for a catch-up.
+        // Rows added beyond an end that was reached are for a catch-up, also if the app has pushed a later one.
         let isOld = record.bornAfter == 0
+        let marks = (everShown.contains(id) ? live : segment).filter { isOld || !pushed.contains($0) }
+          .map { server.records[$0].rank }
         return (marks.contains { $0 < record.rank } || isOld && low == -.infinity && !marks.isEmpty)
           && (marks.contains { $0 > record.rank } || isOld && high == .infinity && !marks.isEmpty)
           || isOld && low == -.infinity && high == .infinity
@@ -62,7 +66,7 @@ struct SnapshotCheck {
       let missing = server.feed[start..<end].filter { id in
         let record = server.records[id]
         return !shown.contains(id) && !isHidden(id) && !record.hasMoved
-          && record.bornAfter < min(first.call, second.call)
+          && record.bornAfter < min(first.call, second.call) && !server.cameWithinReadRows(id)
       }
       try require(missing.isEmpty, "a hole between two new reads", "\(missing.runs) are missing")
     }

@@ -49,7 +49,11 @@ struct OffsetReading<Item: Sendable>: Sendable {
     let count = ignoresLimit ? reply.items.count : min(reply.items.count, rowsWanted)
     let most = served.note(count, asked: request.pageSize)
     let reached = nextOffset + count
-    if count > 0, let last = replies.last, startsOver(after: last, with: reply) { return nil }
+    if let last = replies.last {
+      // The feed may have shrunk since the rows were read, so that its end says nothing of what follows them.
+      if checksOverlap, count == 0, covered > overlap { return page(hasMore: true, mostRowsServed: most) }
+      if count > 0 || !checksOverlap, startsOver(after: last, with: reply) { return nil }
+    }
 
     var slice = reply
     if key.end != nil, ignoresLimit { slice.items = Array(slice.items.prefix(rowsWanted)) }

@@ -21,6 +21,8 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
     case recallingAfter(PaginatorError)
     /// Reading the edge's page again, to see whether rows slid by a page or the server ignores the position.
     case comparing(held: Timeline<Item, ID>)
+    /// Reading the repeated page once more, since rows may have slid there and back.
+    case confirming(held: Timeline<Item, ID>)
     case searching(Search<Item, ID>)
   }
 
@@ -56,10 +58,20 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
       return .fetch(stop.key, .cacheOnly)
     case (.recallingAfter, .success(let reply)):
       return .finish(rule.judge(Run(pages: [reply]), against: timeline, toward: direction))
-    case (.recallingAfter(let error), .failure), (.comparing, .failure(let error)): return .fail(error)
+    case (.recallingAfter(let error), .failure), (.comparing, .failure(let error)),
+      (.confirming, .failure(let error)):
+      return .fail(error)
     case (.comparing(let held), .success(let again)):
-      guard let repeated = held.pages.outline(at: direction), Self.repeats(repeated, again.outline) else {
+      guard let repeated = held.pages.outline(at: direction), again.outline.page.nextKey == repeated.key,
+        Self.repeats(repeated, again.outline)
+      else {
         return search(from: held, in: timeline, rule)
+      }
+      stage = .confirming(held: held)
+      return .fetch(repeated.key, .reload)
+    case (.confirming(let held), .success(let again)):
+      guard let repeated = held.pages.outline(at: direction), again.outline.readIDs == repeated.readIDs else {
+        return search(from: Timeline(again, context: rule.context), in: timeline, rule)
       }
       let reason = "two positions give the same rows, so the server may not know the position's parameter"
       return .fail(Self.cycle(at: repeated.key, reason: reason))
@@ -76,6 +88,9 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
     case .comparing(var held):
       held.apply(edit, context: context)
       stage = .comparing(held: held)
+    case .confirming(var held):
+      held.apply(edit, context: context)
+      stage = .confirming(held: held)
     case .searching(var search):
       search.apply(edit, context: context)
       stage = .searching(search)
@@ -117,7 +132,7 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
     _ reply: Reply, isRetracing: Bool, in timeline: Timeline<Item, ID>, _ rule: SeamRule<Item, ID>
   ) -> Step {
     let (run, outline, context) = (Run(pages: [reply]), reply.outline, rule.context)
-    if isRetracing, Self.goesRound(run, in: timeline, toward: direction) {
+    if isRetracing, goesRound(run, in: timeline, context: context) {
       return .fail(Self.cycle(at: outline.key, reason: nil))
     }
     let seam = rule.judge(run, against: timeline, toward: direction, on: isCatchUp ? .catchUp : .usual)
@@ -144,17 +159,21 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// Whether a key that was asked anew has brought nothing new, and leads on to a key that was followed too.
-  private static func goesRound(
-    _ run: Run<Item, ID>, in timeline: Timeline<Item, ID>, toward side: PageDirection
-  )
-    -> Bool
-  {
-    guard let onward = run.outline(at: side)?.key(toward: side), timeline.pages.hasPage(withKey: onward),
-      timeline.pages.outline(at: side)?.outermostID(toward: side).map({ id in
-        timeline.landmarks(beyond: id, toward: side, limit: 1).isEmpty || run.contains { $0 == id }
-      }) ?? true
+  private func goesRound(
+    _ run: Run<Item, ID>, in timeline: Timeline<Item, ID>, context: ListContext<Item, ID>
+  ) -> Bool {
+    guard let onward = run.outline(at: direction)?.key(toward: direction),
+      timeline.pages.hasPage(withKey: onward),
+      !run.contains(where: {
+        timeline.place(of: $0, inSegmentAt: direction) == nil && !context.pins.contains($0)
+      }),
+      let edge = timeline.pages.outline(at: direction)
     else { return false }
-    return !run.contains { timeline.place(of: $0, inSegmentAt: side) == nil }
+    // Passing rows that the list holds beyond the edge's page is progress too.
+    guard let last = timeline.end(of: edge, toward: direction, context: context) else { return true }
+    return run.contains { $0 == last }
+      || timeline.place(of: last, inSegmentAt: direction) != nil
+        && timeline.landmarks(beyond: last, toward: direction, limit: 1).isEmpty
   }
 
   /// Whether a page holds all the rows of the one before it, in the same places.

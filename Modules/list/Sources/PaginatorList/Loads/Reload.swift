@@ -27,7 +27,7 @@ struct Reload<Item: Sendable, ID: Hashable & Sendable> {
   init(_ plan: ReloadPlan<ID>) { self.plan = plan }
 
   /// Whether the draft has each of the reader's rows, or shows that it is gone.
-  var accountsForReader: Bool { Whereabouts(plan, in: draft, isStopped: isStopped).isKnown }
+  var accountsForReader: Bool { Whereabouts(plan, in: draft).isKnown }
 
   func begin() -> Step { .fetch(plan.position.key, plan.freshness.policy()) }
 
@@ -112,7 +112,7 @@ struct Reload<Item: Sendable, ID: Hashable & Sendable> {
 
   private mutating func conclude(context: ListContext<Item, ID>) -> Step {
     guard plan.freshness == .cacheOnly else {
-      return (draft.rows.count == 0 ? startOver(isRejected: false, context: context) : nil) ?? .finish(())
+      return (draft.isBlank(context) ? startOver(isRejected: false, context: context) : nil) ?? .finish(())
     }
     // A newer page has taken the key of the reader's, whose rows must be looked for.
     let hasLostReader = plan.isRecorded && !Whereabouts(plan, in: draft).isKnown

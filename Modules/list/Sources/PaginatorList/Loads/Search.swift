@@ -100,7 +100,7 @@ struct Search<Item: Sendable, ID: Hashable & Sendable> {
     for index in near {
       if let step = extend(index, inward, context) { return step }
     }
-    guard context.traits.isPositional, growth * outward.step >= 0 || isCatchUp else { return nil }
+    guard context.traits.isPositional && growth * outward.step >= 0 || isCatchUp else { return nil }
     for index in near {
       if let step = extend(index, outward, context) { return step }
     }

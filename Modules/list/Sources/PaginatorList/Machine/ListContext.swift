@@ -9,6 +9,7 @@ struct ListContext<Item: Sendable, ID: Hashable & Sendable> {
   let config: PagedListConfig
   var firstKey: String
   var traits: PageKeyTraits
+  var pins = Pins<ID>()
 
   var now = Date.distantPast
   var uptime = Duration.zero

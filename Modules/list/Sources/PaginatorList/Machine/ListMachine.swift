@@ -7,8 +7,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var context: ListContext<Item, ID>
   private var shown = ShownList<Item, ID>()
   private(set) var loads = LoadTable<Item, ID>()
-  /// The last key that the source rejected. It has had its one refresh, until a page loads or the app refreshes.
-  private var rejection: PaginatorError?
+  private var rejection = Rejection()
   /// The feed was invalidated during a reload, so one more is to follow.
   private var owesReload = false
   private let lineage = PagedListSnapshot<Item, ID>.Lineage()
@@ -52,7 +51,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func perform(_ command: PagedListCommand<ID>, caller: Int) {
     var demand = Demand(callers: [caller], firstTick: context.tick)
-    if [.refresh, .refreshInPlace].contains(command.kind) { rejection = nil }
+    if [.refresh, .refreshInPlace].contains(command.kind) { rejection = Rejection() }
     switch command.kind {
     case .start where loads.isReloading: loads.joinReload(caller)
     case .start where content.hasLoaded: loads.resume(caller)
@@ -74,9 +73,9 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   mutating func withdraw(caller: Int) { loads.withdraw(caller, hasLoaded: content.hasLoaded) }
 
   mutating func itemAppeared(_ id: ID) {
-    let (lastRow, lastPage) = (shown.reader.row, shown.readerPage)
+    let lastPage = shown.readerPage
     guard shown.noteAppearance(of: id, context: context) else { return }
-    if lastRow != id { loads.wake() }
+    loads.wake()
     if let page = shown.readerPage, page != lastPage, let key = content.timeline.pages[page]?.key {
       loads.noteUse(of: PageID(key: key, pageSize: context.pageSize))
     }
@@ -85,8 +84,10 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   mutating func receive(_ result: Result<PaginatorPage<Item>, PaginatorError>, ticket: Int) {
     guard let (load, sentAt) = loads.claim(ticket) else { return }
     if (try? result.get())?.origin == .source { shown.noteLatency(context.uptime - sentAt) }
+    let page = result.map { content.edits.rows(of: $0, context: context) }
+    if case .success(let page) = page { context.pins.learn(from: page.outline) }
     let rule = SeamRule(context: context, lastRemovalAt: content.edits.lastRemovalAt)
-    let reply = result.map { content.edits.rows(of: $0, context: context) }.flatMap(rule.admit)
+    let reply = page.flatMap(rule.admit)
     switch load {
     case .reload(var reload):
       let step = reload.receive(reply, rule: rule)
@@ -106,7 +107,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     debounce: Duration?,
     caller: Int
   ) {
-    (context.firstKey, context.traits, rejection) = (firstKey, traits, nil)
+    (context.firstKey, context.traits, context.pins, rejection) = (firstKey, traits, Pins(), Rejection())
     for side in PageDirection.both { loads.stop(side) }
     shown.switchFeed(to: feed, keepingRows: keepingRows)
     beginReload(opening(nil), for: Demand(callers: [caller], firstTick: context.tick), after: debounce)
@@ -160,7 +161,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
         hasReadOn ? inPlace(since: context.now) : failure.plan,
         for: Demand(callers: [caller], firstTick: context.tick))
     }
-    if PageDirection.both.contains(where: { loads.error(at: $0) != nil && isRejected($0) }) {
+    if PageDirection.both.contains(where: { loads.error(at: $0) != nil && rejection(at: $0) != nil }) {
       return perform(.refreshInPlace, caller: caller)
     }
     for side in PageDirection.both { loads.retry(side, caller: caller, tick: context.tick) }
@@ -258,8 +259,8 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
       let isAtEnd = content.timeline.pages.isAtEnd(side)
       if !content.hasLoaded || isAtEnd && loads.demand(at: side)?.isCatchUp != true {
         loads.stop(side)
-      } else if isRejected(side), let rejection {
-        loads.fail(side, with: rejection)
+      } else if let error = rejection(at: side) {
+        loads.fail(side, with: error)
       } else {
         var fill = Fill<Item, ID>(side, isCatchUp: isAtEnd)
         let step = fill.begin(in: content.timeline, context: context)
@@ -268,8 +269,8 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
-  private func isRejected(_ side: PageDirection) -> Bool {
-    rejection != nil && rejection?.key == content.timeline.pages.wayIn(side)?.key
+  private func rejection(at side: PageDirection) -> PaginatorError? {
+    rejection.error(for: content.timeline.pages.wayIn(side)?.key)
   }
 
   private mutating func follow(_ step: Fill<Item, ID>.Step, of fill: Fill<Item, ID>) {
@@ -278,9 +279,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     case .fetch(let key, let policy): loads.send(key, policy, for: fill, context)
     case .finish(let seam): finish(fill, with: seam, for: demand)
     case .fail(let error):
-      let isFirstRejection = error.code == .invalidKey && rejection == nil
-      if error.code == .invalidKey { rejection = error }
-      if isFirstRejection {
+      if rejection.note(error) {
         beginReload(inPlace(since: context.now), for: demand)
       } else {
         loads.fail(fill.direction, with: error)
@@ -290,11 +289,12 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
 
   private mutating func finish(_ fill: Fill<Item, ID>, with seam: Seam<Item, ID>, for demand: Demand) {
     let side = fill.direction
-    if seam.run.pages.contains(where: { $0.outline.page.origin == .source }) { rejection = nil }
+    if seam.run.pages.contains(where: { $0.outline.page.origin == .source }) { rejection.noteLoadedPage() }
     let isExplicit = !demand.callers.isEmpty && !demand.isCatchUp
     let growth = shown.grow(by: seam, mayDropReader: isExplicit, context: context)
+    if growth.movedFarEdge { loads.edgeDidMove(side.opposite, rests: false) }
     // Prefetching back what was dropped would undo the app's own load, or repeat this one for ever.
-    for edge in growth.movedEdges { loads.edgeDidMove(edge, rests: isExplicit || edge == side) }
+    for edge in growth.evictedEdges { loads.edgeDidMove(edge, rests: isExplicit || edge == side) }
 
     guard loads.demand(at: side) != nil else { return }
     let isAtEnd = content.timeline.pages.isAtEnd(side)
@@ -305,7 +305,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
       return loads.requeue(side, addingEmptyPages: 1)
     }
     // The list was opened far past the end of its feed, and the first page is better than a blank screen.
-    if content.timeline.rows.count == 0, content.timeline.pages.isAtEnd(.forward),
+    if content.timeline.isBlank(context), content.timeline.pages.isAtEnd(.forward),
       content.timeline.pages.outline(at: .forward)?.key != context.firstKey
     {
       return beginReload(opening(nil), for: demand)

@@ -14,6 +14,8 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
   private var hasAppeared = false
   /// The last row to appear was the last one loaded.
   private var isWaiting = false
+  /// The rows that were in view before the list changed around them. They count until another row appears.
+  private var displaced: Set<ID> = []
   private var viewport = Viewport<ID>()
   private var pace = ReadingPace()
 
@@ -32,8 +34,16 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
       content.page(of: id) != nil
       ? id : side.flatMap { content.timeline.row(beyond: nil, toward: $0.opposite) }
     hasAppeared = true
+    if !displaced.isEmpty { displaced = [] }
     isWaiting = Self.rows(beyond: index, pace.direction, in: content) == 0
     return true
+  }
+
+  /// Comes before rows go in, which may put any number between those in view. Gives the rows in view.
+  mutating func holdRowsInView(of content: Content, context: ListContext<Item, ID>) -> [ID] {
+    let ids = rowsInView(of: content, context: context)
+    displaced = Set(ids)
+    return ids
   }
 
   mutating func noteChangeOfRows(at uptime: Duration) { viewport.noteChangeOfRows(at: uptime) }
@@ -53,7 +63,10 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
     return open.compactMap { side in
       let remaining = index.map { Self.rows(beyond: $0, side, in: content) }
       let edgeRow = content.screen.id(at: side == .forward ? content.screen.count - 1 : 0)
-      let seesEdge = edgeRow.map(viewport.hasAppeared) == true && remaining ?? 0 < depth(context)
+      let seesEdge =
+        edgeRow.map {
+          viewport.hasAppeared($0) && (remaining ?? 0 < depth(context) || displaced.contains($0))
+        } == true
       if seesEdge || remaining == 0 && side == pace.direction { return (side, true) }
       guard side == pace.direction, let remaining, Double(remaining) <= distance else { return nil }
       return hasRoom(toward: side, in: content, context: context) ? (side, false) : nil
@@ -90,7 +103,7 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
     let inView = rowsInView(within: viewport.reach(going: pace.direction), content)
     // One appearance in a longer list says nothing of a screen.
     viewport.keepOnly(inView.count > 1 || content.screen.count == 1 ? inView : [])
-    (row, anchor, hasAppeared, isWaiting) = (nil, nil, false, false)
+    (row, anchor, hasAppeared, isWaiting, displaced) = (nil, nil, false, false, [])
     pace.forgetReader()
   }
 
@@ -131,14 +144,17 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
   /// The timeline's rows that have appeared and are less than `reach` rows from the reader's. Until one appears
   /// after a refresh, they are those that were in view before it.
   private func rowsInView(within reach: Int, _ content: Content) -> [ID] {
-    let ids: [ID]
+    let indices: [Int]
     if hasAppeared, let index = index(in: content) {
-      ids = (index - reach + 1..<index + reach).compactMap(content.screen.id).filter(viewport.hasAppeared)
+      let near = index - reach + 1..<index + reach
+      let far = displaced.compactMap(content.index).filter { !near.contains($0) }
+      indices = near + far
     } else {
-      ids = viewport.rows.compactMap { id in content.index(of: id).map { ($0, id) } }.sorted { $0.0 < $1.0 }
-        .map(\.1)
+      indices = viewport.rows.compactMap(content.index)
     }
-    return ids.filter(content.timeline.rows.contains)
+    return indices.sorted().compactMap(content.screen.id).filter {
+      viewport.hasAppeared($0) && content.timeline.rows.contains($0)
+    }
   }
 
   /// Whether one more page fits in `maxPages` beside the rows to keep.

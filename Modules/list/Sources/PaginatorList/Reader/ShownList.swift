@@ -6,8 +6,10 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
   /// What a fill has done to the list.
   struct Growth {
     let addedRows: Bool
-    /// The edges at which pages were dropped, or that are another page for any other reason than the fill.
-    let movedEdges: [PageDirection]
+    /// It has taken all the rows of the segment at the other edge, which is thus another page now.
+    let movedFarEdge: Bool
+    /// The edges at which `maxPages` dropped pages.
+    let evictedEdges: [PageDirection]
   }
 
   private(set) var content = ListContent<Item, ID>()
@@ -90,7 +92,7 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
   /// Shows what a reload has built. Gives the edges at which `maxPages` then dropped pages.
   mutating func adopt(_ reload: Reload<Item, ID>, context: ListContext<Item, ID>) -> [PageDirection] {
     let plan = reload.plan
-    var inView = plan.isInPlace ? reader.rowsInView(of: content, context: context) : []
+    var inView = plan.isInPlace ? reader.holdRowsInView(of: content, context: context) : []
     if plan.isInPlace, !reload.accountsForReader {
       keep(inView, beside: reload.draft, context: context)
     } else {
@@ -110,33 +112,41 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     let (side, isBounded) = (seam.direction, context.config.maxPages != nil)
     let (countBefore, lastPage) = (content.screen.count, content.timeline.pages.number(at: side))
     let farEdge = content.timeline.pages.outline(at: side.opposite)?.page
-    let inView = isBounded ? reader.rowsInView(of: content, context: context) : []
+    let inView = isBounded || seam.overlap != nil ? reader.holdRowsInView(of: content, context: context) : []
     content.splice(seam, context: context)
 
     let addedRows = content.screen.count > countBefore
-    var moved = content.timeline.pages.outline(at: side.opposite)?.page === farEdge ? [] : [side.opposite]
+    let movedFarEdge = content.timeline.pages.outline(at: side.opposite)?.page !== farEdge
+    var evicted: [PageDirection] = []
     if isBounded {
       let readers = mayDropReader ? nil : reader.pagesToKeep(inView, in: content, context: context)
       let newPages = side.ordered(content.timeline.pages.numbers).drop { $0 != lastPage }.dropFirst()
       let firstNew = seam.isCatchUp ? nil : newPages.first(where: content.screen.shows)
-      moved += evict(after: side, keeping: readers ?? firstNew.map(Sides.init), context)
+      evicted = evict(after: side, keeping: readers ?? firstNew.map(Sides.init), context)
     }
-    return Growth(addedRows: addedRows, movedEdges: moved)
+    return Growth(addedRows: addedRows, movedFarEdge: movedFarEdge, evictedEdges: evicted)
   }
 
-  /// The server no longer has the reader's rows where a reload could find them, so they stay, marked stale. If they
-  /// were the feed's first or last, the draft's rows there go beyond them.
+  /// A reload could not account for the reader's rows, so they stay, marked stale. The draft goes beyond them at
+  /// each edge where it has ties, or else where both end the feed.
   private mutating func keep(_ inView: [ID], beside draft: Timeline<Item, ID>, context: ListContext<Item, ID>)
   {
     guard let kept = reader.pagesToKeep(inView, in: content, context: context) else { return }
     let ends = PageDirection.both.filter { content.timeline.pages.isAtEnd($0) && draft.pages.isAtEnd($0) }
     for side in PageDirection.both {
-      while content.timeline.pages.number(at: side) != kept[side], dropPage(at: side) {}
+      while content.timeline.pages.number(at: side) != kept[side], dropPage(at: side, context) {}
     }
-    content.outdate(by: draft, context: context)
+    content.outdate()
     reader.moor(at: reader.row)
-    guard let side = ends.first(where: content.timeline.pages.isAtEnd) else { return }
     let rule = SeamRule(context: context, lastRemovalAt: content.edits.lastRemovalAt)
+    var isTied = false
+    for side in PageDirection.both {
+      let seam = rule.judge(draft.run(at: side), against: content.timeline, toward: side)
+      guard seam.overlap?.hasPairedTies == true else { continue }
+      content.splice(seam, context: context)
+      isTied = true
+    }
+    guard !isTied, let side = ends.first(where: content.timeline.pages.isAtEnd) else { return }
     let seam = rule.judge(draft.run(at: side), against: content.timeline, toward: side, on: .catchUp)
     content.splice(seam, context: context)
   }
@@ -151,15 +161,15 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
       pages: content.timeline.pages.numbers, shows: content.screen.shows, maxPages: maxPages, grown: grown,
       kept: kept)
     for side in PageDirection.both {
-      for _ in 0..<eviction.counts[side] { dropPage(at: side) }
+      for _ in 0..<eviction.counts[side] { dropPage(at: side, context) }
     }
     return PageDirection.both.filter { eviction.counts[$0] > 0 }
   }
 
   /// Returns false for the only page.
   @discardableResult
-  private mutating func dropPage(at side: PageDirection) -> Bool {
-    guard let dropped = content.dropPage(at: side) else { return false }
+  private mutating func dropPage(at side: PageDirection, _ context: ListContext<Item, ID>) -> Bool {
+    guard let dropped = content.dropPage(at: side, context: context) else { return false }
     reader.forget(dropped, in: content)
     return true
   }

@@ -25,6 +25,8 @@ struct Viewport<ID: Hashable & Sendable> {
   /// Until when a row that appears is being laid out and not scrolled to. Nil once the reader has scrolled.
   private var layoutEndsAt: Duration? = .zero
 
+  /// Whether the last row to appear came with a change of the list, and so may be anywhere on the screen.
+  private var isRedrawing = false
   private var lastAppearedAt = Duration.zero
   /// Rows that have all appeared without a pause cannot be told from one long fling.
   private var hasPaused = false
@@ -62,6 +64,9 @@ struct Viewport<ID: Hashable & Sendable> {
         height = max(height ?? 0, appearances.count)
       }
     }
+    let wasRedrawing = isRedrawing
+    let isStep = abs(distance) == 1 && !hasTurned
+    isRedrawing = rowsHaveChanged ? !isStep : isRedrawing && uptime - lastAppearedAt <= Self.frame
     lastAppearedAt = uptime
     // No screen is taller than the rows that have appeared on it, though they may be laid out in any order.
     let isJump = abs(distance) > min(reach(going: .forward), appearances.count + Self.smallestJump)
@@ -70,7 +75,7 @@ struct Viewport<ID: Hashable & Sendable> {
       rowsHaveChanged = false
     } else if isJump {
       appearances = [:]
-    } else if hasTurned, hasAppeared(id), layoutEndsAt == nil {
+    } else if hasTurned, hasAppeared(id), layoutEndsAt == nil, !wasRedrawing {
       height = max(height ?? 0, abs(distance))
     }
     count += 1

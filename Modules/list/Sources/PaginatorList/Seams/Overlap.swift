@@ -1,6 +1,6 @@
 import PaginatorAsync
 
-/// How a run lies along the segment at a timeline's edge, going by the landmarks that both have.
+/// How a run lies along a segment, going by the landmarks that both have.
 ///
 /// The ties are the longest series of shared landmarks that is in the same order in both.
 struct Overlap<Item: Sendable, ID: Hashable & Sendable> {
@@ -11,6 +11,7 @@ struct Overlap<Item: Sendable, ID: Hashable & Sendable> {
   /// Whether the ties are more than chance: two are neighbours in both, or the run begins on the segment's
   /// last row. Any other single row may be pinned or re-ranked.
   private(set) var isEvidence = false
+  private(set) var hasPairedTies = false
   /// The segment's landmarks after the last tie.
   private(set) var passedOver: [ID] = []
   /// Whether the segment has landmarks before the first tie.
@@ -21,22 +22,26 @@ struct Overlap<Item: Sendable, ID: Hashable & Sendable> {
 
   var firstTieID: ID? { ties.first.map { entries[$0].id } }
 
+  var lastTieID: ID? { ties.last.map { entries[$0].id } }
+
   /// An overlap with no ties.
   init(entries: [Run<Item, ID>.Entry]) { self.entries = entries }
 
   /// `origin` is a landmark that the run is known to follow. It becomes the first tie.
   init(
-    _ run: Run<Item, ID>, along timeline: Timeline<Item, ID>, toward side: PageDirection, origin: ID?,
-    ignoring pinned: [ID], pageSize: Int
+    _ run: [Run<Item, ID>.Entry], along segment: Int?, of timeline: Timeline<Item, ID>,
+    toward side: PageDirection,
+    origin: ID? = nil, context: ListContext<Item, ID>
   ) {
-    var own = run.entries(toward: side)
+    var own = run
+    let (pinned, pageSize) = (context.pins, context.pageSize)
     for index in own.indices where pinned.contains(own[index].id) { own[index].row?.standing = .stray }
     entries = origin.map { id in [Run.Entry(id: id, page: 0)] + own.filter { $0.row != nil } } ?? own
     let floor = origin.flatMap(timeline.rows.place)
     // Rows that prove nothing are left out on both sides, so that the rows around them count as neighbours.
     var line: [(index: Int, place: RowPlace?)] = []
     for (index, entry) in entries.enumerated() where entry.row?.standing ?? .landmark == .landmark {
-      let place = timeline.place(of: entry.id, inSegmentAt: side)
+      let place = timeline.place(of: entry.id, in: segment)
       guard place?.standing != .stray, !pinned.contains(entry.id) || origin != nil && index == 0,
         !timeline.removedIDs.contains(entry.id) || place != nil
       else { continue }
@@ -73,6 +78,7 @@ struct Overlap<Item: Sendable, ID: Hashable & Sendable> {
     ties = series.map { line[$0].index }
     passedOver = timeline.landmarks(beyond: id(last), toward: side, limit: .max)
     hasEarlierLandmarks = !timeline.landmarks(beyond: id(first), toward: side.opposite, limit: 1).isEmpty
+    hasPairedTies = !pairs.isEmpty
     isEvidence = origin != nil || !pairs.isEmpty || (last == 0 && passedOver.isEmpty)
     let isNew = { [entries] (row: (index: Int, place: RowPlace?)) in
       row.place == nil && entries[row.index].row != nil

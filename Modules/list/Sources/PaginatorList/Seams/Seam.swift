@@ -18,7 +18,7 @@ struct Seam<Item: Sendable, ID: Hashable & Sendable> {
   var doubt: PageDirection?
   /// Nil if the run is wholly new, and simply follows the edge.
   var overlap: Overlap<Item, ID>?
-  /// Whether the rows before the first tie belong in the timeline, and not beyond its other edge.
+  /// Whether the rows before the first tie are needed to close the seam. If not, their place is unknown.
   var keepsLeadingRows = true
   /// Whether splicing the run as it is leaves a gap before the rows that it adds at the edge.
   var leavesGap = false

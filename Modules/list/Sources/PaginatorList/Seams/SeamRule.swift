@@ -69,33 +69,41 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
     seam.endsFeed = endsFeed(run, side, timeline)
     seam.leavesGap = predates(nearest, edge, on: occasion)
 
+    // Where the edge's rows are held across a gap, there is nothing to close a seam with.
+    if timeline.pages.segments.count > 1, timeline.pages.segment(at: side).map(timeline.isEmpty) == true,
+      !timeline.reaches(endOf: edge, toward: side, context: context)
+    {
+      seam.overlap = Overlap(entries: run.entries(toward: side))
+      seam.leavesGap = true
+      return seam
+    }
+
     let lastRow = timeline.outermostLandmark(side)
     let linked = linkedPage(to: nearest, in: timeline, toward: side, hasRows: lastRow != nil, on: occasion)
     let origin = linked.flatMap { page in
       lastLandmark(of: page, in: timeline, toward: side)
-        ?? (page.ids.contains(where: timeline.rows.contains) ? nil : lastRow)
+        ?? (page.page !== edge.page || page.ids.contains(where: timeline.rows.contains) ? nil : lastRow)
     }
     if linked != nil, origin == lastRow, !seam.isCatchUp, !run.contains(where: timeline.rows.contains) {
       return seam
     }
 
-    let pinned = nearest.pinnedRows(sharedWith: edge)
-    var overlap = Overlap(
-      run, along: timeline, toward: side, origin: nil, ignoring: pinned, pageSize: context.pageSize)
+    let (entries, segment) = (run.entries(toward: side), timeline.pages.segment(at: side)?.id)
+    var overlap = Overlap(entries, along: segment, of: timeline, toward: side, context: context)
     if linked != nil, !showsSlide(overlap) {
-      overlap = Overlap(
-        run, along: timeline, toward: side, origin: origin, ignoring: pinned, pageSize: context.pageSize)
+      overlap = Overlap(entries, along: segment, of: timeline, toward: side, origin: origin, context: context)
     }
     let beginsFeed = endsFeed(run, side.opposite, timeline)
     let isExhaustive =
       beginsFeed && (seam.endsFeed && overlap.ties.isEmpty == overlap.entries.isEmpty || lastRow == nil)
     seam.overlap = overlap
-    seam.keepsLeadingRows = linked != nil || overlap.hasEarlierLandmarks
+    seam.keepsLeadingRows = linked != nil || !overlap.isEvidence
 
     if linked == nil, !isExhaustive, !overlap.isEvidence {
       seam.verdict = .unknown
       // Where the segment's first row is all that is left of it, no search can find a second.
-      let isLastSurvivor = overlap.firstTieID != nil && !overlap.hasEarlierLandmarks
+      let isLastSurvivor =
+        overlap.firstTieID != nil && !overlap.hasEarlierLandmarks && (beginsFeed || !overlap.hasLeadingRows)
       if !isLastSurvivor { detach(&seam) }
       // It may as well be a pinned row, with the others pushed far along.
       let mostDeleted = max(Self.fewRows, deletedCount(run, since: edge))
@@ -141,7 +149,7 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
     // The edge's own page, read again, follows what that page followed.
     let isEdgeAgain = edge.key == page.key && edge.key(toward: side) != page.key
     guard let inner = isEdgeAgain ? timeline.pages.outlineBehindEdge(side) : edge,
-      timeline.reaches(endOf: inner, toward: side)
+      timeline.reaches(endOf: inner, toward: side, context: context)
     else { return nil }
     let (earlier, later) = side == .forward ? (inner, page) : (page, inner)
     if sign == .precedingRow, hasRows || !earlier.ids.isEmpty, !later.skippedPrecedingRow {
@@ -155,7 +163,7 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
   private func continues(_ earlier: Outline, in later: Outline) -> Bool {
     guard let last = earlier.ids.last, let preceding = later.precedingID else { return false }
     return preceding == last
-      || later.readIDs.dropFirst(later.pinnedRows(sharedWith: earlier).count).first == last
+      || later.readIDs.drop(while: context.pins.contains).first == last
   }
 
   private func leads(from earlier: Outline, to later: Outline) -> Bool {
@@ -196,13 +204,17 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
   private func lastLandmark(of page: Outline, in timeline: Timeline<Item, ID>, toward side: PageDirection)
     -> ID?
   {
-    let isLandmark = { (id: ID) in timeline.place(of: id, inSegmentAt: side)?.standing == .landmark }
+    let isLandmark = { (id: ID) in
+      timeline.place(of: id, inSegmentAt: side)?.standing == .landmark && !context.pins.contains(id)
+    }
     return side == .forward ? page.ids.last(where: isLandmark) : page.ids.first(where: isLandmark)
   }
 
   /// Whether the rows that a linked run shares have slid into it. A ranked feed repeats rows too, but here and
   /// there, and its new rows must not be hidden above the reader.
   private func showsSlide(_ overlap: Overlap<Item, ID>) -> Bool {
+    // The row that the link rests on may be the one that has moved.
+    if overlap.hasPairedTies, overlap.passedOver.count <= 1, sign == .precedingRow { return true }
     guard overlap.isEvidence, !overlap.isFrayedOutward else { return false }
     return sign == .count || overlap.passedOver.isEmpty
   }

@@ -50,15 +50,12 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// Gives the rows that were dropped, or nil if the page is the only one.
-  mutating func dropPage(at side: PageDirection) -> [ID]? {
+  mutating func dropPage(at side: PageDirection, context: ListContext<Item, ID>) -> [ID]? {
     defer { show() }
-    return timeline.dropPage(at: side)
+    return timeline.dropPage(at: side, context: context)
   }
 
-  mutating func outdate(by newer: Timeline<Item, ID>, context: ListContext<Item, ID>) {
-    timeline.outdate(by: newer, context: context)
-    show()
-  }
+  mutating func outdate() { timeline.outdate() }
 
   mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
     edits.record(edit, in: timeline, context: context)

@@ -97,18 +97,41 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   /// Moves the page at an edge onto the trail, unless it is the only one.
   mutating func dropPage(at side: PageDirection) -> (number: Int, outline: Outline)? {
     let index = side == .forward ? segments.count - 1 : 0
-    guard records.count > 1, let page = segments[index].removePage(at: side),
-      let dropped = records.removeValue(forKey: page)?.outline
+    guard records.count > 1, let page = segments[index].removePage(at: side), let dropped = forget(page)
     else { return nil }
     let crossesGap = segments[index].pages.isEmpty
     if crossesGap { segments.remove(at: index) }
-    stalePages.remove(page)
-    pagesByKey[dropped.key] = pagesByKey[dropped.key].flatMap { $0 > 1 ? $0 - 1 : nil }
     guard let inner = outline(at: side) else { return nil }
     var stop = TrailStop(key: dropped.key, isOnlyWay: inner.key(toward: side) == nil)
     if !crossesGap { stop.pair = TrailStop.Pair(page: dropped.requestedAt, neighbour: inner.requestedAt) }
     edges[side].trail.append(stop)
     return (page, dropped)
+  }
+
+  /// Opens a gap within a page, whose rows go on in the new page `rest`.
+  mutating func split(_ page: Int, continuingIn rest: Int) {
+    guard let (outline, segment) = records[page], let index = segments.firstIndex(where: { $0.id == segment })
+    else { return }
+    lastSegment += 1
+    let new = segments[index].split(after: page, id: lastSegment, beginningWith: rest)
+    segments.insert(new, at: index + 1)
+    records[rest] = (outline, segment)
+    for page in new.pages { records[page]?.segment = new.id }
+    pagesByKey[outline.key, default: 0] += 1
+    if stalePages.contains(page) { stalePages.insert(rest) }
+  }
+
+  /// Gives its pages.
+  mutating func removeSegment(_ id: Int) -> [Int] {
+    guard let index = segments.firstIndex(where: { $0.id == id }) else { return [] }
+    let pages = segments.remove(at: index).pages
+    for page in pages { _ = forget(page) }
+    return pages
+  }
+
+  /// Forgets the pages dropped at an edge, unless the source has no other way there.
+  mutating func leaveTrailUnlessNeeded(at side: PageDirection) {
+    if leads[side] { edges[side].trail = [] }
   }
 
   mutating func setCutsPage(_ cutsPage: Bool, at side: PageDirection) { edges[side].cutsPage = cutsPage }
@@ -119,6 +142,13 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
     for side in PageDirection.both {
       edges[side].trail = edges[side].unpairedTrail
     }
+  }
+
+  private mutating func forget(_ page: Int) -> Outline? {
+    guard let outline = records.removeValue(forKey: page)?.outline else { return nil }
+    stalePages.remove(page)
+    pagesByKey[outline.key] = pagesByKey[outline.key].flatMap { $0 > 1 ? $0 - 1 : nil }
+    return outline
   }
 
   private mutating func record(_ page: Int, _ outline: Outline, in segment: Int, at side: PageDirection) {

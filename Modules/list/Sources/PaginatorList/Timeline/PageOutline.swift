@@ -28,16 +28,6 @@ struct PageOutline<Item: Sendable, ID: Hashable & Sendable> {
 
   func outermostID(toward direction: PageDirection) -> ID? { direction == .forward ? ids.last : ids.first }
 
-  /// The rows that this page and another both begin with, if they then differ.
-  func pinnedRows(sharedWith other: Self) -> [ID] {
-    let (own, others) = (readIDs, other.readIDs)
-    let shared = zip(own, others).prefix(while: ==).map(\.0)
-    guard key != other.key, !shared.isEmpty, shared.count < max(own.count, others.count) else { return [] }
-    // Pages that go on to share more begin at the same place, which the one row before a page does not show.
-    return Set(others.dropFirst(shared.count).dropLast()).isDisjoint(with: own.dropFirst(shared.count + 1))
-      ? shared : []
-  }
-
   /// By how many rows the feed has grown since it had `total`, if both totals are known.
   func growth(since total: Int?) -> Int? {
     guard let total, let now = page.totalCount, min(total, now) >= 0 else { return nil }

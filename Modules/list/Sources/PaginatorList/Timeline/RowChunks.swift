@@ -79,6 +79,16 @@ struct RowChunks<Item: Sendable, ID: Hashable & Sendable> {
     return rows
   }
 
+  /// Moves the rest of a row's page to a new one, and gives the numbers of the two.
+  mutating func splitPage(after id: ID) -> (page: Int, rest: Int)? {
+    guard let page = chunk(holding: id)?.page else { return nil }
+    let moved = Array(rows(ofPage: page).drop { $0.id != id }.dropFirst())
+    for row in moved { remove(row.id) }
+    let rest = addChunk(toPage: nil, after: numbers(ofPage: page).last)
+    insert(moved, in: rest, at: 0)
+    return (page, rest)
+  }
+
   /// Adds rows that are not held yet to the page at one end.
   mutating func insert(_ rows: [Row<Item, ID>], at side: PageDirection) {
     guard let number = ends[side] else { return }

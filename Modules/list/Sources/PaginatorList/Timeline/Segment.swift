@@ -13,6 +13,14 @@ struct Segment {
     pages.insert(page, at: side == .forward ? pages.count : 0)
   }
 
+  /// Ends with `page`. Gives the pages after it as a segment that begins with `first`.
+  mutating func split(after page: Int, id: Int, beginningWith first: Int) -> Segment {
+    var rest = Segment(id: id)
+    rest.pages = [first] + pages.drop { $0 != page }.dropFirst()
+    pages.removeLast(rest.pages.count - 1)
+    return rest
+  }
+
   mutating func removePage(at side: PageDirection) -> Int? {
     side == .forward ? pages.popLast() : pages.isEmpty ? nil : pages.removeFirst()
   }

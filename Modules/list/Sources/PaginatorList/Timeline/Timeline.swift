@@ -11,9 +11,6 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   /// Rows that the app removed, which reading a page again to check a seam must not bring back.
   private(set) var removedIDs: Set<ID> = []
 
-  /// Dropped strays that the pages left have held too. When they come back, they are still no landmarks.
-  private var droppedStrays: Set<ID> = []
-
   init() {}
 
   /// A timeline of one reply, beyond which lie the pages of `trails`.
@@ -24,6 +21,11 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
 
   var isLoaded: Bool { !pages.isEmpty }
 
+  /// Whether it has no rows but pinned ones, which come with a page past the feed's end too.
+  func isBlank(_ context: ListContext<Item, ID>) -> Bool {
+    rows.count == context.pins.ids.count(where: rows.contains)
+  }
+
   /// The pages and rows of the segment at one edge.
   func run(at side: PageDirection) -> Run<Item, ID> {
     let numbers = pages.segment(at: side)?.pages ?? []
@@ -33,9 +35,20 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
       })
   }
 
-  /// Where a row is, if it is in the segment at one edge.
+  func segment(of id: ID) -> Int? { rows.chunk(holding: id).flatMap { pages.segment(ofPage: $0.page) } }
+
+  /// Where a row is, if it is in that segment.
+  func place(of id: ID, in segment: Int?) -> RowPlace? {
+    rows.place(of: id).flatMap { pages.segment(ofPage: $0.page) == segment ? $0 : nil }
+  }
+
   func place(of id: ID, inSegmentAt side: PageDirection) -> RowPlace? {
-    rows.place(of: id).flatMap { pages.segment(ofPage: $0.page) == pages.segment(at: side)?.id ? $0 : nil }
+    place(of: id, in: pages.segment(at: side)?.id)
+  }
+
+  /// The rest of a row's segment, nearest first.
+  func rows(beyond id: ID?, toward direction: PageDirection) -> [Row<Item, ID>] {
+    neighbours(beyond: id, toward: direction, limit: .max) { _ in true }.compactMap { rows[$0] }
   }
 
   func landmarks(beyond id: ID?, toward direction: PageDirection, limit: Int) -> [ID] {
@@ -58,13 +71,11 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     return found
   }
 
-  /// Whether the rows go as far as a page does. If not, its key leads past rows that were dropped or never taken.
-  func reaches(endOf page: PageOutline<Item, ID>, toward side: PageDirection) -> Bool {
-    let counts = { (id: ID) in !droppedStrays.contains(id) }
-    guard let last = side == .forward ? page.ids.last(where: counts) : page.ids.first(where: counts) else {
-      return true
-    }
-    return rows.contains(last) || removedIDs.contains(last)
+  /// Whether the segment at an edge goes as far as a page does. If not, the page's key leads past rows that it lacks.
+  func reaches(endOf page: PageOutline<Item, ID>, toward side: PageDirection, context: ListContext<Item, ID>)
+    -> Bool
+  {
+    end(of: page, toward: side, context: context).map { place(of: $0, inSegmentAt: side) != nil } ?? true
   }
 
   func outermostLandmark(_ side: PageDirection) -> ID? {
@@ -83,18 +94,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func takeChanges() -> RowChunks<Item, ID>.Changes { rows.takeChanges() }
 
-  /// Marks the pages stale, and gives the rows that `newer` has too their newer values.
-  mutating func outdate(by newer: Timeline, context: ListContext<Item, ID>) {
-    pages.outdate()
-    newer.rows.walk(beyond: nil, toward: .forward) { row, _ in
-      rows.update(row.id) {
-        if context.isNewer(row.asOf, than: $0.asOf) {
-          ($0.item, $0.version, $0.asOf) = (row.item, context.tick, row.asOf)
-        }
-      }
-      return true
-    }
-  }
+  mutating func outdate() { pages.outdate() }
 
   /// Puts a run in at an edge, as its seam says. New rows go beside the ties that follow them in the run, and
   /// the rest go to the edge: beyond a gap, if the seam leaves one.
@@ -102,31 +102,34 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     let side = seam.direction
     for page in seam.run.pages { noteTotal(of: page.outline, context: context) }
     pages.advanceTrail(side, by: seam.run, endsFeed: seam.endsFeed)
-    defer { for id in droppedStrays { rows.update(id) { $0.standing = .stray } } }
+    defer { for id in context.pins.ids { rows.update(id) { $0.standing = .stray } } }
     // Nearly every page is wholly new, and then nothing needs placing.
-    guard seam.overlap != nil else {
+    guard let overlap = seam.overlap else {
       return addPages(side.ordered(seam.run.pages), at: side, beyondGap: seam.leavesGap)
     }
 
-    let (weave, countBefore) = (Weave(seam, in: self, context: context), rows.count)
+    let (weave, countBefore) = (Weave(seam, overlap, in: self, context: context), rows.count)
+    let cuts = weave.crossing.compactMap { cut(before: $0, in: weave) }
     for id in weave.lifted { rows.remove(id) }
+    for id in Set(cuts) { split(after: id) }
+    for (tie, side, beside) in weave.besideTies { rows.insert(beside, beside: tie, on: side) }
     for row in weave.repeats { rows.update(row.id) { $0.merge(row, context: context) } }
     for (id, standing) in weave.standings { rows.update(id) { $0.standing = standing } }
-    for (tie, between) in weave.beforeTies { rows.insert(between, beside: tie, on: side.opposite) }
     addPages(weave.pages, at: side, beyondGap: seam.leavesGap)
-    assert(rows.count == countBefore + weave.addedCount - weave.leftInGap, "A row has gone silently.")
-    if countBefore == 0 { dropEmptySegments(at: side.opposite) }
+    removeEmptyInnerSegments()
+    if !seam.leavesGap || countBefore == 0 { dropEmptySegment(at: side.opposite, context: context) }
+    assert(rows.count == countBefore + weave.addedCount, "A row has gone silently.")
   }
 
   /// Lets the page at an edge become part of the gap there, and gives its rows. Nil if it is the only page.
-  mutating func dropPage(at side: PageDirection) -> [ID]? {
+  mutating func dropPage(at side: PageDirection, context: ListContext<Item, ID>) -> [ID]? {
     guard let (page, outline) = pages.dropPage(at: side) else { return nil }
     let dropped = rows.removePage(page)
     if !removedIDs.isEmpty { removedIDs.subtract(outline.ids) }
-    let missing = pages.outline(at: side)?.ids.filter { !rows.contains($0) } ?? []
-    droppedStrays = droppedStrays.union(dropped.filter { $0.standing == .stray }.map(\.id)).intersection(
-      missing)
-    pages.setCutsPage(missing.count > droppedStrays.count, at: side)
+    for edge in PageDirection.both {
+      let last = pages.outline(at: edge).flatMap { end(of: $0, toward: edge, context: context) }
+      pages.setCutsPage(last.map(rows.contains) == false, at: edge)
+    }
     return dropped.map(\.id)
   }
 
@@ -184,12 +187,47 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     return side.ordered(outline.ids).starts(with: side.ordered(edge.ids))
   }
 
-  /// A gap with no row beyond it is just the edge.
-  private mutating func dropEmptySegments(at side: PageDirection) {
-    while pages.segments.count > 1,
-      pages.segment(at: side)?.pages.contains(where: rows.hasRows) == false
-    {
-      _ = dropPage(at: side)
+  /// The outermost row of a page that says where the page ends.
+  func end(of page: PageOutline<Item, ID>, toward side: PageDirection, context: ListContext<Item, ID>) -> ID?
+  {
+    let counts = { (id: ID) in
+      !context.pins.contains(id)
+        && (rows.place(of: id).map { $0.standing != .stray } ?? !removedIDs.contains(id))
+    }
+    return side == .forward ? page.ids.last(where: counts) : page.ids.first(where: counts)
+  }
+
+  /// The row after which a segment has a gap once `id` has left it.
+  private func cut(before id: ID, in weave: Weave<Item, ID>) -> ID? {
+    guard rows.place(of: id)?.standing != .local else { return nil }
+    var found: ID?
+    rows.walk(beyond: id, toward: .backward) { row, _ in
+      if !weave.lifted.contains(row.id) { found = row.id }
+      return found == nil && (row.standing == .local || !weave.crossing.contains(row.id))
+    }
+    return found.flatMap { segment(of: $0) == segment(of: id) ? $0 : nil }
+  }
+
+  private mutating func split(after id: ID) {
+    guard !neighbours(beyond: id, toward: .forward, limit: 1, where: { _ in true }).isEmpty,
+      let (page, rest) = rows.splitPage(after: id)
+    else { return }
+    pages.split(page, continuingIn: rest)
+  }
+
+  /// Two gaps with no row between them are one.
+  private mutating func removeEmptyInnerSegments() {
+    for segment in pages.segments.dropFirst().dropLast() where isEmpty(segment) {
+      for page in pages.removeSegment(segment.id) { _ = rows.removePage(page) }
     }
   }
+
+  /// An empty segment at an edge stays for its key, until one other segment has all the rows.
+  private mutating func dropEmptySegment(at side: PageDirection, context: ListContext<Item, ID>) {
+    guard pages.segments.count == 2, let segment = pages.segment(at: side), isEmpty(segment) else { return }
+    for _ in segment.pages { _ = dropPage(at: side, context: context) }
+    pages.leaveTrailUnlessNeeded(at: side)
+  }
+
+  func isEmpty(_ segment: Segment) -> Bool { !segment.pages.contains(where: rows.hasRows) }
 }

@@ -2,32 +2,72 @@ import PaginatorAsync
 
 /// Where each row of a run goes in a timeline that already has some of them.
 ///
-/// With the timeline `a b c d` and the run `b n c x a y`, going forward, `b` and `c` are ties. `n` goes
-/// before `c`, and `x` and `y` go to the edge. `a` is a stray and stays, and `d` has been passed over.
+/// From where the run begins, its order counts. With the timeline `a b c d` and the run `b n c x a y`, going
+/// forward, `b` and `c` are ties. `n` goes before `c`, and `x` and `y` go to the edge. `d` has been passed over.
+/// `a` lies behind the run, so it is a stray and stays.
 struct Weave<Item: Sendable, ID: Hashable & Sendable> {
-  /// The rows to take out first. All are put back elsewhere, but for `leftInGap` of them.
-  private(set) var lifted: [ID] = []
-  private(set) var leftInGap = 0
+  private typealias Placed = (row: Row<Item, ID>, page: Int)
+
+  /// The rows to take out first. All are put back.
+  private(set) var lifted: Set<ID> = []
+  /// Those of them that cross a gap, and so leave one where they were.
+  private(set) var crossing: Set<ID> = []
   /// Newer values for rows that stay.
   private(set) var repeats: [Row<Item, ID>] = []
   private(set) var standings: [(ID, RowStanding)] = []
-  /// Rows in the feed's order, under the tie that a reader meets after them.
-  private(set) var beforeTies: [(tie: ID, rows: [Row<Item, ID>])] = []
+  /// Rows in the feed's order, to go on one side of a tie.
+  private(set) var besideTies: [(tie: ID, side: PageDirection, rows: [Row<Item, ID>])] = []
   /// The pages for the edge, in the order of travel.
   private(set) var pages: [Run<Item, ID>.Page] = []
   private(set) var addedCount = 0
 
-  init(_ seam: Seam<Item, ID>, in timeline: Timeline<Item, ID>, context: ListContext<Item, ID>) {
-    guard let overlap = seam.overlap else { return }
-    let (side, ties) = (seam.direction, Set(overlap.ties))
-    let first = seam.keepsLeadingRows ? 0 : overlap.ties.first ?? 0
-    let reached = (overlap.firstTieID ?? timeline.outermostLandmark(side)).flatMap(timeline.rows.place)
-    var strays: [ID] = []
-    var waiting: [(row: Row<Item, ID>, page: Int)] = []
+  private let seam: Seam<Item, ID>
+  private let overlap: Overlap<Item, ID>
+  private let timeline: Timeline<Item, ID>
+  private let context: ListContext<Item, ID>
 
+  private var side: PageDirection { seam.direction }
+
+  init(
+    _ seam: Seam<Item, ID>, _ overlap: Overlap<Item, ID>, in timeline: Timeline<Item, ID>,
+    context: ListContext<Item, ID>
+  ) {
+    (self.seam, self.overlap, self.timeline, self.context) = (seam, overlap, timeline, context)
+    let first = firstEntry
+    var trailing = placeRows(from: first)
+    if let page = trailing.last?.page { trailing += followers().map { ($0, page) } }
+    let passesOver = !seam.leavesGap && (!trailing.isEmpty || seam.endsFeed)
+
+    pages = side.ordered(seam.run.pages).map { Run.Page(outline: $0.outline, rows: []) }
+    for (row, page) in trailing { pages[page].rows.append(row) }
+    for index in pages.indices { pages[index].rows = side.ordered(pages[index].rows) }
+    if first > 0 { pages.removeFirst(overlap.entries[min(first, overlap.entries.count - 1)].page) }
+    if seam.isCatchUp { placePushedRows() }
+    if passesOver { passOver() }
+  }
+
+  /// Where the part of the run that counts begins.
+  private var firstEntry: Int {
+    guard overlap.ties.isEmpty, seam.leavesGap else {
+      return seam.keepsLeadingRows ? 0 : overlap.ties.first ?? 0
+    }
+    // Nothing ties it to the edge, so it is no reason to move another segment. It adds what follows that one.
+    let lastTies = Set(overlap.entries.compactMap { timeline.segment(of: $0.id) }).compactMap { segment in
+      let other = Overlap(overlap.entries, along: segment, of: timeline, toward: side, context: context)
+      return other.hasPairedTies ? other.ties.last : nil
+    }
+    return lastTies.max().map { $0 + 1 } ?? 0
+  }
+
+  /// Places the rows up to the last tie, and gives those that go to the edge.
+  private mutating func placeRows(from first: Int) -> [Placed] {
+    let (ties, convoy) = (Set(overlap.ties), convoy(from: first))
+    let start = (overlap.firstTieID ?? timeline.outermostLandmark(side)).flatMap(timeline.rows.place)
+    var strays: [ID] = []
+    var waiting: [Placed] = []
     for (index, entry) in overlap.entries.enumerated().dropFirst(first) {
       if ties.contains(index) {
-        if !waiting.isEmpty { beforeTies.append((entry.id, side.ordered(waiting.map(\.row)))) }
+        besideTies.append((entry.id, side.opposite, side.ordered(waiting.map(\.row))))
         waiting = []
         if let row = entry.row { repeats.append(row) }
         continue
@@ -38,100 +78,103 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
         addedCount += 1
         continue
       }
-      let isBeyondGap = seam.leavesGap && index > overlap.ties.last ?? -1
-      let place = isBeyondGap ? nil : timeline.place(of: row.id, inSegmentAt: side)
-      if Self.moves(held, at: place, to: row, reached: reached, side, context) {
+      if moves(row, at: index, start: start) {
+        waiting += takeAcross(convoy.before[row.id] ?? []).map { ($0, entry.page) }
+        if crossesGap(at: index) { crossing.insert(row.id) }
         held.merge(row, context: context)
         held.standing = row.standing
-        lifted.append(row.id)
+        lifted.insert(row.id)
         waiting.append((held, entry.page))
       } else {
         repeats.append(row)
-        if held.standing == .landmark, place != nil, row.id != overlap.firstTieID || !waiting.isEmpty {
-          strays.append(row.id)
-        }
+        let isOutOfPlace = row.id != overlap.firstTieID || !waiting.isEmpty
+        if held.standing == .landmark, row.standing == .landmark, isOutOfPlace { strays.append(row.id) }
       }
     }
-
     // A run that only repeats rows may just be going over the same ground again.
     if addedCount > 0 { standings += strays.map { ($0, .stray) } }
-
-    if let (ending, page) = waiting.last {
-      let followers = followers(endingOn: ending.id, in: timeline, seam)
-      lifted += followers.map(\.id)
-      waiting += followers.map { ($0, page) }
-    }
-
-    pages = side.ordered(seam.run.pages).map { Run.Page(outline: $0.outline, rows: []) }
-    for (row, page) in waiting { pages[page].rows.append(row) }
-    for index in pages.indices { pages[index].rows = side.ordered(pages[index].rows) }
-    if first > 0 { pages.removeFirst(overlap.entries[first].page) }
-    if !seam.leavesGap, !waiting.isEmpty || seam.endsFeed {
-      standings += overlap.passedOver.map { ($0, .passedOver) }
-    }
-    if seam.isCatchUp { liftPushedRows(of: timeline, seam) }
+    if let page = waiting.last?.page { waiting += takeAcross(convoy.tail).map { ($0, page) } }
+    return waiting
   }
 
-  /// Whether a row that is no tie takes the place that the run gives it. `place` is nil if a gap lies between
-  /// the two places, and `reached` is where the run begins.
-  private static func moves(
-    _ held: Row<Item, ID>, at place: RowPlace?, to new: Row<Item, ID>, reached: RowPlace?,
-    _ side: PageDirection, _ context: ListContext<Item, ID>
-  ) -> Bool {
+  /// Whether a held row that is no tie takes the place that the run gives it. The run begins at `start`.
+  private func moves(_ row: Row<Item, ID>, at index: Int, start: RowPlace?) -> Bool {
     if context.duplicates.movesToEnd, side == .forward { return true }
-    switch held.standing {
-    case .passedOver: return true
-    case .local:
-      return place.map { place in reached.map { place.isBeyond($0, toward: side) } ?? true } ?? true
-    case .landmark, .stray: return place == nil && new.standing != .stray
+    if context.pins.contains(row.id) { return seam.endsFeed && side == .backward }
+    guard row.standing == .landmark || row.standing == .local, let place = timeline.rows.place(of: row.id)
+    else {
+      return false
     }
+    if place.standing == .passedOver || crossesGap(at: index) { return true }
+    guard start.map({ place.isBeyond($0, toward: side) }) ?? true else { return false }
+    // A landmark that only the edge follows is in order where it is.
+    return place.standing == .local || index < overlap.ties.last ?? 0 || overlap.hasTrailingRows
   }
 
-  /// The rows that followed those which the run has moved. They come along, or their old place would have a hole
-  /// and their order would break. `ending` is the run's last row.
-  private func followers(endingOn ending: ID, in timeline: Timeline<Item, ID>, _ seam: Seam<Item, ID>)
-    -> [Row<Item, ID>]
-  {
-    let (side, moved) = (seam.direction, Set(lifted))
-    func rows(beyond id: ID) -> [Row<Item, ID>] {
-      timeline.neighbours(beyond: id, toward: side, limit: .max) { _ in true }.filter { !moved.contains($0) }
-        .compactMap { timeline.rows[$0] }
+  /// Whether a gap lies between an entry's place in the run and the place where the timeline holds it.
+  private func crossesGap(at index: Int) -> Bool {
+    seam.leavesGap && index > overlap.ties.last ?? -1
+      || timeline.place(of: overlap.entries[index].id, inSegmentAt: side) == nil
+  }
+
+  private func convoy(from first: Int) -> Convoy<Item, ID> {
+    let indices = overlap.entries.indices.dropFirst(
+      seam.leavesGap ? overlap.ties.last.map { $0 + 1 } ?? first : first)
+    let segments = indices.filter(crossesGap).compactMap { timeline.segment(of: overlap.entries[$0].id) }
+    return Convoy(
+      overlap.entries[indices].filter { $0.row != nil }, from: Set(segments), of: timeline, toward: side,
+      context: context)
+  }
+
+  private mutating func takeAcross(_ rows: [Row<Item, ID>]) -> [Row<Item, ID>] {
+    let rows = rows.filter { !lifted.contains($0.id) }
+    lifted.formUnion(rows.map(\.id))
+    crossing.formUnion(rows.map(\.id))
+    return rows
+  }
+
+  /// A row that was passed over and has turned up was pushed along, and so were those after it.
+  private mutating func followers() -> [Row<Item, ID>] {
+    let passed = Set(overlap.passedOver)
+    let isPassed = { (row: Row<Item, ID>) in row.standing == .passedOver || passed.contains(row.id) }
+    let found = overlap.entries[((overlap.ties.last ?? -1) + 1)...].last { entry in
+      lifted.contains(entry.id) && !crossing.contains(entry.id)
+        && timeline.rows[entry.id].map(isPassed) == true
     }
-    if !seam.endsFeed,
-      let found = lifted.last(where: { timeline.rows.place(of: $0)?.standing == .passedOver })
-    {
-      return Array(rows(beyond: found).prefix { $0.standing == .passedOver })
-    }
-    // One row alone may have been re-ranked.
-    let last = zip(lifted, lifted.dropFirst()).reversed().first { before, id in
-      (seam.leavesGap || timeline.place(of: id, inSegmentAt: side) == nil)
-        && timeline.landmarks(beyond: before, toward: side, limit: 1) == [id]
-    }
-    guard let last = last?.1 else { return [] }
-    var followers = rows(beyond: last)
-    if last != ending { for index in followers.indices { followers[index].standing = .passedOver } }
-    return followers
+    guard let found, !seam.endsFeed else { return [] }
+    var rows = Array(
+      timeline.rows(beyond: found.id, toward: side).filter { !lifted.contains($0.id) }.prefix(while: isPassed)
+    )
+    for index in rows.indices { rows[index].standing = .passedOver }
+    lifted.formUnion(rows.map(\.id))
+    return rows
+  }
+
+  /// Marks the landmarks that the run has gone past. They may still lie beyond its rows, so they join the last
+  /// tie's page: dropping only some of them would leave a hole.
+  private mutating func passOver() {
+    guard let tie = overlap.lastTieID, !overlap.passedOver.isEmpty else { return }
+    var rows = timeline.rows(beyond: tie, toward: side).filter { !lifted.contains($0.id) }
+    for index in rows.indices where rows[index].standing == .landmark { rows[index].standing = .passedOver }
+    lifted.formUnion(rows.map(\.id))
+    besideTies.append((tie, side, side.ordered(rows)))
   }
 
   /// Rows that the app put at an ended edge belong after whatever the list had missed. One that a catch-up has
-  /// not met lies beyond the run, if that stops short of the end. Otherwise it is newer than the run, or passed over.
-  private mutating func liftPushedRows(of timeline: Timeline<Item, ID>, _ seam: Seam<Item, ID>) {
-    let (side, placed) = (seam.direction, Set(lifted))
+  /// not met is newer than the run, or else passed over.
+  private mutating func placePushedRows() {
     guard let last = pages.indices.last else { return }
     var unmet: [Row<Item, ID>] = []
-    timeline.rows.walk(beyond: nil, toward: side.opposite) { row, _ in
-      if row.standing == .local, !placed.contains(row.id) { unmet.append(row) }
+    timeline.rows.walk(beyond: nil, toward: side.opposite) { [lifted] row, _ in
+      if row.standing == .local, !lifted.contains(row.id) { unmet.append(row) }
       return row.standing != .landmark
     }
     for row in unmet.reversed() {
       if seam.endsFeed, row.asOf > pages[last].outline.requestedAt {
-        lifted.append(row.id)
+        lifted.insert(row.id)
         pages[last].rows.insert(row, at: side == .forward ? pages[last].rows.count : 0)
-      } else if seam.endsFeed {
-        standings.append((row.id, .passedOver))
       } else {
-        lifted.append(row.id)
-        leftInGap += 1
+        standings.append((row.id, .passedOver))
       }
     }
   }
