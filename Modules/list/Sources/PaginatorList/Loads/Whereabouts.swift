@@ -12,6 +12,8 @@ struct Whereabouts<Item: Sendable, ID: Hashable & Sendable> {
   private let missing: [Int]
   private let isAtEnd: Sides<Bool>
   private let hasGap: Bool
+  /// The neighbours in it may be pinned rows, which only a second page would show.
+  private let isOnePage: Bool
   private let lacksRowsAcrossGap: Bool
   let hasAnchor: Bool
 
@@ -20,7 +22,8 @@ struct Whereabouts<Item: Sendable, ID: Hashable & Sendable> {
     let line = plan.position.anchor.map { before.reversed() + [$0] + after } ?? []
     let isFound = line.map(draft.rows.contains)
     self.isFound = isFound
-    isLandmark = line.map { draft.rows.place(of: $0).map { $0.standing != .stray } ?? false }
+    isLandmark = Self.landmarks(among: line, in: draft)
+    isOnePage = draft.pages.numbers.count == 1
     let sought = line.isEmpty ? [] : [before.count] + line.indices.filter { plan.inView.contains(line[$0]) }
     missing = sought.filter { !isFound[$0] }
     hasAnchor = missing.first != before.count
@@ -34,13 +37,24 @@ struct Whereabouts<Item: Sendable, ID: Hashable & Sendable> {
   /// Where the missing rows may lie. The anchor comes first: the others say nothing until it is placed.
   var directionsToSearch: [PageDirection] {
     let wanted = missing.map(uncoveredSides)
-    return !hasAnchor && wanted[0] != [] ? wanted[0] : wanted.flatMap { $0 }
+    let sides = !hasAnchor && wanted[0] != [] ? wanted[0] : wanted.flatMap { $0 }
+    return isOnePage && !missing.isEmpty ? PageDirection.both : sides
   }
 
   /// Whether every row that is missing is known to be gone.
   var isKnown: Bool {
     if isAtEnd == Sides(true), !hasGap { return true }
-    return !lacksRowsAcrossGap && missing.allSatisfy { !hasGap && uncoveredSides(of: $0).isEmpty }
+    return !lacksRowsAcrossGap
+      && missing.allSatisfy { !hasGap && !isOnePage && uncoveredSides(of: $0).isEmpty }
+  }
+
+  /// Which rows the draft has in their old order. None counts if a third of them have moved.
+  private static func landmarks(among line: [ID], in draft: Timeline<Item, ID>) -> [Bool] {
+    let found = line.indices.compactMap { index in
+      draft.rows.place(of: line[index]).flatMap { $0.standing == .stray ? nil : (index: index, place: $0) }
+    }
+    let inOrder = Set(longestRise(in: found) { $1.place.isBeyond($0.place, toward: .forward) }.map(\.index))
+    return line.indices.map { inOrder.count * 3 > found.count * 2 && inOrder.contains($0) }
   }
 
   private func uncoveredSides(of index: Int) -> [PageDirection] {

@@ -85,7 +85,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     guard let (load, sentAt) = loads.claim(ticket) else { return }
     if (try? result.get())?.origin == .source { shown.noteLatency(context.uptime - sentAt) }
     let page = result.map { content.edits.rows(of: $0, context: context) }
-    if case .success(let page) = page { context.pins.learn(from: page.outline) }
+    if case .success(let page) = page { context.pins.learn(from: page.outline, traits: context.traits) }
     let rule = SeamRule(context: context, lastRemovalAt: content.edits.lastRemovalAt)
     let reply = page.flatMap(rule.admit)
     switch load {

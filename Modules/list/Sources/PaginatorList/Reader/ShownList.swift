@@ -6,7 +6,7 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
   /// What a fill has done to the list.
   struct Growth {
     let addedRows: Bool
-    /// It has taken all the rows of the segment at the other edge, which is thus another page now.
+    /// It has taken rows from the other edge.
     let movedFarEdge: Bool
     /// The edges at which `maxPages` dropped pages.
     let evictedEdges: [PageDirection]
@@ -112,11 +112,14 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     let (side, isBounded) = (seam.direction, context.config.maxPages != nil)
     let (countBefore, lastPage) = (content.screen.count, content.timeline.pages.number(at: side))
     let farEdge = content.timeline.pages.outline(at: side.opposite)?.page
+    let farRow = content.timeline.row(beyond: nil, toward: side)
     let inView = isBounded || seam.overlap != nil ? reader.holdRowsInView(of: content, context: context) : []
     content.splice(seam, context: context)
 
     let addedRows = content.screen.count > countBefore
-    let movedFarEdge = content.timeline.pages.outline(at: side.opposite)?.page !== farEdge
+    let movedFarEdge =
+      content.timeline.pages.outline(at: side.opposite)?.page !== farEdge
+      || farRow != nil && content.timeline.row(beyond: nil, toward: side) != farRow
     var evicted: [PageDirection] = []
     if isBounded {
       let readers = mayDropReader ? nil : reader.pagesToKeep(inView, in: content, context: context)
@@ -141,8 +144,13 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     let rule = SeamRule(context: context, lastRemovalAt: content.edits.lastRemovalAt)
     var isTied = false
     for side in PageDirection.both {
-      let seam = rule.judge(draft.run(at: side), against: content.timeline, toward: side)
-      guard seam.overlap?.hasPairedTies == true else { continue }
+      var seam = rule.judge(draft.run(at: side), against: content.timeline, toward: side)
+      // The draft's page becomes the edge, so it must get that far, and lead on.
+      guard let overlap = seam.overlap, overlap.hasPairedTies,
+        overlap.passedOver.isEmpty || overlap.hasTrailingRows,
+        seam.endsFeed || seam.run.outline(at: side)?.key(toward: side) != nil
+      else { continue }
+      if overlap.isFrayedOutward, !seam.endsFeed { seam.leavesGap = true }
       content.splice(seam, context: context)
       isTied = true
     }

@@ -8,9 +8,10 @@ struct Overlap<Item: Sendable, ID: Hashable & Sendable> {
   let entries: [Run<Item, ID>.Entry]
   /// Indices into `entries`, rising.
   private(set) var ties: [Int] = []
-  /// Whether the ties are more than chance: two are neighbours in both, or the run begins on the segment's
-  /// last row. Any other single row may be pinned or re-ranked.
+  /// Whether the ties are more than chance: they are paired, or the run begins on the segment's last row. Any
+  /// other single row may be pinned or re-ranked.
   private(set) var isEvidence = false
+  /// Whether two ties are neighbours in both.
   private(set) var hasPairedTies = false
   /// The segment's landmarks after the last tie.
   private(set) var passedOver: [ID] = []
@@ -24,19 +25,21 @@ struct Overlap<Item: Sendable, ID: Hashable & Sendable> {
 
   var lastTieID: ID? { ties.last.map { entries[$0].id } }
 
+  /// Whether the first tie is the segment's first landmark.
+  var beginsSegment: Bool { !ties.isEmpty && !hasEarlierLandmarks }
+
   /// An overlap with no ties.
   init(entries: [Run<Item, ID>.Entry]) { self.entries = entries }
 
   /// `origin` is a landmark that the run is known to follow. It becomes the first tie.
   init(
     _ run: [Run<Item, ID>.Entry], along segment: Int?, of timeline: Timeline<Item, ID>,
-    toward side: PageDirection,
-    origin: ID? = nil, context: ListContext<Item, ID>
+    toward side: PageDirection, origin: ID? = nil, context: ListContext<Item, ID>
   ) {
     var own = run
     let (pinned, pageSize) = (context.pins, context.pageSize)
     for index in own.indices where pinned.contains(own[index].id) { own[index].row?.standing = .stray }
-    entries = origin.map { id in [Run.Entry(id: id, page: 0)] + own.filter { $0.row != nil } } ?? own
+    entries = origin.map { id in [Run.Entry(id: id, page: 0)] + own.drop { $0.row == nil } } ?? own
     let floor = origin.flatMap(timeline.rows.place)
     // Rows that prove nothing are left out on both sides, so that the rows around them count as neighbours.
     var line: [(index: Int, place: RowPlace?)] = []

@@ -1,3 +1,5 @@
+import PaginatorAsync
+
 /// The rows that a source puts first in every reply. They say nothing of where a page lies.
 ///
 /// Two replies to different keys that begin alike and then differ show them. Each later reply must bear them out.
@@ -13,8 +15,9 @@ struct Pins<ID: Hashable & Sendable> {
 
   func contains(_ id: ID) -> Bool { ids.contains(id) }
 
-  mutating func learn<Item>(from page: PageOutline<Item, ID>) {
-    let reply = Reply(key: page.key, ids: page.readIDs, isLast: page.page.nextKey == nil)
+  mutating func learn<Item>(from page: PageOutline<Item, ID>, traits: PageKeyTraits) {
+    let reply = Reply(
+      key: page.key, ids: page.readIDs, isLast: traits.isPositional && page.page.nextKey == nil)
     let borneOut = Self.commonStart(ids, reply.ids)
     // The app may have put a row before them.
     guard !reply.ids.isEmpty, !page.page.isEdited || borneOut == ids else { return }

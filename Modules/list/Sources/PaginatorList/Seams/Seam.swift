@@ -31,4 +31,21 @@ struct Seam<Item: Sendable, ID: Hashable & Sendable> {
     self.direction = direction
     self.verdict = verdict
   }
+
+  /// Makes the whole run a segment of its own.
+  mutating func detach() {
+    overlap = Overlap(entries: run.entries(toward: direction))
+    leavesGap = true
+  }
+}
+
+/// What the reason for a load adds to the evidence, or asks of it.
+enum SeamOccasion<Item: Sendable, ID: Hashable & Sendable> {
+  case usual
+  /// The run is the very page that was dropped from this edge, so its age does not count against it.
+  case returning
+  /// The run is a page that was first read as `earlier`, before the timeline's pages were.
+  case rereading(earlier: PageOutline<Item, ID>)
+  /// Rows added since the edge was read count as missing too.
+  case catchUp
 }

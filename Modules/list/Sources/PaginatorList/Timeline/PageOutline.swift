@@ -26,7 +26,9 @@ struct PageOutline<Item: Sendable, ID: Hashable & Sendable> {
 
   func key(toward direction: PageDirection) -> String? { page.key(toward: direction) }
 
-  func outermostID(toward direction: PageDirection) -> ID? { direction == .forward ? ids.last : ids.first }
+  func outermostID(toward direction: PageDirection, where counts: (ID) -> Bool = { _ in true }) -> ID? {
+    direction == .forward ? ids.last(where: counts) : ids.first(where: counts)
+  }
 
   /// By how many rows the feed has grown since it had `total`, if both totals are known.
   func growth(since total: Int?) -> Int? {

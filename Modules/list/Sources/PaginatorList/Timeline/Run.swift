@@ -29,6 +29,12 @@ struct Run<Item: Sendable, ID: Hashable & Sendable> {
     return false
   }
 
+  /// Like ``contains(where:)``, but going backward the row before the run counts too, since it lies ahead.
+  func reaches(toward direction: PageDirection, where isMatch: (ID) -> Bool) -> Bool {
+    contains(where: isMatch)
+      || direction == .backward && pages.first?.outline.precedingID.map(isMatch) == true
+  }
+
   /// The rows, and the one before them if that was read too, as a reader going in `direction` meets them.
   func entries(toward direction: PageDirection) -> [Entry] {
     var entries = direction.ordered(pages).enumerated().flatMap { index, page in

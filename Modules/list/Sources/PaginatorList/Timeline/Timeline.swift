@@ -11,6 +11,9 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   /// Rows that the app removed, which reading a page again to check a seam must not bring back.
   private(set) var removedIDs: Set<ID> = []
 
+  /// The rows that are strays because they were taken for pinned ones.
+  private var pins: [ID] = []
+
   init() {}
 
   /// A timeline of one reply, beyond which lie the pages of `trails`.
@@ -78,6 +81,19 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     end(of: page, toward: side, context: context).map { place(of: $0, inSegmentAt: side) != nil } ?? true
   }
 
+  /// Whether the rows of the segment at an edge have all moved across a gap.
+  func isVacated(at side: PageDirection, context: ListContext<Item, ID>) -> Bool {
+    guard pages.segments.count > 1, pages.segment(at: side).map(isEmpty) == true,
+      let edge = pages.outline(at: side)
+    else { return false }
+    return !reaches(endOf: edge, toward: side, context: context)
+  }
+
+  /// Whether the segment at an edge has a row to which a reply gave its place.
+  func hasPlacedRows(inSegmentAt side: PageDirection) -> Bool {
+    !neighbours(beyond: nil, toward: side.opposite, limit: 1) { $0 == .landmark || $0 == .passedOver }.isEmpty
+  }
+
   func outermostLandmark(_ side: PageDirection) -> ID? {
     landmarks(beyond: nil, toward: side.opposite, limit: 1).first
   }
@@ -102,7 +118,8 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     let side = seam.direction
     for page in seam.run.pages { noteTotal(of: page.outline, context: context) }
     pages.advanceTrail(side, by: seam.run, endsFeed: seam.endsFeed)
-    defer { for id in context.pins.ids { rows.update(id) { $0.standing = .stray } } }
+    defer { markPins(context.pins.ids) }
+    if context.traits.isPositional, addsNothingToEnd(seam) { return }
     // Nearly every page is wholly new, and then nothing needs placing.
     guard let overlap = seam.overlap else {
       return addPages(side.ordered(seam.run.pages), at: side, beyondGap: seam.leavesGap)
@@ -143,7 +160,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
       // The server's row may have arrived before the temporary one could be replaced.
       let kept = rows.contains(itemID) ? itemID : id
       if kept != id { rows.remove(id) }
-      if id != itemID, rows.contains(id) { removedIDs.insert(id) }
+      if id != itemID, let old = rows.place(of: id), old.standing != .local { removedIDs.insert(id) }
       rows.update(kept) { $0 = row(item, itemID, $0.standing) }
     case .remove(let id):
       if let removed = rows.remove(id), removed.standing != .local {
@@ -159,6 +176,14 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     if let count = total?.count, rows.count != countBefore {
       total = (max(count &+ (rows.count - countBefore), 0), context.now)
     }
+  }
+
+  private mutating func markPins(_ ids: [ID]) {
+    for id in pins where !ids.contains(id) {
+      rows.update(id) { if $0.standing == .stray { $0.standing = .landmark } }
+    }
+    for id in ids where rows.place(of: id)?.standing != .stray { rows.update(id) { $0.standing = .stray } }
+    pins = ids
   }
 
   private mutating func noteTotal(of outline: PageOutline<Item, ID>, context: ListContext<Item, ID>) {
@@ -181,6 +206,13 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
+  /// An empty page farther out is a worse place to ask for new rows than one that ends the feed itself.
+  private func addsNothingToEnd(_ seam: Seam<Item, ID>) -> Bool {
+    guard seam.endsFeed, let edge = pages.outline(at: seam.direction), edge.key(toward: seam.direction) == nil
+    else { return false }
+    return seam.run.pages.allSatisfy { $0.rows.isEmpty && $0.outline.key != edge.key }
+  }
+
   /// An app that polls an edge gets the same page again and again, perhaps longer.
   private func extendsEdgePage(_ outline: PageOutline<Item, ID>, at side: PageDirection) -> Bool {
     guard let edge = pages.outline(at: side), edge.key == outline.key else { return false }
@@ -190,11 +222,10 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   /// The outermost row of a page that says where the page ends.
   func end(of page: PageOutline<Item, ID>, toward side: PageDirection, context: ListContext<Item, ID>) -> ID?
   {
-    let counts = { (id: ID) in
+    page.outermostID(toward: side) { id in
       !context.pins.contains(id)
         && (rows.place(of: id).map { $0.standing != .stray } ?? !removedIDs.contains(id))
     }
-    return side == .forward ? page.ids.last(where: counts) : page.ids.first(where: counts)
   }
 
   /// The row after which a segment has a gap once `id` has left it.
@@ -229,5 +260,5 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     pages.leaveTrailUnlessNeeded(at: side)
   }
 
-  func isEmpty(_ segment: Segment) -> Bool { !segment.pages.contains(where: rows.hasRows) }
+  private func isEmpty(_ segment: Segment) -> Bool { !segment.pages.contains(where: rows.hasRows) }
 }

@@ -42,7 +42,7 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
     for (row, page) in trailing { pages[page].rows.append(row) }
     for index in pages.indices { pages[index].rows = side.ordered(pages[index].rows) }
     if first > 0 { pages.removeFirst(overlap.entries[min(first, overlap.entries.count - 1)].page) }
-    if seam.isCatchUp { placePushedRows() }
+    if timeline.pages.isAtEnd(side) { placePushedRows() }
     if passesOver { passOver() }
   }
 
@@ -72,7 +72,7 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
         if let row = entry.row { repeats.append(row) }
         continue
       }
-      guard let row = entry.row else { continue }
+      guard let row = entry.row ?? pushedAlong(entry.id, at: index) else { continue }
       guard var held = timeline.rows[row.id] else {
         waiting.append((row, entry.page))
         addedCount += 1
@@ -97,6 +97,15 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
     return waiting
   }
 
+  /// The row before a page comes without its value, but still shows where a row that was passed over has gone.
+  private func pushedAlong(_ id: ID, at index: Int) -> Row<Item, ID>? {
+    guard index > 0, !crossesGap(at: index), var row = timeline.rows[id], row.standing == .passedOver else {
+      return nil
+    }
+    row.standing = .landmark
+    return row
+  }
+
   /// Whether a held row that is no tie takes the place that the run gives it. The run begins at `start`.
   private func moves(_ row: Row<Item, ID>, at index: Int, start: RowPlace?) -> Bool {
     if context.duplicates.movesToEnd, side == .forward { return true }
@@ -105,7 +114,9 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
     else {
       return false
     }
-    if place.standing == .passedOver || crossesGap(at: index) { return true }
+    if place.standing == .passedOver || crossesGap(at: index) || index < overlap.ties.first ?? 0 {
+      return true
+    }
     guard start.map({ place.isBeyond($0, toward: side) }) ?? true else { return false }
     // A landmark that only the edge follows is in order where it is.
     return place.standing == .local || index < overlap.ties.last ?? 0 || overlap.hasTrailingRows
