@@ -41,6 +41,24 @@ struct BusyFeedTests {
     #expect(rig.snapshot.unconfirmedJoins == [])
   }
 
+  @Test func feedThatShrinksBetweenTheCallsOfAPageDoesNotSeemToEndThere() {
+    let posts = server(0..<90)
+    let shrinksAfter = Box(Int.max)
+    let source = OffsetDataSource<Post> { offset, limit, _, completion in
+      shrinksAfter.update { $0 -= 1 }
+      if shrinksAfter.value == -1 { posts.remove(0..<50) }
+      let rows = posts.items.dropFirst(offset).prefix(min(limit, 3))
+      completion(.success(PageSlice(Array(rows), totalCount: posts.items.count)))
+      return .finished
+    }
+    let rig = ListRig(source, size: 8)
+    rig.load(pages: 18)
+    posts.remove([43])
+    shrinksAfter.value = 3
+    rig.loadToEnd()
+    #expect(rig.ids.last == 89)
+  }
+
   @Test func catchUpAfterABurstAndALoadKeepsTheMiddle() {
     let posts = server(1...100)
     let rig = ListRig(posts.offsetSource(checksOverlap: true), size: 10)

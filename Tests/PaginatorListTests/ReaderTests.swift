@@ -90,4 +90,32 @@ struct ReaderTests {
     #expect(rig.snapshot.unconfirmedJoins.count == 1)
     #expect(rig.silentHoles(in: posts) == [])
   }
+
+  @Test func firstRowThatABurstHasLeftFarAboveIsNotTakenForDeleted() {
+    let posts = server(1...50)
+    let rig = ListRig(posts.offsetSource(), size: 5)
+    rig.load(pages: 2)
+    fillScreen(of: rig, height: 8)
+    for id in 101...200 { posts.insert(Post(id: id), at: 1) }
+    rig.clock.advance(by: .seconds(1))
+    rig.run(.refreshInPlace)
+    #expect(Set(rig.ids).isSuperset(of: 1...8))
+    #expect(rig.snapshot.isStale)
+    #expect(rig.silentHoles(in: posts).allSatisfy { $0 == [1, 2] })
+  }
+
+  @Test func rowsInViewThatNewOnesHavePushedApartAreNotDropped() {
+    let posts = server(1...99)
+    let rig = ListRig(posts.cursorSource(), size: 5) { list, _ in
+      list.maxPages = 3
+      list.prefetch = .adaptive()
+    }
+    rig.run(.start)
+    fillScreen(of: rig, height: 9)
+    for id in 101...125 { posts.insert(Post(id: id), at: 4) }
+    rig.clock.advance(by: .seconds(1))
+    rig.run(.refreshInPlace)
+    #expect(rig.ids.contains(125))
+    #expect(Set(rig.ids).isSuperset(of: 1...9))
+  }
 }

@@ -14,7 +14,8 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
   private var hasAppeared = false
   /// The last row to appear was the last one loaded.
   private var isWaiting = false
-  /// The rows that were in view before the list changed around them. They count until another row appears.
+  /// The rows that were in view when the list changed around them. They count until another row appears, even if
+  /// they were dropped and came back, since the screen may have shown neither.
   private var displaced: Set<ID> = []
   private var viewport = Viewport<ID>()
   private var pace = ReadingPace()
@@ -42,7 +43,7 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
   /// Comes before rows go in, which may put any number between those in view. Gives the rows in view.
   mutating func holdRowsInView(of content: Content, context: ListContext<Item, ID>) -> [ID] {
     let ids = rowsInView(of: content, context: context)
-    displaced = Set(ids)
+    displaced.formUnion(ids)
     return ids
   }
 
@@ -75,7 +76,7 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
 
   /// The rows that nothing automatic may drop, in the feed's order.
   func rowsInView(of content: Content, context: ListContext<Item, ID>) -> [ID] {
-    rowsInView(within: depth(context), content)
+    rowsInView(within: depth(context), content).filter(content.timeline.rows.contains)
   }
 
   /// The first and last pages that must stay for `inView`, or for the reader's own row.
@@ -141,7 +142,7 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
     row.flatMap { content.screen.nearestIndex(to: $0, in: content.timeline) }
   }
 
-  /// The timeline's rows that have appeared and are less than `reach` rows from the reader's. Until one appears
+  /// The rows that have appeared and are less than `reach` rows from the reader's. Until one appears
   /// after a refresh, they are those that were in view before it.
   private func rowsInView(within reach: Int, _ content: Content) -> [ID] {
     let indices: [Int]
@@ -153,7 +154,7 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
       indices = viewport.rows.compactMap(content.index)
     }
     return indices.sorted().compactMap(content.screen.id).filter {
-      viewport.hasAppeared($0) && content.timeline.rows.contains($0)
+      viewport.hasAppeared($0) || displaced.contains($0)
     }
   }
 

@@ -42,8 +42,8 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
     if case .catchUp = occasion { seam.isCatchUp = true }
     seam.endsFeed = endsFeed(run, side, timeline)
     seam.leavesGap = predates(nearest, edge, on: occasion)
-    // With the edge's rows all across a gap, no search could find any to close the seam with.
-    if timeline.isVacated(at: side, context: context) {
+    // There is no row to close the seam with, and a gap lies behind it anyway.
+    if timeline.isVacant(at: side) {
       seam.detach()
       return seam
     }

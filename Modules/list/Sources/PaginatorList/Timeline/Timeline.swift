@@ -81,12 +81,9 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     end(of: page, toward: side, context: context).map { place(of: $0, inSegmentAt: side) != nil } ?? true
   }
 
-  /// Whether the rows of the segment at an edge have all moved across a gap.
-  func isVacated(at side: PageDirection, context: ListContext<Item, ID>) -> Bool {
-    guard pages.segments.count > 1, pages.segment(at: side).map(isEmpty) == true,
-      let edge = pages.outline(at: side)
-    else { return false }
-    return !reaches(endOf: edge, toward: side, context: context)
+  /// Whether no row lies between an edge and an inner gap.
+  func isVacant(at side: PageDirection) -> Bool {
+    pages.segments.count > 1 && pages.segment(at: side).map(isEmpty) == true
   }
 
   /// Whether the segment at an edge has a row to which a reply gave its place.
@@ -171,7 +168,10 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     case .insert(let item, let id, .beside(let neighbour, let side)):
       rows.insert([row(item, id, .local)], beside: neighbour, on: side)
     case .insert(let item, let id, .edge(let edge)):
-      if pages.isAtEnd(edge.direction) { rows.insert([row(item, id, .local)], at: edge.direction) }
+      guard pages.isAtEnd(edge.direction), let last = pages.outline(at: edge.direction),
+        edge.isReached(by: last.page)
+      else { break }
+      rows.insert([row(item, id, .local)], at: edge.direction)
     }
     if let count = total?.count, rows.count != countBefore {
       total = (max(count &+ (rows.count - countBefore), 0), context.now)
