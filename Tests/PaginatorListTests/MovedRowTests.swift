@@ -90,10 +90,10 @@ struct MovedRowTests {
 
   @Test func pagePastTheEndWithOnlyPinnedRowsDoesNotEndTheList() {
     let posts = server(0..<30)
-    let source = PageNumberDataSource<Post> { page, size, _, completion in
+    let source = OffsetDataSource<Post> { offset, limit, _, completion in
       let (all, pins) = (posts.items, [Post(id: 900), Post(id: 901)])
-      let rows = all.dropFirst((page - 1) * size).prefix(size)
-      completion(.success(PageSlice(pins + rows, totalCount: all.count, hasMore: page * size < all.count)))
+      let rows = all.dropFirst(offset).prefix(limit)
+      completion(.success(PageSlice(pins + rows, totalCount: all.count, hasMore: offset + limit < all.count)))
       return .finished
     }
     let rig = ListRig(source, size: 10)

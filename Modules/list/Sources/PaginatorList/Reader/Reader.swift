@@ -35,7 +35,10 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
       content.page(of: id) != nil
       ? id : side.flatMap { content.timeline.row(beyond: nil, toward: $0.opposite) }
     hasAppeared = true
-    if !displaced.isEmpty { displaced = [] }
+    if !displaced.isEmpty {
+      viewport.forget(displaced.filter { !content.holds($0) })
+      displaced = []
+    }
     isWaiting = Self.rows(beyond: index, pace.direction, in: content) == 0
     return true
   }
@@ -114,7 +117,7 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   mutating func forget(_ dropped: [ID], in content: Content) {
-    viewport.forget(dropped)
+    viewport.forget(dropped.filter { !displaced.contains($0) })
     if page(in: content) == nil { row = nil }
   }
 
@@ -153,9 +156,7 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
     } else {
       indices = viewport.rows.compactMap(content.index)
     }
-    return indices.sorted().compactMap(content.screen.id).filter {
-      viewport.hasAppeared($0) || displaced.contains($0)
-    }
+    return indices.sorted().compactMap(content.screen.id).filter(viewport.hasAppeared)
   }
 
   /// Whether one more page fits in `maxPages` beside the rows to keep.
