@@ -118,4 +118,19 @@ struct ReaderTests {
     #expect(rig.ids.contains(125))
     #expect(Set(rig.ids).isSuperset(of: 1...9))
   }
+
+  @Test func retryOfAFailedPrefetchDropsNoRowInView() {
+    let rig = ListRig(server(0..<300).cursorSource(), size: 20) { list, _ in
+      list.maxPages = 4
+      list.prefetch = .adaptive()
+    }
+    rig.run(.start)
+    for id in 0...60 { rig.appear(id) }
+    rig.source.fail(with: offline)
+    for id in Array(61...79) + (0...71).reversed() { rig.appear(id) }
+    #expect(rig.snapshot.next.error != nil)
+    rig.source.stopFailing()
+    rig.run(.retry)
+    #expect(Array(rig.ids.prefix(8)) == Array(0..<8))
+  }
 }

@@ -32,6 +32,7 @@ final class BusyServer: @unchecked Sendable {
   /// The rows of each call's reply.
   private(set) var replies: [Int: Set<Int>] = [:]
   private(set) var hasChanged = false
+  private(set) var hasFailed = false
   var isOffline = false
   var readRows: Set<Int> = []
   var log: ((String) -> Void)?
@@ -181,6 +182,7 @@ final class BusyServer: @unchecked Sendable {
     calls += 1
     log?("  call \(calls): \(request)")
     let result = isOffline ? .failure(offline) : Result { try make() }
+    if case .failure = result { hasFailed = true }
     return clock.schedule(after: .milliseconds(setup.latencyMilliseconds)) { completion(result) }
   }
 

@@ -125,7 +125,7 @@ final class ModelApp {
       take(command == .loadNext ? .loadNext : .loadPrevious, if: setup.maxPages != nil)
     case .refresh: take(.refresh, if: true)
     case .refreshInPlace: take(.refreshInPlace, if: false)
-    case .retry: take(.retry, if: setup.maxPages != nil || list.snapshot.refresh.error != nil)
+    case .retry: take(.retry, if: list.snapshot.refresh.error != nil)
     case .catchUpAtStart:
       take(.catchUp(.backward), if: false)
     case .catchUpAtEnd: take(.catchUp(.forward), if: false)
@@ -231,6 +231,8 @@ final class ModelApp {
       let isInView = row.map { setup.prefetches && screen.rows.contains($0.id) } ?? false
       try require(!isInView || !edge.hasMore || edge.error != nil || mayRest, "the screen is not filled")
     }
+    try require(
+      snapshot.unconfirmedJoins.isEmpty || server.hasChanged || server.hasFailed, "a gap in a steady feed")
     try wait(.seconds(3600))
     try require(server.calls == calls, "a request while nothing changes")
   }

@@ -15,6 +15,8 @@ struct Demand {
   var isAutomatic = false
   /// Someone is waiting for it, or can see its spinner, so it is no prefetch.
   var isUrgent = true
+  /// The app asked for a page, which may thus push the reader's rows out of `maxPages`.
+  var isExplicit = false
   /// An edge that has ended is to be asked again.
   var isCatchUp = false
   /// How many pages in a row have brought no visible row.

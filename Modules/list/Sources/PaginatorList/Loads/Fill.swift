@@ -46,14 +46,19 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
     _ result: Result<Reply, PaginatorError>, in timeline: Timeline<Item, ID>, rule: SeamRule<Item, ID>
   ) -> Step {
     switch (stage, result) {
+    case (.recalling, .success(let reply)) where freshness == .cacheOnly:
+      return .finish(rule.judge(Run(pages: [reply]), against: timeline, toward: direction))
+    // The edge's key did not lead to the page that followed, so what is cached under it belongs elsewhere.
+    case (.recalling, .failure(let error)) where freshness == .cacheOnly: return .fail(error)
     case (.recalling, _):
       return (try? result.get()).flatMap { recall($0, in: timeline, rule) }
         ?? enter(timeline, context: rule.context)
     case (.entering(let isRetracing), .success(let reply)):
       return examine(reply, isRetracing: isRetracing, in: timeline, rule)
     case (.entering, .failure(let error)):
-      let takesAnyPage = freshness == .cacheOnly || (freshness == .usual && error.isTransient)
-      guard takesAnyPage, let stop = stopToRecall(in: timeline) else { return .fail(error) }
+      guard freshness == .usual, error.isTransient, let stop = stopToRecall(in: timeline) else {
+        return .fail(error)
+      }
       stage = .recallingAfter(error)
       return .fetch(stop.key, .cacheOnly)
     case (.recallingAfter, .success(let reply)):

@@ -153,6 +153,8 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
     // A catch-up must see what has arrived until now, which one already under way may not.
     let restarts = new.isCatchUp && demand.isCatchUp
     demand.isCatchUp = new.isCatchUp || demand.isCatchUp
+    demand.isExplicit = new.isExplicit || demand.isExplicit
+    demand.isAutomatic = new.isAutomatic || demand.isAutomatic
     gaps[side].demand = demand
     if restarts { requeue(side) }
     hasten(side)

@@ -11,8 +11,8 @@ struct ReloadPlan<ID: Hashable & Sendable> {
   var extraPages = 10
   /// The rows that were in view with the anchor.
   var inView: Set<ID> = []
-  /// Those of them that lie across a gap from it, and so have no neighbours here to show that they are gone.
-  var acrossGap: [ID] = []
+  /// Those of them whose order with it a gap leaves unknown, so that they have no neighbours here to show that they are gone.
+  var acrossGap = Sides<[ID]>([])
   /// The position is one that the list itself recorded. Its key may have expired, and its row may have moved.
   var isRecorded = false
   /// The reader goes on reading the old timeline meanwhile.
@@ -32,13 +32,22 @@ extension ReloadPlan {
     inPlaceAround anchor: ID?, inView: [ID], of timeline: Timeline<Item, ID>, since start: Date,
     context: ListContext<Item, ID>
   ) {
-    let pageOf = { (id: ID) in timeline.rows.chunk(holding: id)?.page }
-    guard let centre = anchor.flatMap(pageOf) ?? timeline.pages.oldest else { return nil }
+    let pageOf = { (id: ID) in
+      timeline.rows.chunk(holding: id).map { timeline.pages.reachable(near: $0.page) }
+    }
+    guard let centre = anchor.flatMap(pageOf) ?? timeline.pages.oldest.map(timeline.pages.reachable) else {
+      return nil
+    }
     // A page that was read only to check a seam may have no rows of its own.
-    let pages = timeline.pages.numbers.filter { $0 == centre || timeline.rows.hasRows(inPage: $0) }
     let pagesInView = Set(inView.compactMap(pageOf))
+    let pages = timeline.pages.numbers.filter {
+      $0 == centre || pagesInView.contains($0)
+        || timeline.pages.isReachable($0) && timeline.rows.hasRows(inPage: $0)
+    }
     let middle = pages.firstIndex(of: centre) ?? 0
-    let count = min(context.config.refreshPages, context.config.maxPages ?? .max, pages.count)
+    let held = max(pages.count, timeline.pages.numbers.count(where: timeline.rows.hasRows))
+    let wanted = min(context.config.refreshPages, context.config.maxPages ?? .max, held)
+    let count = min(wanted, pages.count)
     let usual = max(min(middle - (count - 1) / 2, pages.count - count), 0)
     let first = min(usual, pages.firstIndex(where: pagesInView.contains) ?? usual)
     let last = max(usual + count - 1, pages.lastIndex(where: pagesInView.contains) ?? 0)
@@ -46,16 +55,23 @@ extension ReloadPlan {
     // Far enough to pass every row in view, with the hidden rows among them.
     let reach =
       min(max(context.pageSize, PagedListPosition<ID>.savedNeighbours), 10_000) * 2
-      + pages[first...last].reduce(0) { $0 + timeline.rows.rows(ofPage: $1).count }
+      + Set(pages[first...last] + inView.compactMap { timeline.rows.chunk(holding: $0)?.page }).reduce(0) {
+        $0 + timeline.rows.rows(ofPage: $1).count
+      }
     guard
       let position = PagedListPosition(
         page: pages[first], anchor: anchor, reach: reach, in: timeline, context)
     else { return nil }
     self.init(
-      position: position, freshness: .since(start), pageCount: last - first + 1, isRecorded: true,
+      position: position, freshness: .since(start), pageCount: max(last - first + 1, wanted),
+      isRecorded: true,
       isInPlace: true)
     self.inView = Set(inView)
-    let segment = timeline.pages.segment(ofPage: centre)
-    acrossGap = inView.filter { pageOf($0).flatMap(timeline.pages.segment) != segment }
+    guard let place = anchor.flatMap(timeline.rows.place) else { return }
+    let near = timeline.pages.segments(inOrderWith: timeline.pages.segment(ofPage: place.page))
+    for id in inView where timeline.segment(of: id).map(near.contains) == false {
+      let isBefore = timeline.rows.place(of: id)?.isBeyond(place, toward: .backward) == true
+      acrossGap[isBefore ? .backward : .forward].append(id)
+    }
   }
 }

@@ -14,7 +14,8 @@ struct Whereabouts<Item: Sendable, ID: Hashable & Sendable> {
   private let hasGap: Bool
   /// The neighbours in it may be pinned rows, which only a second page would show.
   private let isOnePage: Bool
-  private let lacksRowsAcrossGap: Bool
+  /// The sides on which rows in view lay across a gap, and the draft lacks them.
+  private let unreached: [PageDirection]
   let hasAnchor: Bool
 
   init(_ plan: ReloadPlan<ID>, in draft: Timeline<Item, ID>) {
@@ -27,7 +28,7 @@ struct Whereabouts<Item: Sendable, ID: Hashable & Sendable> {
     let sought = line.isEmpty ? [] : [before.count] + line.indices.filter { plan.inView.contains(line[$0]) }
     missing = sought.filter { !isFound[$0] }
     hasAnchor = missing.first != before.count
-    lacksRowsAcrossGap = !plan.acrossGap.allSatisfy(draft.rows.contains)
+    unreached = PageDirection.both.filter { !plan.acrossGap[$0].allSatisfy(draft.rows.contains) }
     isAtEnd = Sides(backward: draft.pages.isAtEnd(.backward), forward: draft.pages.isAtEnd(.forward))
     hasGap = draft.pages.segments.count > 1
   }
@@ -37,14 +38,14 @@ struct Whereabouts<Item: Sendable, ID: Hashable & Sendable> {
   /// Where the missing rows may lie. The anchor comes first: the others say nothing until it is placed.
   var directionsToSearch: [PageDirection] {
     let wanted = missing.map(uncoveredSides)
-    let sides = !hasAnchor && wanted[0] != [] ? wanted[0] : wanted.flatMap { $0 }
+    let sides = !hasAnchor && wanted[0] != [] ? wanted[0] : wanted.flatMap { $0 } + unreached
     return isOnePage && !missing.isEmpty ? PageDirection.both : sides
   }
 
   /// Whether every row that is missing is known to be gone.
   var isKnown: Bool {
     if isAtEnd == Sides(true), !hasGap { return true }
-    return !lacksRowsAcrossGap
+    return unreached.isEmpty
       && missing.allSatisfy { !hasGap && !isOnePage && uncoveredSides(of: $0).isEmpty }
   }
 

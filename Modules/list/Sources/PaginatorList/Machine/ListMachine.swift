@@ -10,6 +10,8 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   private var rejection = Rejection()
   /// The feed was invalidated during a reload, so one more is to follow.
   private var owesReload = false
+  /// When the app last asked for a catch-up. An end that was read before then is not believed when it comes back.
+  private var lastCatchUpAt = Sides(Date.distantPast)
   private let lineage = PagedListSnapshot<Item, ID>.Lineage()
 
   init(context: ListContext<Item, ID>, feed: ObjectIdentifier) {
@@ -64,6 +66,8 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     case .load(let side), .catchUp(let side):
       guard hasStarted else { return beginReload(loads.reloadFailure?.plan ?? opening(nil), for: demand) }
       demand.isCatchUp = command.kind == .catchUp(side)
+      demand.isExplicit = !demand.isCatchUp
+      if demand.isCatchUp { lastCatchUpAt[side] = context.now }
       loads.request(side, for: demand)
     case .retry: retry(caller: caller)
     case .settle: loads.resumeWhenSettled(caller)
@@ -269,6 +273,11 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
+  private func endPredatesCatchUp(_ side: PageDirection) -> Bool {
+    guard let end = content.timeline.pages.outline(at: side), end.page.origin != .source else { return false }
+    return end.requestedAt < lastCatchUpAt[side]
+  }
+
   private func rejection(at side: PageDirection) -> PaginatorError? {
     rejection.error(for: content.timeline.pages.wayIn(side)?.key)
   }
@@ -290,7 +299,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   private mutating func finish(_ fill: Fill<Item, ID>, with seam: Seam<Item, ID>, for demand: Demand) {
     let side = fill.direction
     if seam.run.pages.contains(where: { $0.outline.page.origin == .source }) { rejection.noteLoadedPage() }
-    let isExplicit = !demand.callers.isEmpty && !demand.isCatchUp
+    let isExplicit = demand.isExplicit && !demand.callers.isEmpty && !demand.isCatchUp
     let growth = shown.grow(by: seam, mayDropReader: isExplicit, context: context)
     if growth.movedFarEdge { loads.edgeDidMove(side.opposite, rests: false) }
     // Prefetching back what was dropped would undo the app's own load, or repeat this one for ever.
@@ -299,7 +308,11 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     guard loads.demand(at: side) != nil else { return }
     let isAtEnd = content.timeline.pages.isAtEnd(side)
     // An ordinary load may have found its end in a cache, so a catch-up is still owed.
-    if demand.isCatchUp, !fill.isCatchUp, isAtEnd { return loads.requeue(side) }
+    if isAtEnd, !fill.isCatchUp, demand.isCatchUp || endPredatesCatchUp(side) {
+      loads.request(
+        side, for: Demand(isAutomatic: !demand.isCatchUp, isCatchUp: true, firstTick: context.tick))
+      return loads.requeue(side)
+    }
     if growth.addedRows || isAtEnd { return loads.stop(side) }
     if demand.emptyPages + 1 < context.config.maxEmptyPages {
       return loads.requeue(side, addingEmptyPages: 1)

@@ -25,7 +25,8 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
       return nil
     }
     return PagedListPosition(
-      page: page, anchor: reader.row, reach: PagedListPosition<ID>.savedNeighbours, in: content.timeline,
+      page: content.timeline.pages.reachable(near: page), anchor: reader.row,
+      reach: PagedListPosition<ID>.savedNeighbours, in: content.timeline,
       context)
   }
 

@@ -60,9 +60,9 @@ struct KeyLink<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Whether `later` begins with the last row of `earlier`, after any pinned rows.
   private func continues(_ earlier: Outline, in later: Outline) -> Bool {
-    guard let last = earlier.ids.last, !context.pins.contains(last), let preceding = later.precedingID else {
-      return false
-    }
+    guard let last = earlier.ids.last, let preceding = later.precedingID else { return false }
+    // A pinned row would precede any page.
+    guard !context.pins.contains(last) || leads(from: earlier, to: later) else { return false }
     return preceding == last || later.readIDs.drop(while: context.pins.contains).first == last
   }
 

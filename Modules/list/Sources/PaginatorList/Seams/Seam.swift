@@ -25,6 +25,8 @@ struct Seam<Item: Sendable, ID: Hashable & Sendable> {
   /// Whether the run reaches the feed's end in `direction`.
   var endsFeed = false
   var isCatchUp = false
+  /// Whether nothing is known of the order of the run and the edge.
+  private(set) var isDetached = false
 
   init(_ run: Run<Item, ID>, toward direction: PageDirection, verdict: Verdict) {
     self.run = run
@@ -35,7 +37,7 @@ struct Seam<Item: Sendable, ID: Hashable & Sendable> {
   /// Makes the whole run a segment of its own.
   mutating func detach() {
     overlap = Overlap(entries: run.entries(toward: direction))
-    leavesGap = true
+    (leavesGap, isDetached) = (true, true)
   }
 }
 

@@ -43,7 +43,7 @@ extension PagedListPosition {
     for side in PageDirection.both {
       trails[side] = timeline.pages.trail(from: page, toward: side)
       neighbours[side] =
-        anchor.map { timeline.neighbours(beyond: $0, toward: side, limit: reach) { $0 != .stray } } ?? []
+        anchor.map { timeline.rowsInOrder(beyond: $0, toward: side, limit: reach) } ?? []
     }
     if context.traits.isPositional {
       totalCount = outline.page.totalCount

@@ -11,7 +11,9 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   private var edges = Sides(Gap())
   private var records: [Int: (outline: Outline, segment: Int)] = [:]
   private var stalePages: Set<Int> = []
-  private var pagesByKey: [String: Int] = [:]
+  private var pagesByKey: [String: [Int]] = [:]
+  /// The pages whose key a later page has taken, and the side on which that one went in.
+  private var supersededPages: [Int: PageDirection] = [:]
   private var lastSegment = 0
 
   var isEmpty: Bool { segments.isEmpty }
@@ -52,27 +54,51 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
 
   func isAtEnd(_ side: PageDirection) -> Bool { !isEmpty && wayIn(side) == nil }
 
+  /// Whether a page's key still leads to it: no later page has taken the key, as a new first page does.
+  func isReachable(_ page: Int) -> Bool { supersededPages[page] == nil }
+
+  /// The page of the same segment by whose key the rows of `page` are best looked for.
+  func reachable(near page: Int) -> Int {
+    guard let side = supersededPages[page], let id = segment(ofPage: page) else { return page }
+    let pages = side.ordered(segments.first { $0.id == id }?.pages ?? [])
+    return pages.drop { $0 != page }.first(where: isReachable) ?? page
+  }
+
   /// The way from `page` to every page beyond it, held or dropped.
   func trail(from page: Int, toward side: PageDirection) -> [TrailStop] {
-    let inward = side.opposite.ordered(numbers)
+    let inward = side.opposite.ordered(numbers).filter { $0 == page || isReachable($0) }
     let held = zip(inward, inward.dropFirst()).prefix { $0.0 != page }.compactMap { outer, inner in
       self[outer].map { TrailStop(key: $0.key, isOnlyWay: self[inner]?.key(toward: side) == nil) }
     }
-    return edges[side].unpairedTrail + held
+    return edges[side].unpairedTrail.filter { pagesByKey[$0.key]?.contains(where: isReachable) != true }
+      + held
+  }
+
+  /// The segments around one whose order is known.
+  func segments(inOrderWith id: Int?) -> Set<Int> {
+    guard let index = segments.firstIndex(where: { $0.id == id }) else { return [] }
+    let first = segments[...index].lastIndex { !$0.followsInOrder } ?? 0
+    let end = segments[(index + 1)...].firstIndex { !$0.followsInOrder } ?? segments.count
+    return Set(segments[first..<end].map(\.id))
   }
 
   mutating func setTrails(_ trails: Sides<[TrailStop]>) {
     for side in PageDirection.both { edges[side].trail = trails[side] }
   }
 
-  mutating func add(_ page: Int, _ outline: Outline, at side: PageDirection, beyondGap: Bool) {
-    if beyondGap || isEmpty {
-      lastSegment += 1
-      segments.insert(Segment(id: lastSegment), at: side == .forward ? segments.count : 0)
-    }
+  /// Starts a segment at an edge, for the pages that are added next.
+  mutating func openGap(at side: PageDirection, isInOrder: Bool) {
+    lastSegment += 1
+    segments.insert(Segment(id: lastSegment), at: side == .forward ? segments.count : 0)
+    if segments.count > 1 { segments[side == .forward ? segments.count - 1 : 1].followsInOrder = isInOrder }
+  }
+
+  mutating func add(_ page: Int, _ outline: Outline, at side: PageDirection) {
+    if isEmpty { openGap(at: side, isInOrder: false) }
     let index = side == .forward ? segments.count - 1 : 0
     segments[index].add(page, at: side)
-    pagesByKey[outline.key, default: 0] += 1
+    for older in pagesByKey[outline.key] ?? [] { supersededPages[older] = side }
+    pagesByKey[outline.key, default: []].append(page)
     record(page, outline, in: segments[index].id, at: side)
   }
 
@@ -117,16 +143,18 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
     segments.insert(new, at: index + 1)
     records[rest] = (outline, segment)
     for page in new.pages { records[page]?.segment = new.id }
-    pagesByKey[outline.key, default: 0] += 1
+    pagesByKey[outline.key]?.append(rest)
+    supersededPages[rest] = supersededPages[page]
     if stalePages.contains(page) { stalePages.insert(rest) }
   }
 
   /// Gives its pages.
   mutating func removeSegment(_ id: Int) -> [Int] {
     guard let index = segments.firstIndex(where: { $0.id == id }) else { return [] }
-    let pages = segments.remove(at: index).pages
-    for page in pages { _ = forget(page) }
-    return pages
+    let removed = segments.remove(at: index)
+    if !removed.followsInOrder, index < segments.count { segments[index].followsInOrder = false }
+    for page in removed.pages { _ = forget(page) }
+    return removed.pages
   }
 
   /// Forgets the pages dropped at an edge, unless the source has no other way there.
@@ -147,7 +175,9 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   private mutating func forget(_ page: Int) -> Outline? {
     guard let outline = records.removeValue(forKey: page)?.outline else { return nil }
     stalePages.remove(page)
-    pagesByKey[outline.key] = pagesByKey[outline.key].flatMap { $0 > 1 ? $0 - 1 : nil }
+    supersededPages[page] = nil
+    pagesByKey[outline.key]?.removeAll { $0 == page }
+    if pagesByKey[outline.key] == [] { pagesByKey[outline.key] = nil }
     return outline
   }
 

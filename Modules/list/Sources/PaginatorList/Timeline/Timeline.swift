@@ -19,6 +19,12 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   /// A timeline of one reply, beyond which lie the pages of `trails`.
   init(_ page: Run<Item, ID>.Page, trails: Sides<[TrailStop]> = Sides([]), context: ListContext<Item, ID>) {
     splice(Seam(Run(pages: [page]), toward: .forward, verdict: .closed), context: context)
+    var trails = trails
+    let isCurrent = page.outline.page.origin == .source
+    // Nothing lies beyond a page that is known to end the feed now.
+    for side in PageDirection.both where isCurrent && page.outline.key(toward: side) == nil {
+      if context.traits.isPositional || page.outline.key == context.firstKey { trails[side] = [] }
+    }
     pages.setTrails(trails)
   }
 
@@ -74,6 +80,18 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     return found
   }
 
+  /// Up to `limit` of the rows that are known to lie beyond a row, nearest first, though gaps may part them.
+  func rowsInOrder(beyond id: ID, toward direction: PageDirection, limit: Int) -> [ID] {
+    let segments = pages.segments(inOrderWith: segment(of: id))
+    var found: [ID] = []
+    rows.walk(beyond: id, toward: direction) { row, page in
+      guard pages.segment(ofPage: page).map(segments.contains) == true else { return false }
+      if row.standing != .stray { found.append(row.id) }
+      return found.count < limit
+    }
+    return found
+  }
+
   /// Whether the segment at an edge goes as far as a page does. If not, the page's key leads past rows that it lacks.
   func reaches(endOf page: PageOutline<Item, ID>, toward side: PageDirection, context: ListContext<Item, ID>)
     -> Bool
@@ -119,7 +137,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     if context.traits.isPositional, addsNothingToEnd(seam) { return }
     // Nearly every page is wholly new, and then nothing needs placing.
     guard let overlap = seam.overlap else {
-      return addPages(side.ordered(seam.run.pages), at: side, beyondGap: seam.leavesGap)
+      return addPages(side.ordered(seam.run.pages), by: seam)
     }
 
     let (weave, countBefore) = (Weave(seam, overlap, in: self, context: context), rows.count)
@@ -129,7 +147,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     for (tie, side, beside) in weave.besideTies { rows.insert(beside, beside: tie, on: side) }
     for row in weave.repeats { rows.update(row.id) { $0.merge(row, context: context) } }
     for (id, standing) in weave.standings { rows.update(id) { $0.standing = standing } }
-    addPages(weave.pages, at: side, beyondGap: seam.leavesGap)
+    addPages(weave.pages, by: seam)
     removeEmptyInnerSegments()
     if !seam.leavesGap || countBefore == 0 { dropEmptySegment(at: side.opposite, context: context) }
     assert(rows.count == countBefore + weave.addedCount, "A row has gone silently.")
@@ -194,13 +212,15 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// `new` is in the order of travel, and its rows must not be held yet.
-  private mutating func addPages(_ new: [Run<Item, ID>.Page], at side: PageDirection, beyondGap: Bool) {
+  private mutating func addPages(_ new: [Run<Item, ID>.Page], by seam: Seam<Item, ID>) {
+    let side = seam.direction
     for (index, page) in new.enumerated() {
-      let startsSegment = beyondGap && index == 0
+      let startsSegment = seam.leavesGap && index == 0
+      if startsSegment { pages.openGap(at: side, isInOrder: seam.verdict == .closed && !seam.isDetached) }
       if !startsSegment, extendsEdgePage(page.outline, at: side) {
         pages.renewPage(at: side, with: page.outline)
       } else {
-        pages.add(rows.addPage(at: side), page.outline, at: side, beyondGap: startsSegment)
+        pages.add(rows.addPage(at: side), page.outline, at: side)
       }
       rows.insert(page.rows, at: side)
     }
