@@ -83,7 +83,7 @@ struct OffsetReading<Item: Sendable>: Sendable {
     let rows = replies.count == 1 ? replies[0].items : replies.flatMap(\.items)
     // A validator such as an ETag describes one reply, not a page pieced together from several.
     var caching = replies.dropFirst().reduce(replies[0].caching) { $0.merging($1.caching) }
-    if calls > replies.count { caching = caching.merging(caching) }
+    if calls > replies.count { caching = caching.withoutValidator }
     var values = caching.values(
       content: Array(rows.dropFirst(overlap)), key: request.key, totalCount: replies.last?.knownTotal)
     values.precedingItem = overlap == 1 ? rows.first : nil
@@ -110,6 +110,8 @@ struct OffsetReading<Item: Sendable>: Sendable {
 }
 
 extension PageCaching {
+  fileprivate var withoutValidator: PageCaching { merging(self) }
+
   fileprivate func merging(_ other: PageCaching) -> PageCaching {
     var merged = PageCaching()
     merged.expirationTime = [expirationTime, other.expirationTime].compactMap { $0 }.min()

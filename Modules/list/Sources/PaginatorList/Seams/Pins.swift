@@ -28,7 +28,7 @@ struct Pins<ID: Hashable & Sendable> {
   private static func pins(in first: Reply, and second: Reply) -> [ID] {
     let shared = commonStart(first.ids, second.ids)
     // A reply with nothing else is a page cut short, unless it lies past the feed's end.
-    guard first.key != second.key, !shared.isEmpty, first.ids != second.ids,
+    guard first.key != second.key, !shared.isEmpty, first.ids.last != second.ids.last,
       [first, second].allSatisfy({ $0.ids.count > shared.count || $0.isLast })
     else { return [] }
     // Replies that go on to share more begin at the same place. One more row may be the one before a page.

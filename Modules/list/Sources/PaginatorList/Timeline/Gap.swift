@@ -9,6 +9,9 @@ struct Gap {
   /// Some rows of the page beside it were dropped, so that page's key would lead past them.
   var cutsPage = false
 
+  /// For a source that does not lead this way: its first key, if that is known to end the feed here.
+  var endKey: String?
+
   /// The trail's keys alone, so that none of its pages comes back unchecked.
   var unpairedTrail: [TrailStop] { trail.map { TrailStop(key: $0.key, isOnlyWay: $0.isOnlyWay) } }
 }

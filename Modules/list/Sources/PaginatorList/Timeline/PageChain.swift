@@ -42,7 +42,9 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
 
   func hasPage(withKey key: String) -> Bool { pagesByKey[key] != nil }
 
-  func nearestStop(_ side: PageDirection) -> TrailStop? { edges[side].trail.last }
+  func nearestStop(_ side: PageDirection) -> TrailStop? {
+    edges[side].trail.last ?? finalStop(side, beyond: outline(at: side)?.key)
+  }
 
   /// Nil where the feed ends.
   func wayIn(_ side: PageDirection) -> WayIn? {
@@ -70,8 +72,11 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
     let held = zip(inward, inward.dropFirst()).prefix { $0.0 != page }.compactMap { outer, inner in
       self[outer].map { TrailStop(key: $0.key, isOnlyWay: self[inner]?.key(toward: side) == nil) }
     }
-    return edges[side].unpairedTrail.filter { pagesByKey[$0.key]?.contains(where: isReachable) != true }
-      + held
+    let stops =
+      edges[side].unpairedTrail.filter {
+        $0.isOnlyWay || pagesByKey[$0.key]?.contains(where: isReachable) != true
+      } + held
+    return [finalStop(side, beyond: stops.first?.key ?? self[page]?.key)].compactMap { $0 } + stops
   }
 
   /// The segments around one whose order is known.
@@ -82,8 +87,21 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
     return Set(segments[first..<end].map(\.id))
   }
 
-  mutating func setTrails(_ trails: Sides<[TrailStop]>) {
-    for side in PageDirection.both { edges[side].trail = trails[side] }
+  mutating func setTrails(_ trails: Sides<[TrailStop]>, firstKey: String?) {
+    for side in PageDirection.both {
+      edges[side].trail = trails[side]
+      if trails[side].first?.key == firstKey, trails[side].first?.isOnlyWay == true {
+        edges[side].endKey = firstKey
+      }
+    }
+  }
+
+  /// Notes on which side the first page of a cursor source ends the feed.
+  mutating func noteFirstPage(_ page: Outline) {
+    for side in PageDirection.both
+    where page.key(toward: side) == nil && page.key(toward: side.opposite) != nil {
+      edges[side].endKey = page.key
+    }
   }
 
   /// Starts a segment at an edge, for the pages that are added next.
@@ -114,7 +132,7 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
     if endsFeed, run.outline(at: side)?.page.origin == .source {
       edges[side].trail = []
     } else if run.pages.contains(where: { $0.outline.key == stop.key }) {
-      edges[side].trail.removeLast()
+      _ = edges[side].trail.popLast()
     } else if wayIn(side)?.kind == .onward {
       edges[side].trail = []
     }
@@ -170,6 +188,12 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
     for side in PageDirection.both {
       edges[side].trail = edges[side].unpairedTrail
     }
+  }
+
+  /// A trail that has run out is not the feed's end, unless it has come to the page that is.
+  private func finalStop(_ side: PageDirection, beyond key: String?) -> TrailStop? {
+    guard !leads[side], let endKey = edges[side].endKey, endKey != key else { return nil }
+    return TrailStop(key: endKey, isOnlyWay: true)
   }
 
   private mutating func forget(_ page: Int) -> Outline? {

@@ -25,7 +25,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     for side in PageDirection.both where isCurrent && page.outline.key(toward: side) == nil {
       if context.traits.isPositional || page.outline.key == context.firstKey { trails[side] = [] }
     }
-    pages.setTrails(trails)
+    pages.setTrails(trails, firstKey: context.traits.isPositional ? nil : context.firstKey)
   }
 
   var isLoaded: Bool { !pages.isEmpty }
@@ -131,7 +131,12 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   /// the rest go to the edge: beyond a gap, if the seam leaves one.
   mutating func splice(_ seam: Seam<Item, ID>, context: ListContext<Item, ID>) {
     let side = seam.direction
-    for page in seam.run.pages { noteTotal(of: page.outline, context: context) }
+    for page in seam.run.pages {
+      noteTotal(of: page.outline, context: context)
+      if !context.traits.isPositional, page.outline.key == context.firstKey {
+        pages.noteFirstPage(page.outline)
+      }
+    }
     pages.advanceTrail(side, by: seam.run, endsFeed: seam.endsFeed)
     defer { markPins(context.pins.ids) }
     if context.traits.isPositional, addsNothingToEnd(seam) { return }
@@ -141,13 +146,13 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     }
 
     let (weave, countBefore) = (Weave(seam, overlap, in: self, context: context), rows.count)
-    let cuts = weave.crossing.compactMap { cut(before: $0, in: weave) }
     for id in weave.lifted { rows.remove(id) }
-    for id in Set(cuts) { split(after: id) }
+    for id in weave.cuts { split(after: id) }
     for (tie, side, beside) in weave.besideTies { rows.insert(beside, beside: tie, on: side) }
     for row in weave.repeats { rows.update(row.id) { $0.merge(row, context: context) } }
     for (id, standing) in weave.standings { rows.update(id) { $0.standing = standing } }
     addPages(weave.pages, by: seam)
+    noteCut(at: side, context: context)
     removeEmptyInnerSegments()
     if !seam.leavesGap || countBefore == 0 { dropEmptySegment(at: side.opposite, context: context) }
     assert(rows.count == countBefore + weave.addedCount, "A row has gone silently.")
@@ -158,10 +163,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     guard let (page, outline) = pages.dropPage(at: side) else { return nil }
     let dropped = rows.removePage(page)
     if !removedIDs.isEmpty { removedIDs.subtract(outline.ids) }
-    for edge in PageDirection.both {
-      let last = pages.outline(at: edge).flatMap { end(of: $0, toward: edge, context: context) }
-      pages.setCutsPage(last.map(rows.contains) == false, at: edge)
-    }
+    for edge in PageDirection.both { noteCut(at: edge, context: context) }
     return dropped.map(\.id)
   }
 
@@ -248,15 +250,9 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
-  /// The row after which a segment has a gap once `id` has left it.
-  private func cut(before id: ID, in weave: Weave<Item, ID>) -> ID? {
-    guard rows.place(of: id)?.standing != .local else { return nil }
-    var found: ID?
-    rows.walk(beyond: id, toward: .backward) { row, _ in
-      if !weave.lifted.contains(row.id) { found = row.id }
-      return found == nil && (row.standing == .local || !weave.crossing.contains(row.id))
-    }
-    return found.flatMap { segment(of: $0) == segment(of: id) ? $0 : nil }
+  private mutating func noteCut(at side: PageDirection, context: ListContext<Item, ID>) {
+    let last = pages.outline(at: side).flatMap { end(of: $0, toward: side, context: context) }
+    pages.setCutsPage(last.map(rows.contains) == false, at: side)
   }
 
   private mutating func split(after id: ID) {
@@ -275,7 +271,8 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
 
   /// An empty segment at an edge stays for its key, until one other segment has all the rows.
   private mutating func dropEmptySegment(at side: PageDirection, context: ListContext<Item, ID>) {
-    guard pages.segments.count == 2, let segment = pages.segment(at: side), isEmpty(segment) else { return }
+    guard pages.segments.count == 2, rows.count > 0, let segment = pages.segment(at: side), isEmpty(segment)
+    else { return }
     for _ in segment.pages { _ = dropPage(at: side, context: context) }
     pages.leaveTrailUnlessNeeded(at: side)
   }

@@ -10,8 +10,8 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
 
   /// The rows to take out first. All are put back.
   private(set) var lifted: Set<ID> = []
-  /// Those of them that cross a gap, and so leave one where they were.
-  private(set) var crossing: Set<ID> = []
+  /// The rows after which a gap opens, because the next has moved across one.
+  private(set) var cuts: Set<ID> = []
   /// Newer values for rows that stay.
   private(set) var repeats: [Row<Item, ID>] = []
   private(set) var standings: [(ID, RowStanding)] = []
@@ -21,6 +21,7 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var pages: [Run<Item, ID>.Page] = []
   private(set) var addedCount = 0
 
+  private var crossing: Set<ID> = []
   private let seam: Seam<Item, ID>
   private let overlap: Overlap<Item, ID>
   private let timeline: Timeline<Item, ID>
@@ -44,6 +45,7 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
     if first > 0 { pages.removeFirst(overlap.entries[min(first, overlap.entries.count - 1)].page) }
     if timeline.pages.isAtEnd(side) { placePushedRows() }
     if passesOver { passOver() }
+    cuts = Set(crossing.compactMap(cut))
   }
 
   /// Where the part of the run that counts begins.
@@ -142,6 +144,17 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
     lifted.formUnion(rows.map(\.id))
     crossing.formUnion(rows.map(\.id))
     return rows
+  }
+
+  /// The row that stays before one that crosses a gap, if that one is the first of several to go.
+  private func cut(before id: ID) -> ID? {
+    guard timeline.rows.place(of: id)?.standing != .local else { return nil }
+    var found: ID?
+    timeline.rows.walk(beyond: id, toward: .backward) { row, _ in
+      if !lifted.contains(row.id) { found = row.id }
+      return found == nil && (row.standing == .local || !crossing.contains(row.id))
+    }
+    return found.flatMap { timeline.segment(of: $0) == timeline.segment(of: id) ? $0 : nil }
   }
 
   /// A row that was passed over and has turned up was pushed along, and so were those after it.
