@@ -3,8 +3,11 @@
 import PackageDescription
 
 /// A target that lives in the folder of the module that publishes it.
-func module(_ folder: String, _ name: String, _ dependencies: [Target.Dependency] = []) -> Target {
-  .target(name: name, dependencies: dependencies, path: "Modules/\(folder)/Sources/\(name)")
+func module(
+  _ folder: String, _ name: String, _ dependencies: [Target.Dependency] = [], resources: [Resource]? = nil
+) -> Target {
+  .target(
+    name: name, dependencies: dependencies, path: "Modules/\(folder)/Sources/\(name)", resources: resources)
 }
 
 /// The test target of a module.
@@ -16,7 +19,9 @@ func testTarget(of name: String, _ dependencies: [Target.Dependency] = [], exclu
 let modules = [
   module("core", "PaginatorCore"),
   module("async", "PaginatorAsync", ["PaginatorCore"]),
-  module("store-file", "PaginatorFileStore", ["PaginatorCore", "CPaginatorZlib"]),
+  module(
+    "store-file", "PaginatorFileStore", ["PaginatorCore", "CPaginatorZlib"],
+    resources: [.copy("PrivacyInfo.xcprivacy")]),
   module("list", "PaginatorList", ["PaginatorAsync"]),
   module("http", "PaginatorHTTP", ["PaginatorCore"]),
   module("combine", "PaginatorCombine", ["PaginatorCore"]),

@@ -42,23 +42,40 @@ jobs:
       - run: scripts/check-compatibility --lowest
       - run: scripts/api-diff
 
-  ios:
+  oldest-swift:
+    runs-on: ubuntu-latest
+    container: swift:6.1
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: apt-get update && apt-get install -y jq zlib1g-dev
+      - name: Build every product
+        shell: bash
+        run: |
+          jq -r '.modules[].product' BOM.json | while read -r product; do
+            swift build --target "$product" </dev/null
+          done
+
+  devices:
     runs-on: macos-latest
     timeout-minutes: 30
+    strategy:
+      matrix:
+        platform: [iOS, watchOS]
     steps:
       - uses: actions/checkout@v4
       - name: Build every product
         run: |
           jq -r '.modules[].product' BOM.json | while read -r product; do
-            xcodebuild build -quiet -scheme "$product" -destination generic/platform=iOS </dev/null
+            xcodebuild build -quiet -scheme "$product" -destination generic/platform=${{ matrix.platform }} </dev/null
           done
 
   release:
     if: inputs.release && github.ref == 'refs/heads/main'
-    needs: [linux, macos, ios]
+    needs: [linux, macos, oldest-swift, devices]
     runs-on: ubuntu-latest
     container: swift:6.3
-    timeout-minutes: 30
+    timeout-minutes: 45
     concurrency: release
     defaults:
       run:
@@ -80,4 +97,6 @@ jobs:
           git config --global user.email "$GITHUB_ACTOR@users.noreply.github.com"
           # The helper reads the token when it is asked, so the token is in no URL and no file.
           git config --global credential.helper "!f() { echo username=x-access-token; echo \"password=\$RELEASE_TOKEN\"; }; f"
+          # The last release's tests need these.
+          apt-get update && apt-get install -y libsqlite3-dev zlib1g-dev
           scripts/release --out "$(mktemp -d)" --base-url "${BASE_URL:?set the variable MODULES_BASE_URL}" --push

@@ -6,46 +6,6 @@ import Testing
 /// Real apps on a real release of the library, by local git URLs.
 @Suite(.serialized)
 struct AppTests {
-  struct App {
-    let folder: URL
-
-    init(
-      in checkout: Checkout, packages: [(url: URL, version: Version)], products: [String: String],
-      source: String
-    ) throws {
-      folder = try checkout.scratch.newFolder()
-      try (folder / "Sources/App").makeFolder()
-      try (folder / "Sources/App/main.swift").write("import Foundation\n" + source)
-      try (folder / "Package.swift").write(
-        """
-        // swift-tools-version: 6.1
-        import PackageDescription
-        let package = Package(
-          name: "App", platforms: [.macOS(.v13)],
-          dependencies: [\(packages.map { ".package(url: \(("file://" + $0.path).quoted), exact: \"\($1)\")" }.listed)],
-          targets: [.executableTarget(name: "App", dependencies: [\(products.map { ".product(name: \($0.quoted), package: \($1.quoted))" }.listed)])])
-        """)
-    }
-
-    /// SwiftPM's caches and fingerprints stay out of the user's home.
-    func swift(_ command: String, _ arguments: String...) throws -> Program {
-      let paths = [
-        "--package-path", folder.path, "--cache-path", folder.path + "/cache", "--security-path",
-        folder.path + "/security",
-      ]
-      return try Program(["swift", command] + paths + arguments)
-    }
-
-    func expectToPage() throws {
-      let run = try swift("run", "App", (folder / "pages").path)
-      #expect(run.output == "[0, 1, 2]\n", "\(run.errors)")
-    }
-
-    func linksZlib() throws -> Bool {
-      try (folder / ".build/debug/App").data().range(of: Data("libz.".utf8)) != nil
-    }
-  }
-
   /// Fetches a page, and with a store reads it back from there.
   static func source(importing module: String, hasStore: Bool) -> String {
     let store =
@@ -63,42 +23,38 @@ struct AppTests {
       """
   }
 
+  /// One release of the library for all tests. `nonisolated(unsafe)` is guarded by the suite being serialized.
+  nonisolated(unsafe) private static let shared = Result {
+    let checkout = try Checkout.library()
+    let first = try checkout.bom()
+    try checkout.publish("core: minor")
+    return (checkout, first, try checkout.bom())
+  }
+
   let checkout: Checkout
   let first: BOM
   /// A BOM in which only core has moved on.
   let second: BOM
 
-  init() throws {
-    checkout = try .library()
-    first = try checkout.bom()
-    second = first.bumped(["core": .minor], on: Date())
-  }
-
-  func publish(_ bump: String) throws {
-    try checkout.declare(bump)
-    try checkout.commit()
-    let run = checkout.run("release", "--out", checkout.out.path)
-    try #require(run.passes(), "\(run)")
-  }
+  init() throws { (checkout, first, second) = try Self.shared.get() }
 
   func pin(_ name: String, as bom: BOM) -> (URL, Version) {
     (checkout.published(name).folder, bom[name]?.version ?? bom.version)
   }
 
   @Test func modulesArePinnedOneByOne() throws {
-    try publish("core: minor")
     let app = try App(
       in: checkout, packages: [pin("core", as: second), pin("store-file", as: first)],
       products: ["PaginatorFileStore": "paginator-store-file", "PaginatorCore": "paginator-core"],
       source: Self.source(importing: "PaginatorFileStore", hasStore: true))
     try app.expectToPage()
     #expect(try app.linksZlib())
+    #expect(app.hasResource(named: "PrivacyInfo.xcprivacy"))
     #expect(
       checkout.run("check-compatibility", app.folder.path).passes(saying: "match BOM \(second.version)."))
   }
 
   @Test func coreAloneFetchesAndLinksNothingElse() throws {
-    try publish("core: minor")
     let app = try App(
       in: checkout, packages: [pin("core", as: first)], products: ["PaginatorCore": "paginator-core"],
       source: Self.source(importing: "PaginatorCore", hasStore: false))
@@ -108,7 +64,6 @@ struct AppTests {
   }
 
   @Test func bomPackageForcesItsVersions() throws {
-    try publish("core: minor")
     let app = try App(
       in: checkout, packages: [pin("bom", as: first)], products: ["PaginatorBOM": "paginator-bom"],
       source: Self.source(importing: "PaginatorFileStore", hasStore: true))
@@ -120,25 +75,13 @@ struct AppTests {
   }
 
   @Test func rootPackageIsPinnedByItsCalendarTag() throws {
-    try publish("core: minor")
     let app = try App(
       in: checkout, packages: [(checkout.root, first.version)],
       products: ["PaginatorFileStore": "swift-paginator"],
       source: Self.source(importing: "PaginatorFileStore", hasStore: true))
     try app.expectToPage()
+    #expect(app.hasResource(named: "PrivacyInfo.xcprivacy"))
     #expect(
       checkout.run("check-compatibility", app.folder.path).passes(saying: "match BOM \(first.version)."))
-  }
-
-  @Test func incompatiblePairIsRefusedByTheResolverAndTheScript() throws {
-    try publish("core: major")
-    let pins = [pin("core", as: try checkout.bom()), pin("store-file", as: first)]
-    let app = try App(
-      in: checkout, packages: pins, products: ["PaginatorFileStore": "paginator-store-file"], source: "")
-    let run = try app.swift("package", "resolve")
-    #expect(run.status != 0 && run.errors.contains("could not be resolved"), "\(run.errors)")
-    #expect(
-      try checkout.check(pins: ["paginator-core": "\(pins[0].1)", "paginator-store-file": "\(pins[1].1)"])
-        .fails(saying: "store-file \(pins[1].1) requires core"))
   }
 }

@@ -78,14 +78,7 @@ final class Checkout {
   /// The small checkout with a third module, feed, which has core only through list.
   static func chain() throws -> Checkout {
     let checkout = try small()
-    try checkout.write(
-      "Modules/feed/Sources/Feed/Feed.swift",
-      "@_exported import List\npublic func top() -> String { hello() }\n")
-    try checkout.edit(
-      "Package.swift", "products: [", #"products: [.library(name: "Feed", targets: ["Feed"]), "#)
-    try checkout.edit(
-      "Package.swift", "targets: [\n",
-      #"targets: [.target(name: "Feed", dependencies: ["List"], path: "Modules/feed/Sources/Feed"),"#)
+    try checkout.addFeedTarget()
     try checkout.edit("CHANGELOG.md", "core 1.0.0", "core 1.0.0, feed 1.0.0")
     let first = Version(1, 0, 0)
     try checkout.changeBOM {
@@ -97,15 +90,29 @@ final class Checkout {
     return checkout
   }
 
-  /// The library as it is in the working tree, as a first release, so with nothing pending.
+  /// The library as it is in the working tree, as a first release, so with nothing pending. Its tests are left
+  /// out, since every release would run them.
   static func library() throws -> Checkout {
     let project = (0..<5).reduce(URL(fileURLWithPath: #filePath)) { url, _ in url.deletingLastPathComponent()
     }
     return try Checkout { root in
-      for name in ["Package.swift", "BOM.json", "CHANGELOG.md", "LICENSE", "Modules", "Tests", "docs"] {
+      for name in ["Package.swift", "BOM.json", "CHANGELOG.md", "LICENSE", "Modules"] {
         try FileManager.default.copyItem(at: project / name, to: root / name)
       }
+      let onlyModules = #"package.targets.removeAll { $0.path?.hasPrefix("Modules/") != true }"#
+      try (root / "Package.swift").write((root / "Package.swift").text() + onlyModules)
     }
+  }
+
+  /// Adds the sources and the target of a third module, feed, which uses list.
+  func addFeedTarget() throws {
+    try write(
+      "Modules/feed/Sources/Feed/Feed.swift",
+      "@_exported import List\npublic func top() -> String { hello() }\n")
+    try edit("Package.swift", "products: [", #"products: [.library(name: "Feed", targets: ["Feed"]), "#)
+    try edit(
+      "Package.swift", "targets: [\n",
+      #"targets: [.target(name: "Feed", dependencies: ["List"], path: "Modules/feed/Sources/Feed"),"#)
   }
 
   @discardableResult
@@ -161,6 +168,14 @@ final class Checkout {
   func commit() throws {
     try git("add", "--all")
     try git("commit", "--quiet", "--message", "Change")
+  }
+
+  /// Commits the working tree with these bumps, and releases it into `out`.
+  func publish(_ bumps: String) throws {
+    try declare(bumps)
+    try commit()
+    let run = run("release", "--out", out.path)
+    try #require(run.passes(), "\(run)")
   }
 
   func published(_ name: String) -> Git { Git(folder: out / "paginator-\(name).git") }

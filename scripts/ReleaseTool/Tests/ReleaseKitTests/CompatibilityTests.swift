@@ -97,12 +97,37 @@ struct CompatibilityTests {
     #expect(try check("1.2.0", "1.0.0").passes(saying: "match no BOM"))
     #expect(try check("1.0.0", "1.1.0").fails(saying: "requires core 1.2.0..<2.0.0", "or pin list 1.0.0"))
     #expect(try check("1.7.0", "1.0.0").fails(saying: "core 1.7.0 is not a known release"))
-    #expect(try check("main", "1.0.0").fails(saying: "a branch"))
     #expect(try check("1.1.0", "1.0.0", ["paginator-bom": "2020.1.0"]).fails(saying: "has core 1.0.0"))
     #expect(try check("1.0.0", "1.0.0", ["swift-paginator": "2020.1.0"]).fails(saying: "one or the other"))
     #expect(try checkout.check(pins: ["swift-paginator": "2020.1.0"]).passes(saying: "match BOM 2020.1.0."))
     #expect(try checkout.check(pins: ["paginator-list": "1.0.0"]).fails(saying: "core, which is not pinned"))
     #expect(try checkout.check(pins: ["other": "1.0.0"]).fails(saying: "pins neither"))
+  }
+
+  @Test(arguments: [
+    (state: #""branch": "next", "revision": "abc123""#, kind: "the branch \"next\""),
+    (state: #""revision": "abc123""#, kind: "the revision abc123"),
+    (state: #""revision": "abc123", "version": "1.1.0-beta.2""#, kind: "the pre-release 1.1.0-beta.2"),
+  ])
+  func pinThatIsNoReleaseIsNamed(pin: (state: String, kind: String)) throws {
+    try checkout.write(
+      "app/Package.resolved", #"{"pins": [{"identity": "paginator-core", "state": {\#(pin.state)}}]}"#)
+    #expect(
+      checkout.run("check-compatibility", (checkout.root / "app").path).fails(
+        saying: "is pinned to \(pin.kind),"))
+  }
+
+  @Test func pinsAreFoundInsideAnXcodeProject() throws {
+    let pins = #"{"pins": [{"identity": "paginator-core", "state": {"version": "1.0.0"}}]}"#
+    let check = { (path: String) in checkout.run("check-compatibility", (checkout.root / path).path) }
+    try checkout.write("app/My App.xcodeproj/project.pbxproj", "")
+    #expect(check("app").fails(saying: "has no Package.resolved"))
+    try checkout.write("app/My App.xcodeproj/project.xcworkspace/xcshareddata/swiftpm/Package.resolved", pins)
+    #expect(check("app").passes(saying: "match BOM 2020.1.0"))
+    #expect(check("app/My App.xcodeproj").passes(saying: "match BOM 2020.1.0"))
+    try checkout.write("app/All.xcworkspace/xcshareddata/swiftpm/Package.resolved", pins)
+    #expect(check("app/All.xcworkspace").passes(saying: "match BOM 2020.1.0"))
+    #expect(check("app").fails(saying: "several", "All.xcworkspace", "My App.xcodeproj"))
   }
 
   @Test func readsTheFirstFormatOfPinsAndRefusesOtherFiles() throws {

@@ -43,6 +43,64 @@ struct GateTests {
     #expect(checkout.run("api-diff").passes(saying: "minor  added"))
   }
 
+  @Test func changesThatBreakNoClientNeedOnlyAMinor() throws {
+    try checkout.addToCore(
+      """
+      package func shared() {}
+      package protocol Part {}
+      extension Colour: Part {}
+      public struct Old: Equatable { public func use() {} }
+      @available(iOS, introduced: 17) @available(macOS 14, *) public func modern() {}
+      #if canImport(Nothing)
+      public let limit = 10
+      #endif
+      """)
+    try checkout.publish("core: minor")
+    try checkout.editCore("package func shared() {}", "package func shared(by: Int) {}")
+    try checkout.editCore("package protocol Part {}\nextension Colour: Part {}", "")
+    try checkout.editCore("let limit =", "let limit: Int =")
+    #expect(checkout.run("api-diff").passes(saying: "core: no API change"))
+
+    try checkout.editCore("public struct Old", "@available(*, deprecated) public struct Old")
+    try checkout.editCore(
+      "(iOS, introduced: 17) @available(macOS 14, *)",
+      "(macOS 14, *) @available(iOS, introduced: 17, deprecated: 18)")
+    try checkout.editCore(
+      "func area() -> Int }",
+      """
+      func area() -> Int; mutating func fill<T: Equatable>(_ colour: T) async throws }
+      extension Shape { public func fill(_ any: some Equatable) {} }
+      """)
+    let run = checkout.run("api-diff")
+    #expect(
+      run.fails(saying: "core needs a minor", "struct Old is deprecated", "func modern() is deprecated"),
+      "\(run)")
+    try checkout.editCore("extension Shape {", "extension Shape where Self: Hashable {")
+    #expect(
+      checkout.run("api-diff").fails(
+        saying: "core needs a major", "must now handle Shape: mutating func fill"))
+  }
+
+  @Test func waiverCoversOneFindingAndNeedsAReason() throws {
+    func waive(_ finding: String, since: String = "1.0.0", reason: String = "Nobody can tell.") throws {
+      try checkout.write(
+        Waivers.fileName,
+        #"{"api": [{"module": "core", "since": "\#(since)", "finding": "\#(finding)", "reason": "\#(reason)"}]}"#
+      )
+    }
+    let finding = "clients must now handle Colour: case green"
+    try checkout.editCore("case red", "case red, green")
+    try checkout.declare("core: patch")
+    try waive(finding, reason: " ")
+    #expect(checkout.run("api-diff").fails(saying: "without a reason"))
+    try waive(finding, since: "0.9.0")
+    #expect(checkout.run("api-diff").fails(saying: "core needs a major", "waive it in waivers.json"))
+    try waive(finding)
+    #expect(checkout.run("api-diff").passes(saying: "(waived: Nobody can tell.)"))
+    try checkout.editCore("green", "green, blue")
+    #expect(checkout.run("api-diff").fails(saying: "core needs a major"))
+  }
+
   @Test func internalChangeNeedsNoBump() throws {
     try checkout.editCore("helper", "assistant")
     try checkout.editCore("_ work:", "_ job:")
@@ -102,6 +160,37 @@ struct GateTests {
   @Test(arguments: [
     ["public let a: Int", "public var a: Int", "minor"],
     ["public var a: Int", "public var a: Int {\n get\n }", "major"],
+    ["public var a: Int", "public var a: Int?", "major"],
+    ["public let a = 1", "public let a: Int = 2", "nothing"],
+    ["public let a = 1", "public let a: Double = 1", "major"],
+    ["public let a = make()", "public let a: Box<Int> = make()", "nothing"],
+    ["public func f()", "public func f() -> Void", "nothing"],
+    ["public struct S {}", "@available(*, deprecated)\npublic struct S {}", "minor"],
+    [
+      "@available(iOS 17, tvOS 17, *)\npublic func f()", "@available(tvOS 17.0, iOS 17, *)\npublic func f()",
+      "nothing",
+    ],
+    [
+      "@available(iOS 17, tvOS 17, *) public func f()",
+      "@available(tvOS, introduced: 17) @available(iOS 17, *) public func f()", "nothing",
+    ],
+    [
+      "@available(iOS, introduced: 17) public func f()",
+      "@available(iOS, introduced: 17, deprecated: 18) public func f()", "minor",
+    ],
+    ["@available(iOS 18, *) public struct S {}", "@available(iOS 17, *) public struct S {}", "minor"],
+    ["@available(iOS 17, *) public struct S {}", "@available(iOS 17.4, *) public struct S {}", "major"],
+    ["public func f()", "@available(tvOS, unavailable) public func f()", "major"],
+    ["public func f()", "@available(iOS, obsoleted: 20) public func f()", "major"],
+    [
+      "extension S {\n public func f()\n }", "@available(iOS 18, *) extension S {\n public func f()\n }",
+      "major",
+    ],
+    ["extension S : P {}", "@available(iOS 18, *) extension S : P {}", "major"],
+    [
+      "extension S {\n @available(iOS 18, *) public func f()\n }",
+      "@available(iOS 18, *) extension S {\n public func f()\n }", "nothing",
+    ],
     ["public var a: Int", "public var a: Int {\n get\n set\n }", "nothing"],
     ["public func f(a: Int = 1)", "public func f(a: Int)", "major"],
     [

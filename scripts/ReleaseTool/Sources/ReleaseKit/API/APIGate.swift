@@ -60,7 +60,9 @@ struct APIGate {
       let isNew = project.history.release(of: current.module) == nil
       return Problem(
         "\(name) needs a \(needed) bump from \(release.version), to \(release.version.bumped(needed)), and the \(isNew ? "next " : "")BOM has \(current.version).",
-        mend: "undo the change, or declare \"\(name): \(needed)\" in a file in \(PendingChange.folder)/.")
+        mend:
+          "undo the change, or declare \"\(name): \(needed)\" in a file in \(PendingChange.folder)/. If a finding is wrong, waive it in \(Waivers.fileName)."
+      )
     }
     return nil
   }

@@ -10,12 +10,27 @@ struct APISurface {
     var description: String { owner.isEmpty ? text : "\(owner): \(text)" }
   }
 
+  /// What may change about a promise while it stays the same one.
+  private struct Terms {
+    let availability: Availability
+    var propertyType: String?
+
+    func changes(since old: Terms, of subject: String) -> [APIChange] {
+      var changes = availability.changes(since: old.availability, of: subject)
+      if let before = old.propertyType, let after = propertyType, before != after {
+        changes.append(APIChange(bump: .major, text: "\(subject) is now \(after), not \(before)"))
+      }
+      return changes
+    }
+  }
+
   private struct Scope {
     var name = ""
     var conditions = ""
     var keyword = ""
     /// Whether members are public without saying so.
     var isOpen = false
+    var availability = Availability()
 
     var owner: String { name + conditions }
   }
@@ -29,6 +44,9 @@ struct APISurface {
   private(set) var promises: Set<Promise> = []
   /// Enum cases and protocol requirements: what a client must answer, in a switch or a conformance.
   private var demands: Set<Promise> = []
+  /// Those of the demands that are members of a protocol, and so may have a default.
+  private var requirements: Set<Promise> = []
+  private var terms: [Promise: Terms] = [:]
   /// What extensions offer, which for a protocol includes its default implementations.
   private var implementations: Set<Promise> = []
   private var types: Set<String> = []
@@ -52,15 +70,21 @@ struct APISurface {
     for source in sources where source.contains("#if") { read(Declaration.all(in: source), in: Scope()) }
   }
 
-  func changes(since old: APISurface) -> [APIChange] {
-    let removed = old.promises.subtracting(promises).map { promise in
-      APIChange(
-        bump: promise.text.hasSuffix("is deprecated") ? .minor : .major,
-        text: "removed \(promise.description)")
+  /// Going by the text alone.
+  func changes(since old: APISurface) -> [APIChange] { changes(since: old) { _ in true } }
+
+  /// `asksMore` says whether a type that conforms to the named protocol must now supply more. The compiler knows
+  /// that for certain, where the text only shows the defaults that are spelled like their requirements.
+  func changes(since old: APISurface, asksMore: (String) throws -> Bool) rethrows
+    -> [APIChange]
+  {
+    let removed = old.promises.subtracting(promises).map {
+      APIChange(bump: .major, text: "removed \($0.description)")
     }
-    let added = promises.subtracting(old.promises).map { promise in
-      let breaks =
+    let added = try promises.subtracting(old.promises).map { promise in
+      var breaks =
         demands.contains(promise) && !implementations.contains(promise) && old.types.contains(promise.owner)
+      if breaks, requirements.contains(promise) { breaks = try asksMore(promise.owner) }
       return APIChange(
         bump: breaks ? .major : .minor,
         text: "\(breaks ? "clients must now handle" : "added") \(promise.description)")
@@ -68,7 +92,10 @@ struct APISurface {
     let lostDefaults = demands.intersection(old.implementations).subtracting(implementations).map {
       APIChange(bump: .major, text: "removed the default of \($0.description)")
     }
-    return [removed, lostDefaults, added].flatMap { $0.sorted { $0.text < $1.text } }
+    let altered = terms.flatMap { promise, terms in
+      old.terms[promise].map { terms.changes(since: $0, of: promise.description) } ?? []
+    }
+    return [removed, lostDefaults, altered, added].flatMap { $0.sorted { $0.text < $1.text } }
   }
 
   private mutating func read(_ declarations: [Declaration], in scope: Scope) {
@@ -94,10 +121,15 @@ struct APISurface {
         where counts(declaration) {
           let promise = Promise(owner: owner(scope, declaration), text: text)
           promises.insert(promise)
-          if isCase || scope.keyword == "protocol",
-            !text.matches("is deprecated$|^typealias |^associatedtype .* = ")
-          {
+          if isCase || scope.keyword == "protocol", !text.matches("^typealias |^associatedtype .* = ") {
             demands.insert(promise)
+            if !isCase { requirements.insert(promise) }
+          }
+          // A protocol's requirement comes before its default, and is the one that counts.
+          if names.contains(text), terms[promise] == nil || scope.keyword != "extension" {
+            terms[promise] = Terms(
+              availability: Availability(of: header, within: scope.availability),
+              propertyType: signature.propertyType)
           }
           if scope.keyword == "extension" { implementations.insert(promise) }
         }
@@ -114,14 +146,18 @@ struct APISurface {
     let name = String(sides[0].prefix { $0 != "<" }).replacing(pattern: "^\(module)\\.", with: "")
     var scope = Scope(name: outer.name.isEmpty ? name : "\(outer.name).\(name)", keyword: keyword)
     scope.isOpen = keyword == "protocol" || (keyword == "extension" && isPublic)
+    let availability = Availability(of: declaration.header, within: outer.availability)
     if keyword == "extension" {
+      scope.availability = availability
       scope.conditions = constraints + (prefix.isEmpty ? "" : " [\(prefix.trimmed)]")
     }
     if keyword != "extension" { types.insert(owner(scope, declaration)) }
     if counts(declaration) {
       if keyword != "extension" {
-        promises.insert(
-          Promise(owner: owner(outer, declaration), text: "\(prefix)\(keyword) \(sides[0])\(constraints)"))
+        let promise = Promise(
+          owner: owner(outer, declaration), text: "\(prefix)\(keyword) \(sides[0])\(constraints)")
+        promises.insert(promise)
+        terms[promise] = Terms(availability: availability)
       }
       // Source text does not show whether an extended type is public; its public members stand for it.
       let isKnownPublic = keyword != "extension" || !readsConditionalOnly
@@ -130,6 +166,7 @@ struct APISurface {
         let promise = Promise(owner: owner(scope, declaration), text: "conforms to \(name)")
         promises.insert(promise)
         if keyword == "protocol" { demands.insert(promise) }
+        if keyword == "extension" { terms[promise] = Terms(availability: availability) }
       }
       // Comparison, `allCases` and implicit raw values follow the order of the cases.
       if keyword == "enum",

@@ -2,7 +2,7 @@ import Foundation
 
 /// Compiles modules of any revision, straight from their folders.
 ///
-/// It calls the compiler and the API digester as SwiftPM would, but skips function bodies wherever only an
+/// It calls the compiler as SwiftPM would, but skips function bodies wherever only an
 /// interface is needed, which takes seconds where a package build takes minutes.
 final class Compiler {
   /// The folder with a module's compiled forms, and the flags with which to import it.
@@ -14,6 +14,8 @@ final class Compiler {
     func interface() throws -> String { try (folder / "\(name).private.swiftinterface").text() }
   }
 
+  private static let skipsBodies = ["-Xfrontend", "-experimental-skip-non-inlinable-function-bodies"]
+
   private let project: Project
   private var products: [String: Product] = [:]
 
@@ -21,13 +23,15 @@ final class Compiler {
 
   /// The module's interface, over its siblings of the same revision.
   func interface(of target: ModuleRevision) throws -> Product {
+    try interface(of: target, against: siblings(of: target))
+  }
+
+  private func siblings(of target: ModuleRevision) throws -> [ModuleRevision] {
     let closure = target.revision.bom.closure(of: target.module.name)
     guard !closure.isEmpty else {
       throw Failure("The requirements of \(target.module.name) lead into a cycle.")
     }
-    let siblings = closure.dropLast()
-    return try interface(
-      of: target, against: siblings.map { ModuleRevision(module: $0, revision: target.revision) })
+    return closure.dropLast().map { ModuleRevision(module: $0, revision: target.revision) }
   }
 
   /// Compiles the whole module, function bodies included, over `siblings` in build order.
@@ -35,23 +39,16 @@ final class Compiler {
     try run(["-emit-sil", "-o", "/dev/null"] + importFlags(for: target, against: siblings), on: target)
   }
 
-  /// The breaks that the digester behind `swift package diagnose-api-breaking-changes` finds.
-  func breaks(from old: Product, to new: Product) throws -> [String] {
-    let report = try project.scratch.newFolder() / "breaks.txt"
-    let inputs = try [old, new].flatMap { ["-input-paths", try dump($0).path] }
-    try Program.output(of: ["swift", "api-digester", "-diagnose-sdk", "-o", report.path] + inputs)
-    return try report.text().lines.filter { !$0.hasPrefix("/*") }
-  }
-
-  private func dump(_ product: Product) throws -> URL {
-    let file = product.folder / "api.json"
-    guard !file.exists else { return file }
-    var command = ["swift", "api-digester", "-dump-sdk", "-abort-on-module-fail", "-avoid-location"]
-    #if os(macOS)
-      command += ["-sdk", try Program.output(of: ["xcrun", "--show-sdk-path"])]
-    #endif
-    try Program.output(of: command + ["-module", product.name, "-o", file.path] + product.importFlags)
-    return file
+  /// For each protocol, by its last name: how many requirements a conforming type must meet itself.
+  func requirementsWithoutDefault(in target: ModuleRevision) throws -> [String: Int] {
+    let file = try project.scratch.newFolder() / "module.sil"
+    // Only for a module that may evolve does the compiler record which requirements have defaults.
+    try run(
+      ["-enable-library-evolution", "-emit-silgen", "-o", file.path] + Self.skipsBodies
+        + importFlags(for: target, against: siblings(of: target)), on: target)
+    let tables = try file.text().groups(of: #"(?ms)^sil_default_witness_table (?:\w+ )?(\w+) \{$(.*?)^\}"#)
+    return Dictionary(
+      tables.map { ($0[1], $0[2].lines.count { $0.trimmed == "no_default" }) }, uniquingKeysWith: +)
   }
 
   private func interface(of target: ModuleRevision, against siblings: [ModuleRevision]) throws -> Product {
@@ -66,8 +63,7 @@ final class Compiler {
         stem + ".swiftinterface",
         "-emit-private-module-interface-path", stem + ".private.swiftinterface",
         "-no-verify-emitted-module-interface",
-        "-Xfrontend", "-experimental-skip-non-inlinable-function-bodies",
-      ], on: target)
+      ] + Self.skipsBodies, on: target)
     let product = Product(name: name, folder: folder, importFlags: flags + ["-I", folder.path])
     products[key] = product
     return product
@@ -88,12 +84,19 @@ final class Compiler {
 
   private func run(_ flags: [String], on target: ModuleRevision) throws {
     let product = target.module.product
-    let files = try (sources(of: target) / product).swiftFiles.map(\.path)
+    var files = try (sources(of: target) / product).swiftFiles.map(\.path)
     guard !files.isEmpty else { throw Failure("\(target.module.sourcesPath)/\(product) has no Swift files.") }
+    if try project.manifest(at: target.revision.commit).hasResources(product) {
+      // SwiftPM writes this for a target with resources.
+      let accessor = try project.scratch.newFolder() / "Resources.swift"
+      try accessor.write(
+        "import Foundation\nextension Foundation.Bundle { static let module = Bundle.main }\n")
+      files.append(accessor.path)
+    }
     let run = try Program(
       [
         "swiftc", "-wmo", "-parse-as-library", "-swift-version", "6", "-suppress-warnings", "-module-name",
-        product,
+        product, "-package-name", target.module.package,
       ] + flags + files)
     guard run.status != 0 else { return }
     let errors = run.errors.lines.filter { $0.matches(#"^(\S.*: )?error: "#) }.prefix(5).map { "  " + $0 }

@@ -8,7 +8,7 @@ struct ChangelogCheck {
     let entries = releases.flatMap(\.modules)
     var problems = problems(
       for: "the BOM", bom.version, told: releases.map(\.version), add: "the heading \"## \(bom.version)\"")
-    for module in bom.modules {
+    for module in bom.releasedModules {
       problems += self.problems(
         for: module.name, module.version, told: entries.filter { $0.name == module.name }.map(\.version),
         add: "\"\(module.title)\" to the line under the release's heading")

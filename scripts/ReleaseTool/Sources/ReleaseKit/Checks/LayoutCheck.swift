@@ -50,8 +50,15 @@ struct LayoutCheck {
     for target in targets where !target.isPlain || target.path != "\(sources)/\(target.name)" {
       problems.append(
         Problem(
-          "The target \(target.name) has a path, settings, resources or conditions that \(module.package) would lose.",
+          "The target \(target.name) has a path, settings, conditions or a kind of resource that \(module.package) would lose.",
           mend: "remove them, or teach GeneratedPackage to write them."))
+    }
+    for path in targets.flatMap({ target in target.resources.map { "\(target.path ?? "")/\($0.path)" } })
+    where !(root / path).exists || path.contains("../") {
+      problems.append(
+        Problem(
+          "The resource \(path) is not in its target's folder.",
+          mend: "put it there, or remove it from Package.swift."))
     }
     return problems + requirementProblems(of: module, targets: targets)
   }

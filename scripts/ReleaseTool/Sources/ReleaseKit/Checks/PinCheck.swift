@@ -7,7 +7,7 @@ struct PinCheck {
   private let moduleNames: [String]
 
   init(_ pins: [Pin], history: History, rootPackage: String) {
-    let names = Set(history.boms.flatMap { $0.bom.modules.map(\.name) })
+    let names = Set(history.boms.flatMap { $0.bom.releasedModules.map(\.name) })
     let ours = names.map { BOM.packagePrefix + $0 } + [BOM.package, rootPackage]
     self.history = history
     self.rootPackage = rootPackage
@@ -23,10 +23,11 @@ struct PinCheck {
           mend: "resolve the app, and give its Package.resolved.")
       ]
     }
-    var problems = pins.filter { $1.version == nil }.keys.sorted().map {
-      Problem(
-        "\($0) is pinned to a branch, a revision or a pre-release, which cannot be checked.",
-        mend: "depend on a released version.")
+    var problems = pins.sorted { $0.key < $1.key }.compactMap { package, pin in
+      pin.unreleasedTarget.map {
+        Problem(
+          "\(package) is pinned to \($0), which cannot be checked.", mend: "depend on a released version.")
+      }
     }
     if pins[rootPackage] != nil, pins.count > 1 {
       problems.append(

@@ -2,6 +2,8 @@
 struct VersionCheck {
   let bom: BOM
   let history: History
+  /// The modules with a pending bump, which may already have the ranges of their next version.
+  let pending: Set<String>
 
   var problems: [Problem] {
     let ordered = bom.buildOrder
@@ -18,7 +20,7 @@ struct VersionCheck {
     if bom.version < last.version {
       return [Problem("The BOM goes back from \(last.version) to \(bom.version).", mend: mend)]
     }
-    let changed = Set(bom.modules.map(\.title)).symmetricDifference(last.modules.map(\.title))
+    let changed = Set(bom.releasedModules.map(\.title)).symmetricDifference(last.releasedModules.map(\.title))
     guard bom.version == last.version, !changed.isEmpty, bom.modules.allSatisfy(\.version.isWellFormed) else {
       return []
     }
@@ -35,10 +37,11 @@ struct VersionCheck {
           "\(module.name) requires \(name), which is not in the BOM.",
           mend: "correct the name, or add the module.")
       }
-      guard sibling.version.isWellFormed, !range.contains(sibling.version) else { return nil }
+      let version = sibling.isReleased ? sibling.version : Version.unreleased.bumped(.major)
+      guard version.isWellFormed, !range.contains(version) else { return nil }
       return Problem(
-        "\(module.name) requires \(name) \(range), which does not admit the BOM's \(sibling.version).",
-        mend: "release \(module.name) with the range \(sibling.version.compatibleRange).")
+        "\(module.name) requires \(name) \(range), which does not admit the BOM's \(version).",
+        mend: "release \(module.name) with the range \(version.compatibleRange).")
     }
   }
 
@@ -56,7 +59,7 @@ struct VersionCheck {
       ]
     }
     guard module.requires.values.allSatisfy(\.lowerBound.isWellFormed) else { return [] }
-    if module.version == last.version, module != last {
+    if module.version == last.version, module != last, !pending.contains(module.name) {
       return [
         Problem(
           "\(last.title) was released with another product or other ranges.",

@@ -10,6 +10,7 @@ struct CheckCompatibilityCommand: Command {
       --lowest          Also build each module against the lowest siblings that its ranges allow,
                         once the pending changes are released.
       PACKAGE.RESOLVED  Instead, say whether an app's pins work together, and which BOM they match.
+                        Give the file, or the app's folder, Xcode project or workspace.
     """
 
   private let arguments: Arguments
@@ -33,11 +34,16 @@ struct CheckCompatibilityCommand: Command {
     }
     var problems: [Problem] = []
     let bom = try project.bom(problems: &problems)
-    _ = try PendingChange.all(in: project.root, for: bom, problems: &problems)
-    try (problems + project.inconsistencies(of: bom, changelog: project.changelog())).throwIfAny()
+    let pending = try PendingChange.all(in: project.root, for: bom, problems: &problems).flatMap(\.bumps.keys)
+    _ = try Waivers(in: project.root)
+    try (problems + project.inconsistencies(of: bom, changelog: project.changelog(), pending: Set(pending)))
+      .throwIfAny()
     let next = try ReleasePlan(after: bom, in: project).bom
     if next != bom {
       report("The pending changes would release \(next.modules(changedSince: bom).map(\.title).listed).")
+    }
+    if next != bom {
+      try VersionCheck(bom: next, history: project.history, pending: []).problems.throwIfAny()
     }
     if arguments.flags.contains("--lowest") {
       try LowestSiblingsCheck(project: project, bom: next, report: report).problems().throwIfAny()

@@ -6,6 +6,7 @@ struct BOM: Equatable {
     let product: String
     var requires: [String: Range<Version>]
 
+    var isReleased: Bool { version != .unreleased }
     /// The name of the module's own package and repository.
     var package: String { BOM.packagePrefix + name }
     var sourcesPath: String { "Modules/\(name)/Sources" }
@@ -27,6 +28,8 @@ struct BOM: Equatable {
   var modules: [Module]
   /// Commits whose versions were a mistake, and count as never released.
   var withdrawn: [String] = []
+
+  var releasedModules: [Module] { modules.filter(\.isReleased) }
 
   subscript(name: String) -> Module? { modules.first { $0.name == name } }
 

@@ -12,7 +12,8 @@ struct Changelog {
 
   /// Each release, with the module versions on its first line.
   var releases: [(version: Version, modules: [(name: String, version: Version)])] {
-    text.groups(of: #"(?m)^## \[?(\d+\.\d+\.\d+).*\n*((?:(?!#).+\n?)*)"#).compactMap { section in
+    text.groups(of: #"(?m)^## \[?(\d+\.\d+\.\d+(?:-hotfix\.\d+)?).*\n*((?:(?!#).+\n?)*)"#).compactMap {
+      section in
       let modules = section[2].groups(of: #"([a-z][a-z0-9-]*) (\d+\.\d+\.\d+)"#).compactMap { pair in
         Version(pair[2]).map { (pair[1], $0) }
       }
@@ -35,7 +36,26 @@ struct Changelog {
       String(rest[..<start]), "## \(version)", modules.map(\.title).listed,
       notes.map(Self.listItems).joined(separator: "\n"), unreleasedNotes, String(rest[start...]),
     ]
-    text = parts.map(\.trimmed).filter { !$0.isEmpty }.joined(separator: "\n\n") + "\n"
+    text = Self.joined(parts)
+  }
+
+  /// Takes over a release that was made on another branch, in its place among the others.
+  mutating func insert(_ version: Version, from other: Changelog) {
+    let heading = { (version: Version) in
+      "(?m)^## \\[?" + NSRegularExpression.escapedPattern(for: "\(version)") + #"(?![\w.-])"#
+    }
+    guard let section = other.text.groups(of: heading(version) + #"(?s:.*?)(?=^## |\z)"#).first?[0] else {
+      return
+    }
+    let earlier = releases.map(\.version).filter { $0 < version }.max()
+    let start =
+      earlier.flatMap { text.range(of: heading($0), options: .regularExpression) }?.lowerBound
+      ?? text.endIndex
+    text = Self.joined([String(text[..<start]), section, String(text[start...])])
+  }
+
+  private static func joined(_ parts: [String]) -> String {
+    parts.map(\.trimmed).filter { !$0.isEmpty }.joined(separator: "\n\n") + "\n"
   }
 
   /// A note that is a list stays one. Later lines are indented, so that none can pass for a release's heading.

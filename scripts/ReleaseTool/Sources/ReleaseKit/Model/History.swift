@@ -20,10 +20,11 @@ struct History {
   /// Oldest first.
   private var revisions: [Revision] = []
 
-  init(_ git: Git, skipping withdrawn: [String]) throws {
+  /// The releases that HEAD contains, and with `other` those of that commit too.
+  init(_ git: Git, and other: String = "HEAD", skipping withdrawn: [String]) throws {
     guard git.resolve("HEAD") != nil else { return }
     let commits = try git(
-      "rev-list", "--topo-order", "--reverse", "--full-history", "HEAD", "--", BOM.fileName)
+      "rev-list", "--topo-order", "--reverse", "--full-history", "HEAD", other, "--", BOM.fileName)
     for commit in commits.lines where !withdrawn.contains(where: commit.hasPrefix) {
       // A commit that deleted or spoiled the file released nothing.
       var problems: [Problem] = []
@@ -40,7 +41,9 @@ struct History {
   /// Each release of the module, lowest first.
   func releases(of name: String) -> [ModuleRevision] {
     let all = revisions.compactMap { revision in
-      revision.bom[name].map { ModuleRevision(module: $0, revision: revision) }
+      revision.bom.releasedModules.first { $0.name == name }.map {
+        ModuleRevision(module: $0, revision: revision)
+      }
     }
     return Self.firstOfEach(all, version: \.version)
   }

@@ -49,11 +49,16 @@ final class Project {
   func files(at commit: String?) throws -> URL {
     guard let commit else { return root }
     if let folder = exports[commit] { return folder }
-    let folder = try scratch.newFolder()
-    let archive = (folder / "files.tar").path
-    try git("archive", "--output", archive, commit, "Package.swift", "Modules")
-    try Program.output(of: ["tar", "-xf", archive, "-C", folder.path])
+    let folder = try export(["Package.swift", "Modules"], at: commit)
     exports[commit] = folder
+    return folder
+  }
+
+  /// A new folder with `paths`, or with none all files, as they were at `commit`.
+  func export(_ paths: [String], at commit: String) throws -> URL {
+    let (folder, archive) = (try scratch.newFolder(), (try scratch.newFolder() / "files.tar").path)
+    try Program.output(of: git.command(["archive", "--output", archive, commit] + paths))
+    try Program.output(of: ["tar", "-xf", archive, "-C", folder.path])
     return folder
   }
 

@@ -21,16 +21,28 @@ struct RootManifest: Decodable {
   /// A value of which only the presence matters.
   struct Opaque: Decodable {}
 
+  struct Resource: Decodable {
+    private let rule: [String: [String: String?]]
+    let path: String
+
+    /// As a manifest spells it. Nil if it is localized or embedded in code, which the tool does not support.
+    var declaration: String? {
+      guard let (name, details) = rule.first, name != "embedInCode", details.values.allSatisfy({ $0 == nil })
+      else { return nil }
+      return ".\(name)(\(path.quoted))"
+    }
+  }
+
   struct Target: Decodable {
     /// Each is its kind, and then its name and details.
     private let dependencies: [[String: [Detail]]]
     private let exclude: [String]
-    private let resources: [Opaque]
     private let settings: [Opaque]
     private let pkgConfig: String?
     let name: String
     let path: String?
     let type: String
+    let resources: [Resource]
     /// Each is a package manager, and its packages.
     let providers: [[String: [[String]]]]?
 
@@ -39,9 +51,22 @@ struct RootManifest: Decodable {
 
     /// Whether a generated manifest can say everything about it.
     var isPlain: Bool {
-      exclude.isEmpty && resources.isEmpty && settings.isEmpty && pkgConfig == nil
+      exclude.isEmpty && resources.allSatisfy { $0.declaration != nil } && settings.isEmpty
+        && pkgConfig == nil
         && (isSystemLibrary || type == "regular")
         && dependencies.flatMap(\.values).allSatisfy { $0.dropFirst().allSatisfy(\.isNull) }
+    }
+
+    /// As a manifest spells it. `dependency` spells each of its dependencies.
+    func declaration(withPath: Bool, dependency: (String) -> String) -> String {
+      let place = withPath ? ", path: \((path ?? "").quoted)" : ""
+      guard !isSystemLibrary else {
+        let providers = (providers ?? []).joined().map { ".\($0)([\($1.joined().map(\.quoted).listed)])" }
+        return ".systemLibrary(name: \(name.quoted)\(place), providers: [\(providers.listed)])"
+      }
+      let files = resources.isEmpty ? "" : ", resources: [\(resources.compactMap(\.declaration).listed)]"
+      return
+        ".target(name: \(name.quoted), dependencies: [\(dependencyNames.map(dependency).listed)]\(place)\(files))"
     }
   }
 
@@ -85,6 +110,10 @@ struct RootManifest: Decodable {
     let before = Dictionary(old.platforms.map { ($0.name, $0.version) } + [("tools", old.tools)]) { $1 }
     return (platforms.map { ($0.name, $0.version) } + [("tools", tools)])
       .filter { $1.compare(before[$0] ?? "0", options: .numeric) == .orderedDescending }.map { "\($0) \($1)" }
+  }
+
+  func hasResources(_ target: String) -> Bool {
+    targets.contains { $0.name == target && !$0.resources.isEmpty }
   }
 
   func targets(of module: BOM.Module) -> [Target] {

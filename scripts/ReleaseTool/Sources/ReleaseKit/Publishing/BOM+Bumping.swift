@@ -7,15 +7,16 @@ extension BOM {
     var next = self
     next.version = version.nextCalendarVersion(on: date)
     var bumps = bumps
-    for module in buildOrder where module.requires.keys.contains(where: { bumps[$0] == .major }) {
+    let isBroken = { (name: String) in bumps[name] == .major && self[name]?.isReleased == true }
+    for module in buildOrder where module.requires.keys.contains(where: isBroken) {
       bumps[module.name] = .major
     }
     // A module also uses its siblings' siblings, which only the ranges of those in between can hold up.
     let used = Set(bumps.keys.flatMap(closure).map(\.name))
     for var module in buildOrder where used.contains(module.name) {
       let ranges = next.raisedRanges(of: module)
-      module.version = module.version.bumped(
-        bumps[module.name] ?? (ranges == module.requires ? .nothing : .patch))
+      let bump = bumps[module.name] ?? (ranges == module.requires ? .nothing : .patch)
+      module.version = module.version.bumped(module.isReleased ? bump : .major)
       module.requires = ranges
       next.modules = next.modules.map { $0.name == module.name ? module : $0 }
     }

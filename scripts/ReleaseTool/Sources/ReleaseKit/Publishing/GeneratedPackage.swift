@@ -15,6 +15,7 @@ struct GeneratedPackage {
   /// The release's commit, or nil if it is yet to be made.
   let commit: String?
   let sources: Sources
+  private(set) var readme: String?
   private(set) var dependencyURLs: [String] = []
   private(set) var manifest = ""
 
@@ -25,16 +26,9 @@ struct GeneratedPackage {
     )
     sources = .folder(module.sourcesPath)
     let targets = root.targets(of: module).map { target in
-      guard !target.isSystemLibrary else {
-        let providers = (target.providers ?? []).joined().map {
-          ".\($0)([\($1.joined().map(\.quoted).listed)])"
-        }
-        return ".systemLibrary(name: \(target.name.quoted), providers: [\(providers.listed)])"
-      }
-      let dependencies = target.dependencyNames.map { name in
+      target.declaration(withPath: false) { name in
         bom.modules.first { $0.product == name && $0 != module }.map(Self.dependency) ?? name.quoted
       }
-      return ".target(name: \(target.name.quoted), dependencies: [\(dependencies.listed)])"
     }
     let ranges = module.requirements.map {
       (BOM.packagePrefix + $0, "\"\($1.lowerBound)\"..<\"\($1.upperBound)\"")
@@ -43,8 +37,9 @@ struct GeneratedPackage {
   }
 
   /// SwiftPM enforces an `exact` version only if a target uses a product of that package.
-  init(_ release: Revision, root: RootManifest, baseURL: String) {
-    let modules = release.bom.modules
+  init(_ release: Revision, table: VersionTable, root: RootManifest, baseURL: String) {
+    let modules = release.bom.releasedModules
+    readme = table.text
     (name, product, version, commit) = (BOM.package, BOM.product, release.bom.version, release.commit)
     sources = .file(modules.map { "@_exported import \($0.product)\n" }.joined())
     let dependencies = modules.map { "\n      \(Self.dependency(on: $0))," }.joined()

@@ -53,20 +53,22 @@ struct PackageRepository {
   /// Writing the same history anywhere gives the same commits.
   func write() throws {
     try create()
-    var parent: String?
-    for package in versions {
-      if git.commit(ofTag: "\(package.version)") == nil {
-        try git("update-ref", "refs/tags/\(package.version)", try commit(package, after: parent), "")
-      }
-      parent = git.commit(ofTag: "\(package.version)")
+    for (index, package) in versions.enumerated() where git.commit(ofTag: "\(package.version)") == nil {
+      // A hotfix branches off, so that later versions keep the commits that they were published with.
+      let parent = versions[..<index].last { source.isAncestor($0.commit ?? "HEAD", of: package.commit) }
+      let commit = try commit(package, after: parent.flatMap { git.commit(ofTag: "\($0.version)") })
+      try git("update-ref", "refs/tags/\(package.version)", commit, "")
     }
-    if let parent { try git("update-ref", "refs/heads/main", parent) }
+    if let highest = versions.last {
+      try git("update-ref", "refs/heads/main", "refs/tags/\(highest.version)")
+    }
     // This lets a plain file server host the folder.
     try git("update-server-info")
   }
 
-  func push(to remote: String) throws {
-    try git.push(["refs/heads/main"] + versions.map { "refs/tags/\($0.version)" }, to: remote)
+  func push(to remote: String, isTrial: Bool) throws {
+    try git.push(
+      ["refs/heads/main"] + versions.map { "refs/tags/\($0.version)" }, to: remote, isTrial: isTrial)
   }
 
   private func create() throws {
@@ -92,9 +94,9 @@ struct PackageRepository {
       case .folder(let path): try copy("\(release):\(path)")
       case .file(let text): try tree(folders: [package.product: tree(files: ["Exports.swift": blob(text)])])
       }
-    let root = try tree(
-      files: ["LICENSE": copy("\(release):LICENSE"), "Package.swift": blob(package.manifest)],
-      folders: ["Sources": sources])
+    var files = try ["LICENSE": copy("\(release):LICENSE"), "Package.swift": blob(package.manifest)]
+    files["README.md"] = try package.readme.map(blob)
+    let root = try tree(files: files, folders: ["Sources": sources])
     let author = try source(
       "show", "--no-patch", "--no-show-signature", "--date=raw", "--format=%an <%ae> %cd", release)
     let text = """

@@ -10,7 +10,8 @@ struct ReleasePlan {
 
   /// A module takes the largest of its bumps, whether pending or `requested`.
   init(
-    after current: BOM, in project: Project, requested: [String: Bump] = [:], on date: Date = Date()
+    after current: BOM, in project: Project, requested: [String: Bump] = [:], hotfix: Hotfix? = nil,
+    on date: Date = Date()
   ) throws {
     _ = try current.modules(named: Array(requested.keys))
     var problems: [Problem] = []
@@ -22,12 +23,17 @@ struct ReleasePlan {
       } ?? false
     }
     var bumps = changes.reduce(requested) { $0.merging($1.bumps, uniquingKeysWith: max) }
+    try current.modules.filter { !$0.isReleased && bumps[$0.name] == nil }.map {
+      Problem(
+        "\($0.name) is new, and no change tells of it.",
+        mend: "declare \"\($0.name): minor\" in a file in \(PendingChange.folder)/.")
+    }.throwIfAny()
     guard !bumps.isEmpty else {
       bom = current
       return
     }
     // The root package's tag will hold these changes, so the modules' own packages get them too.
     for module in changedModules where bumps[module.name] == nil { bumps[module.name] = .patch }
-    bom = current.bumped(bumps, on: date)
+    bom = try hotfix?.patching(current, bumps) ?? current.bumped(bumps, on: date)
   }
 }

@@ -22,16 +22,25 @@ struct ReleaseTags {
     {
       published[line[2]] = line[1]
     }
-    return tags.compactMap { name, commit in
-      guard
-        let other = [git.commit(ofTag: name), published[name]].compactMap({ $0 }).first(where: {
-          $0 != commit
-        })
-      else { return nil }
-      return Problem(
-        "The tag \(name) is on \(other.prefix(12)), which did not release that version, and a tag never moves.",
-        mend: "merge the commit that it is on, or delete the tag if it was never published.")
-    }
+    let known = Set(tags.map(\.name))
+    // A release from another branch, after which this one's versions would go back or be given twice.
+    let unmerged = Set(try git("tag", "--list").lines + published.keys).subtracting(known).compactMap(
+      Version.init
+    )
+    .filter { $0.isCalendarVersion && !git.isAncestor(published["\($0)"] ?? "refs/tags/\($0)", of: nil) }
+    .sorted()
+    .map { Problem("The release \($0) is not in this branch's history.", mend: "merge its tag.") }
+    return unmerged
+      + tags.compactMap { name, commit in
+        guard
+          let other = [git.commit(ofTag: name), published[name]].compactMap({ $0 }).first(where: {
+            $0 != commit
+          })
+        else { return nil }
+        return Problem(
+          "The tag \(name) is on \(other.prefix(12)), which did not release that version, and a tag never moves.",
+          mend: "merge the commit that it is on, or delete the tag if it was never published.")
+      }
   }
 
   func make() throws {
@@ -40,7 +49,7 @@ struct ReleaseTags {
     }
   }
 
-  func push(to remote: String) throws {
-    try git.push([git.branch].compactMap { $0 } + tags.map { "refs/tags/\($0.name)" }, to: remote)
+  func push(with branches: [String], to remote: String, isTrial: Bool) throws {
+    try git.push(branches + tags.map { "refs/tags/\($0.name)" }, to: remote, isTrial: isTrial)
   }
 }
