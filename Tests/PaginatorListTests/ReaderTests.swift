@@ -133,4 +133,21 @@ struct ReaderTests {
     rig.run(.retry)
     #expect(Array(rig.ids.prefix(8)) == Array(0..<8))
   }
+
+  @Test func lastRowLoadedCountsAsDeletedOnlyOnceRowsBeyondItAreKnown() {
+    let posts = server(1...1000)
+    let rig = ListRig(posts.cursorSource(), size: 10)
+    rig.load(pages: 2)
+    rig.appear(20)
+    posts.remove([20])
+    rig.clock.advance(by: .seconds(1))
+    rig.run(.refreshInPlace)
+    #expect(rig.ids.contains(20))
+    #expect(rig.snapshot.isStale)
+    rig.run(.loadNext)
+    rig.clock.advance(by: .seconds(1))
+    rig.run(.refreshInPlace)
+    #expect(!rig.ids.contains(20))
+    #expect(!rig.snapshot.isStale)
+  }
 }

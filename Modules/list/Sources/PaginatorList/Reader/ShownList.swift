@@ -145,13 +145,12 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     let rule = SeamRule(context: context, lastRemovalAt: content.edits.lastRemovalAt)
     var isTied = false
     for side in PageDirection.both {
-      var seam = rule.judge(draft.run(at: side), against: content.timeline, toward: side)
-      // The draft's page becomes the edge, so it must get that far, and lead on.
+      let seam = rule.judge(draft.run(at: side), against: content.timeline, toward: side)
+      // The draft's page becomes the edge, so it must have the edge's last row, and lead on.
       guard let overlap = seam.overlap, overlap.hasPairedTies,
-        overlap.passedOver.isEmpty || overlap.hasTrailingRows,
+        overlap.passedOver.isEmpty,
         seam.endsFeed || seam.run.outline(at: side)?.key(toward: side) != nil
       else { continue }
-      if overlap.isFrayedOutward, !seam.endsFeed { seam.leavesGap = true }
       content.splice(seam, context: context)
       isTied = true
     }
