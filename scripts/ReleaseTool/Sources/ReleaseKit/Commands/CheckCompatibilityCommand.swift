@@ -41,8 +41,6 @@ struct CheckCompatibilityCommand: Command {
     let next = try ReleasePlan(after: bom, in: project).bom
     if next != bom {
       report("The pending changes would release \(next.modules(changedSince: bom).map(\.title).listed).")
-    }
-    if next != bom {
       try VersionCheck(bom: next, history: project.history, pending: []).problems.throwIfAny()
     }
     if arguments.flags.contains("--lowest") {

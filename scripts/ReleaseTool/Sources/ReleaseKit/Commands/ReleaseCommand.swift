@@ -4,10 +4,10 @@ struct ReleaseCommand: Command {
   static let help = """
     Usage: scripts/release [MODULE=major|minor|patch ...] [--out DIR [--base-url URL]] [--dry-run] [--push]
 
-    Runs both checks and the last release's tests, and tags the versions in BOM.json. With bumps, given here or pending in changes/, it first
-    commits a new BOM.json and CHANGELOG.md, and that needs notes: pending ones, or those under "## Unreleased".
-    Without bumps it can be repeated, and changes nothing the second time. On a branch that lacks main's
-    latest release it makes a hotfix, and records that on main.
+    Runs both checks and the last release's tests, and tags the versions in BOM.json. With bumps, given here or
+    pending in changes/, it first commits a new BOM.json and CHANGELOG.md, and that needs notes: pending ones, or
+    those under "## Unreleased". Without bumps it can be repeated, and changes nothing the second time. On a
+    branch that lacks main's latest release it makes a hotfix, and records that on main.
 
       --out DIR       Write a bare repository for each module, and one for the BOM.
       --base-url URL  Where those repositories will be served from. By default, DIR's file URL.

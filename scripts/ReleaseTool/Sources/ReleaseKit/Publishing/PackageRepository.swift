@@ -92,10 +92,11 @@ struct PackageRepository {
     let sources =
       switch package.sources {
       case .folder(let path): try copy("\(release):\(path)")
-      case .file(let text): try tree(folders: [package.product: tree(files: ["Exports.swift": blob(text)])])
+      case .file(let text):
+        try tree(folders: [package.product: tree(files: ["Exports.swift": git.blob(text)])])
       }
-    var files = try ["LICENSE": copy("\(release):LICENSE"), "Package.swift": blob(package.manifest)]
-    files["README.md"] = try package.readme.map(blob)
+    var files = try ["LICENSE": copy("\(release):LICENSE"), "Package.swift": git.blob(package.manifest)]
+    files["README.md"] = try package.readme.map(git.blob)
     let root = try tree(files: files, folders: ["Sources": sources])
     let author = try source(
       "show", "--no-patch", "--no-show-signature", "--date=raw", "--format=%an <%ae> %cd", release)
@@ -117,8 +118,6 @@ struct PackageRepository {
       "pack-objects", "--quiet", "--revs", (git.folder / "objects/pack/pack").path, input: object + "\n")
     return object
   }
-
-  private func blob(_ text: String) throws -> String { try git("hash-object", "-w", "--stdin", input: text) }
 
   private func tree(files: [String: String] = [:], folders: [String: String] = [:]) throws -> String {
     let entries = files.map { "100644 blob \($1)\t\($0)\n" } + folders.map { "040000 tree \($1)\t\($0)\n" }

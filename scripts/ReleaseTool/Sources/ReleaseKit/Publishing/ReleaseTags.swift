@@ -13,7 +13,7 @@ struct ReleaseTags {
 
   var missing: [String] { tags.map(\.name).filter { git.commit(ofTag: $0) == nil } }
 
-  /// The tags that are on another commit, here or at `remote`.
+  /// What the tags, here or at `remote`, say against this release.
   func conflicts(remote: String?) throws -> [Problem] {
     var published: [String: String] = [:]
     // An annotated tag is listed twice, the second time with its commit.
@@ -22,25 +22,25 @@ struct ReleaseTags {
     {
       published[line[2]] = line[1]
     }
-    let known = Set(tags.map(\.name))
-    // A release from another branch, after which this one's versions would go back or be given twice.
-    let unmerged = Set(try git("tag", "--list").lines + published.keys).subtracting(known).compactMap(
-      Version.init
-    )
-    .filter { $0.isCalendarVersion && !git.isAncestor(published["\($0)"] ?? "refs/tags/\($0)", of: nil) }
-    .sorted()
-    .map { Problem("The release \($0) is not in this branch's history.", mend: "merge its tag.") }
-    return unmerged
-      + tags.compactMap { name, commit in
-        guard
-          let other = [git.commit(ofTag: name), published[name]].compactMap({ $0 }).first(where: {
-            $0 != commit
-          })
-        else { return nil }
-        return Problem(
-          "The tag \(name) is on \(other.prefix(12)), which did not release that version, and a tag never moves.",
-          mend: "merge the commit that it is on, or delete the tag if it was never published.")
-      }
+    return try unmergedReleases(published: published) + movedTags(published: published)
+  }
+
+  /// Releases from other branches, after which this one's versions would go back or be given twice.
+  private func unmergedReleases(published: [String: String]) throws -> [Problem] {
+    let others = Set(try git("tag", "--list").lines + published.keys).subtracting(tags.map(\.name))
+    return others.compactMap(Version.init).sorted()
+      .filter { $0.isCalendarVersion && !git.isAncestor(published["\($0)"] ?? "refs/tags/\($0)", of: nil) }
+      .map { Problem("The release \($0) is not in this branch's history.", mend: "merge its tag.") }
+  }
+
+  private func movedTags(published: [String: String]) -> [Problem] {
+    tags.compactMap { name, commit in
+      let places = [git.commit(ofTag: name), published[name]].compactMap { $0 }
+      guard let other = places.first(where: { $0 != commit }) else { return nil }
+      return Problem(
+        "The tag \(name) is on \(other.prefix(12)), which did not release that version, and a tag never moves.",
+        mend: "merge the commit that it is on, or delete the tag if it was never published.")
+    }
   }
 
   func make() throws {

@@ -32,9 +32,12 @@ struct Git {
     return (try? self("merge-base", "--is-ancestor", commit, later ?? "HEAD")) != nil
   }
 
+  /// Stores a file's text, and gives its object.
+  func blob(_ text: String) throws -> String { try self("hash-object", "-w", "--stdin", input: text) }
+
   /// Gives a tree like `tree`, in which the file at `path` has that text. Nothing is checked out.
   func tree(_ tree: String?, writing text: String, to path: ArraySlice<String>) throws -> String {
-    guard let name = path.first else { return try self("hash-object", "-w", "--stdin", input: text) }
+    guard let name = path.first else { return try blob(text) }
     let object = try self.tree(tree.flatMap { resolve("\($0):\(name)") }, writing: text, to: path.dropFirst())
     let others = try tree.map { try self("ls-tree", $0).lines.filter { !$0.hasSuffix("\t\(name)") } } ?? []
     let entry = "\(path.count == 1 ? "100644 blob" : "040000 tree") \(object)\t\(name)"
