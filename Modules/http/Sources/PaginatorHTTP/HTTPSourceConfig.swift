@@ -25,6 +25,8 @@ public struct HTTPSourceConfig: Sendable {
   public var allowsMissingItems = false
   /// Whether a cursor or link names a row, so that it leads on from that row however the feed has changed.
   public var hasStableKeys = false
+  /// The direction whose cursors or links give the newest rows and not the nearest, as `since_id` does.
+  public var skipsToNewest: PageDirection?
 
   /// Creates the default settings.
   public init() {}

@@ -59,6 +59,26 @@ extension PagedList {
     return place.anchor.map { cachedItem($0) == nil } == true ? .notFound : .heldBack
   }
 
+  /// Moves an item that the list or the memory cache holds, as when a conversation rises to the top. If its new
+  /// place is not loaded, it leaves the old one and is held back. With no such item or neighbour, nothing changes.
+  @discardableResult
+  public func move(_ id: ID, to place: PagedListPlace<ID>) -> PagedEditResult {
+    let isHeld = { (id: ID) in self.runtime.read { $0.machine.content.current?.rows.contains(id) } == true }
+    if let anchor = place.anchor, !isHeld(anchor), cachedItem(anchor) == nil { return .notFound }
+    if place.anchor == id { return isHeld(id) ? .applied : .cachedOnly }
+    let cached = isHeld(id) ? nil : cachedItem(id)
+    return runtime.send { [identify] state -> PagedEditResult in
+      let edit = state.machine.edit { _, timeline, context in
+        (timeline?.rows[id]?.item ?? cached).map {
+          .move($0, itemID: id, InsertionTarget(place, in: timeline, context: context))
+        }
+      }
+      guard let edit else { return .notFound }
+      state.writeThrough(edit, identify: identify)
+      return state.machine.content.holds(id) ? .applied : .heldBack
+    } ?? .notFound
+  }
+
   /// Shows only the items for which `isVisible` is true, or with nil all. Keys and caches are untouched.
   public func setFilter(_ isVisible: (@Sendable (Item) -> Bool)?) {
     runtime.send { $0.machine.setFilter(isVisible) }
@@ -105,8 +125,8 @@ extension ListRuntime.State {
   ) {
     editCount += 1
     var targets = [home ?? paginator]
-    // An insert belongs to one feed. Any other edit holds for its row in each feed that the list is showing.
-    if !edit.isInsert {
+    // An insert or a move belongs to one feed. Any other edit holds for its row in each feed that the list is showing.
+    if !edit.placesRow {
       for other in [paginator] + feeds.map(\.paginator) where !targets.contains(where: { $0 === other }) {
         targets.append(other)
       }

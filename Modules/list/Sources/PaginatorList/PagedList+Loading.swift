@@ -39,6 +39,42 @@ extension PagedList {
     await run(.catchUp(direction))
   }
 
+  /// Loads the first page anew in one request, and keeps every row. If the two do not meet, a gap lies between.
+  /// Its spinner and error are those of that edge.
+  ///
+  /// - Parameters:
+  ///   - edge: Where the newest items are: `.start` in a newest-first feed, and `.end` in a chat.
+  ///   - staged: Whether new items are only counted, in the snapshot's `stagedCount`, until ``revealStaged()``.
+  ///   - isolation: The caller's actor.
+  public func loadLatest(
+    at edge: PagedListEdge, staged: Bool = false, isolation: isolated (any Actor)? = #isolation
+  ) async {
+    await run(.loadLatest(at: edge, staged: staged))
+  }
+
+  /// Loads one page into an inner gap. Repeated calls join, and an unknown or filled gap is ignored.
+  ///
+  /// - Parameters:
+  ///   - gap: The ID of one of the snapshot's `gaps`.
+  ///   - edge: The end of the gap at which the items go in, or nil for the reader's. If the source cannot go that
+  ///     way, it is the other.
+  ///   - isolation: The caller's actor.
+  public func fill(
+    _ gap: PagedListGap.ID, from edge: PagedListEdge? = nil, isolation: isolated (any Actor)? = #isolation
+  ) async {
+    await run(.fill(gap, from: edge))
+  }
+
+  /// Runs a command that goes on even if its caller is cancelled, as SwiftUI's `refreshable` task is on a redraw.
+  /// A cancelled caller still returns at once.
+  public func performDetached(_ command: PagedListCommand<ID>, isolation: isolated (any Actor)? = #isolation)
+    async
+  {
+    let (done, continuation) = AsyncStream<Void>.makeStream()
+    perform(command) { continuation.finish() }
+    for await _ in done {}
+  }
+
   /// Loads the first page anew, in one request. The rows stay until it succeeds.
   public func refresh(isolation: isolated (any Actor)? = #isolation) async { await run(.refresh) }
 

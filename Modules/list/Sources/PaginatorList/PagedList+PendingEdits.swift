@@ -20,7 +20,17 @@ extension PagedList {
   /// Begins a pending insert at one edge of the feed. The item stays at that very
   /// edge, beyond any that arrive meanwhile, and is held back while the edge is not loaded.
   public func beginInsert(_ item: Item, at edge: PagedListEdge = .end) -> PagedPendingEdit<Item> {
-    begin(for: identify(item)) { .insert(item, at: edge == .end ? .forward : .backward, feed: $0) }
+    beginInsert(item, at: edge, alwaysVisible: false)
+  }
+
+  /// Begins a pending insert that, with `alwaysVisible`, shows even while its edge is not loaded. Once committed,
+  /// it goes on showing there until the list loads the item or reaches that edge.
+  public func beginInsert(_ item: Item, at edge: PagedListEdge = .end, alwaysVisible: Bool)
+    -> PagedPendingEdit<Item>
+  {
+    begin(for: identify(item)) {
+      .insert(item, .init(side: edge.side, feed: $0, isAlwaysVisible: alwaysVisible))
+    }
   }
 
   private func begin(
@@ -31,8 +41,10 @@ extension PagedList {
       let (token, change) = (state.newNumber(), makeChange(ObjectIdentifier(state.paginator)))
       var result: PagedEditResult =
         state.machine.content.holds(id) ? .applied : cached == nil ? .notFound : .cachedOnly
-      if case .insert(_, let edge, _) = change, result != .applied {
-        result = state.machine.content.current?.pages.isAtEnd(edge) == true ? .applied : .heldBack
+      if case .insert(_, let place) = change, result != .applied {
+        let isShown =
+          place.isAlwaysVisible || state.machine.content.current?.pages.isAtEnd(place.side) == true
+        result = isShown ? .applied : .heldBack
       }
       let current = state.machine.content.timeline.rows[id]?.item ?? cached
       state.machine.edit { edits, _, context in
@@ -40,8 +52,8 @@ extension PagedList {
         return nil
       }
       var edge: FeedEdge?
-      if case .insert(_, let side, _) = change {
-        edge = FeedEdge(side, of: state.machine.content.current, context: state.machine.context)
+      if case .insert(_, let place) = change {
+        edge = FeedEdge(place.side, of: state.machine.content.current, context: state.machine.context)
       }
       return (token: token, paginator: state.paginator, edge: edge, result: result)
     }

@@ -43,11 +43,26 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
   public var snapshot: Snapshot { runtime.snapshot }
 
   /// Where the reader is, to save and to reopen with. Nil before the first page has arrived.
-  public var position: PagedListPosition<ID>? { runtime.read { $0.machine.position } }
+  ///
+  /// If it needs the feed's first page, whose key a newer page will take, the caches keep a copy of that page.
+  public var position: PagedListPosition<ID>? {
+    runtime.send { $0.machine.savePosition() } ?? nil
+  }
 
   /// Says that a row has come into view, which drives prefetching. An unknown ID is ignored.
   public func itemAppeared(_ id: ID) {
     runtime.send { $0.machine.itemAppeared(id) }
+  }
+
+  /// Says that a row has left the view. Once this has been called, the list knows exactly which rows are in view,
+  /// so call it for every row or for none.
+  public func itemDisappeared(_ id: ID) {
+    runtime.send { $0.machine.itemDisappeared(id) }
+  }
+
+  /// Shows the items that `loadLatest` has staged. The reader's row stays where it is.
+  public func revealStaged() {
+    runtime.send { $0.machine.revealStaged() }
   }
 
   /// Runs a command. It has taken effect when this returns, and `completion` is called, on any thread and

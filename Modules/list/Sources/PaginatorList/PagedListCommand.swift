@@ -8,6 +8,8 @@ public struct PagedListCommand<ID: Hashable & Sendable>: Hashable, Sendable {
     case refresh, refreshInPlace, retry, settle
     case load(PageDirection)
     case catchUp(PageDirection)
+    case loadLatest(PageDirection, isStaged: Bool)
+    case fill(PagedListGap.ID, toward: PageDirection?)
   }
 
   let kind: Kind
@@ -25,6 +27,14 @@ public struct PagedListCommand<ID: Hashable & Sendable>: Hashable, Sendable {
   /// Asks an ended edge for what has arrived since.
   public static func catchUp(_ direction: PageDirection = .forward) -> Self {
     Self(kind: .catchUp(direction))
+  }
+  /// Loads the first page anew as the newest rows, and keeps every other row.
+  public static func loadLatest(at edge: PagedListEdge, staged: Bool = false) -> Self {
+    Self(kind: .loadLatest(edge.side, isStaged: staged))
+  }
+  /// Loads one page into an inner gap.
+  public static func fill(_ gap: PagedListGap.ID, from edge: PagedListEdge? = nil) -> Self {
+    Self(kind: .fill(gap, toward: edge?.side.opposite))
   }
   /// Loads the first page anew.
   public static var refresh: Self { Self(kind: .refresh) }

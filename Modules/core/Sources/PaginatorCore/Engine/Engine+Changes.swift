@@ -9,9 +9,10 @@ extension Engine: GroupMember {
   /// Returns false if a new page size came into use while the app's `cacheKey` ran.
   private func tryToClear(_ key: String?, done: @escaping Done) -> Bool {
     let sizes = state.withLock { $0.pageSizes }
-    let ids = key.map { key in Set(sizes.map { pageID(key: key, pageSize: $0) }) }
+    let ownIDs = key.map { key in Set(sizes.map { pageID(key: key, pageSize: $0) }) }
     return state.update { state, effects in
       guard state.pageSizes == sizes else { return false }
+      let ids = key.flatMap { ownIDs?.union(copies(of: $0, in: state)) }
       for load in ids?.flatMap({ state.loads[$0] ?? [] }) ?? state.allLoads { load.wasCleared = true }
       if let ids {
         for id in ids {
@@ -93,6 +94,7 @@ extension Engine: GroupMember {
   private func removal(of key: String) -> StoreChange<Item> {
     .removeKey(key) { [cacheKey = config.cacheKey] id in
       id.key == cacheKey?(PageID(key: key, pageSize: id.pageSize)) ?? key
+        || PageCopy.names(id.key, copyOf: key)
     }
   }
 

@@ -45,7 +45,7 @@ final class Engine<Item: Sendable>: Sendable {
   @inline(__always)
   func pageID(key: String, pageSize: Int) -> PageID {
     let id = PageID(key: key, pageSize: pageSize)
-    guard let cacheKey = config.cacheKey else { return id }
+    guard let cacheKey = config.cacheKey, !PageCopy.names(key) else { return id }
     return PageID(key: cacheKey(id), pageSize: pageSize)
   }
 

@@ -99,6 +99,11 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
     engine.edit(.insert(EdgeInsert(item, toward: direction, id: id, isAtEdge: isAtEdge)))
   }
 
+  /// Copies a page that the caches hold to its `copyKey`.
+  public func keepCopy(of page: PaginatorPage<Item>, pageSize: Int) {
+    engine.keepCopy(of: page, pageSize: pageSize)
+  }
+
   /// The matching item from the latest-requested page in memory that has one.
   public func itemInMemory(where matches: (Item) -> Bool) -> Item? { engine.memory.item(where: matches) }
 

@@ -64,6 +64,10 @@ public protocol Paginator<Item>: AnyObject, Sendable {
     _ item: Item, toward direction: PageDirection, id: @escaping @Sendable (Item) -> ID,
     isAtEdge: @escaping @Sendable (PaginatorPage<Item>) -> Bool)
 
+  /// Copies a page that the caches hold to its `copyKey`, where it stays when a newer reply takes its own key.
+  /// It does nothing if they hold no such page. A copy is edited, invalidated, evicted and cleared as pages are.
+  func keepCopy(of page: PaginatorPage<Item>, pageSize: Int)
+
   /// The matching item from the latest-requested page in memory that has one. It does not count as use.
   func itemInMemory(where matches: (Item) -> Bool) -> Item?
 
@@ -83,6 +87,9 @@ public protocol Paginator<Item>: AnyObject, Sendable {
 }
 
 extension Paginator {
+  /// Keeps nothing. A paginator that wraps another should pass the call on instead.
+  public func keepCopy(of page: PaginatorPage<Item>, pageSize: Int) {}
+
   /// Calls ``transformCachedPages(_:)``, so each insert costs time in proportion to its page. A paginator that
   /// wraps another should pass the call on instead.
   public func insertIntoCachedPages<ID: Hashable & Sendable>(

@@ -10,7 +10,7 @@ public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
   /// The empty key.
   public let firstKey = ""
   /// Stable if declared so.
-  public let keyTraits: PageKeyTraits
+  public private(set) var keyTraits: PageKeyTraits
   private let isDirectional: Bool
   private let load: Callback
 
@@ -48,6 +48,14 @@ public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
     keyTraits = traits
     self.isDirectional = isDirectional
     load = callback
+  }
+
+  /// This source, with the cursors toward `direction` declared to give the newest rows and not the nearest, as
+  /// `since_id` does. A list then shows a gap where rows may lie between. With nil, no cursor skips.
+  public func skippingToNewest(_ direction: PageDirection?) -> Self {
+    var source = self
+    source.keyTraits.skipsToNewest = direction
+    return source
   }
 
   /// The key of the page that leads from `cursor` toward `direction`, for opening a feed in the middle.

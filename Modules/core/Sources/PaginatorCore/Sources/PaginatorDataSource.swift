@@ -44,6 +44,8 @@ public struct PageKeyTraits: Hashable, Sendable {
   public var isPositional = false
   /// Every page that has a row before it carries that row as its `precedingItem`.
   public var checksOverlap = false
+  /// The direction whose keys give the newest rows beyond a page, and not the nearest, as `since_id` does.
+  public var skipsToNewest: PageDirection?
 
   /// Creates traits that promise nothing.
   public init() {}

@@ -53,7 +53,7 @@ struct StyledAPI<Item: Decodable & Sendable>: Sendable {
     CursorDataSource(hasStableKeys: config.hasStableKeys, isDirectional: isDirectional) {
       cursor, direction, size, page, completion in
       PaginatorExecution(running: { try await load(cursor, direction, size, page) }, completion: completion)
-    }
+    }.skippingToNewest(config.skipsToNewest)
   }
 
   private func slice(_ parameter: String, _ position: Int, size: Int, _ page: Page, isFirstPage: Bool)

@@ -24,12 +24,12 @@ struct Edits<Item: Sendable, ID: Hashable & Sendable> {
       guard let edited = edit.applied(to: items, of: page, identify: context.identify) else { continue }
       (items, isEdited) = (edited, true)
     }
-    return Run.Page(isEdited ? page.with { $0.content = items } : page, context: context)
+    return Run.Page((isEdited ? page.with { $0.content = items } : page).original, context: context)
   }
 
   mutating func put(_ item: Item, for id: ID, context: ListContext<Item, ID>) -> Edit? {
     let itemID = context.identify(item)
-    let staysPending = pending.isInsert(id)
+    let staysPending = pending.isInsert(id) && !pending.sentRows.contains(id)
     pending.rebase(id, on: (item, itemID), tick: context.tick)
     return staysPending ? nil : .put(item, itemID: itemID, for: id)
   }
@@ -50,10 +50,7 @@ struct Edits<Item: Sendable, ID: Hashable & Sendable> {
       if !pending.isInsert(id) { pending.rebase(id, on: (item, id), tick: context.tick) }
       return .put(item, itemID: id, for: id)
     }
-    guard let anchor = place.anchor else {
-      return .insert(item, itemID: id, .edge(FeedEdge(place.side, of: timeline, context: context)))
-    }
-    return .insert(item, itemID: id, .beside(anchor, place.side))
+    return .insert(item, itemID: id, InsertionTarget(place, in: timeline, context: context))
   }
 
   /// `current` is the row's value in the timeline or the caches.
@@ -84,15 +81,32 @@ struct Edits<Item: Sendable, ID: Hashable & Sendable> {
       return final.map { put($0, for: id, context: context) }
         ?? .put(item, itemID: context.identify(item), for: id)
     case .remove(let id)?: return remove(id, context: context)
-    case .insert(let item, let side)?:
-      return insert(item, at: PagedListPlace(side: side), in: timeline, context: context)
+    case .insert(let item, let place)?:
+      let edit = insert(item, at: PagedListPlace(side: place.side), in: timeline, context: context)
+      // Held back now, it would vanish just as it is sent.
+      if place.isAlwaysVisible, place.feed == pending.feed, case .insert(_, let id, .edge(let edge)) = edit,
+        timeline?.reaches(edge) != true
+      {
+        pending.showSent(item, id: id, at: place, token: token, tick: context.tick)
+      }
+      return edit
     case nil: return nil
+    }
+  }
+
+  /// Stops showing the committed inserts whose row or place `timeline` has got.
+  mutating func settleSentRows(in timeline: Timeline<Item, ID>, context: ListContext<Item, ID>) {
+    for id in pending.sentRows
+    where timeline.rows.contains(id)
+      || pending.insert(of: id).map({ timeline.pages.isAtEnd($0.side) }) ?? true
+    {
+      pending.stopShowingSent(id, tick: context.tick)
     }
   }
 
   /// Remembers an edit that is about to be applied to `timeline`.
   mutating func record(_ edit: Edit, in timeline: Timeline<Item, ID>, context: ListContext<Item, ID>) {
-    if case .remove(let id) = edit, timeline.rows.place(of: id)?.standing != .local {
+    if let id = edit.vacatedID, timeline.rows.place(of: id)?.standing != .local {
       lastRemovalAt = context.now
     }
     recent.append((context.tick, context.now, edit))
@@ -114,6 +128,15 @@ struct Edits<Item: Sendable, ID: Hashable & Sendable> {
   mutating func discardPending() { pending.removeAll() }
 
   mutating func takeChangedRows() -> Set<ID> { pending.takeChangedRows() }
+}
+
+extension InsertionTarget where ID: Hashable {
+  /// `timeline` is nil unless it holds pages of the current feed.
+  init<Item>(_ place: PagedListPlace<ID>, in timeline: Timeline<Item, ID>?, context: ListContext<Item, ID>) {
+    self =
+      place.anchor.map { .beside($0, place.side) }
+      ?? .edge(FeedEdge(place.side, of: timeline, context: context))
+  }
 }
 
 extension FeedEdge {

@@ -6,8 +6,23 @@ enum ListEdit<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   case put(Item, itemID: ID, for: ID)
   case remove(ID)
   case insert(Item, itemID: ID, InsertionTarget<ID>)
+  case move(Item, itemID: ID, InsertionTarget<ID>)
 
-  var isInsert: Bool { if case .insert = self { true } else { false } }
+  /// Whether it puts a row in a place, which is a place in one feed only.
+  var placesRow: Bool {
+    switch self {
+    case .insert, .move: true
+    case .put, .remove: false
+    }
+  }
+
+  /// The row that it takes from its place.
+  var vacatedID: ID? {
+    switch self {
+    case .remove(let id), .move(_, let id, _): id
+    case .put, .insert: nil
+    }
+  }
 
   /// The edited items of a page, or nil if the edit does not concern them.
   func applied(to items: [Item], of page: PaginatorPage<Item>, identify: (Item) -> ID) -> [Item]? {
@@ -20,6 +35,10 @@ enum ListEdit<Item: Sendable, ID: Hashable & Sendable>: Sendable {
     case .put(let item, let itemID, let id): return putting(item, itemID, for: id)
     case .remove(let id):
       return items.contains { identify($0) == id } ? items.filter { identify($0) != id } : nil
+    case .move(let item, let id, let target):
+      let rest = Self.remove(id).applied(to: items, of: page, identify: identify)
+      return Self.insert(item, itemID: id, target).applied(to: rest ?? items, of: page, identify: identify)
+        ?? rest
     case .insert(let item, let itemID, let target):
       if let updated = putting(item, itemID, for: itemID) { return updated }
       let index: Int? =
@@ -58,5 +77,6 @@ struct FeedEdge: Sendable {
 
   func isReached<Item>(by page: PaginatorPage<Item>) -> Bool {
     page.key(toward: direction) == nil && (sourceLeadsThisWay || keys.contains(page.key))
+      && page.copiedKey == nil
   }
 }

@@ -1,6 +1,6 @@
 import PaginatorAsync
 
-/// Where an item is inserted.
+/// Where an item is inserted or moved to.
 public struct PagedListPlace<ID: Hashable & Sendable>: Hashable, Sendable {
   let side: PageDirection
   var anchor: ID?
@@ -15,12 +15,14 @@ public struct PagedListPlace<ID: Hashable & Sendable>: Hashable, Sendable {
   public static func after(_ id: ID) -> Self { Self(side: .forward, anchor: id) }
 }
 
-/// One of a feed's two ends.
+/// One of the two ends of a feed, or of a gap.
 public enum PagedListEdge: Hashable, Sendable {
   /// Before the first item.
   case start
   /// After the last item.
   case end
+
+  var side: PageDirection { self == .end ? .forward : .backward }
 }
 
 /// What became of an edit. More results may be added.

@@ -8,14 +8,22 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
   enum Change {
     case update(@Sendable (inout Item) -> Void)
     case remove
-    case insert(Item, at: PageDirection, feed: ObjectIdentifier)
+    case insert(Item, Destination)
+  }
+
+  /// Where a pending insert shows.
+  struct Destination {
+    let side: PageDirection
+    let feed: ObjectIdentifier
+    /// It shows even while that edge is not loaded.
+    let isAlwaysVisible: Bool
   }
 
   /// What a commit makes lasting.
   enum Outcome {
     case put(Item, for: ID)
     case remove(ID)
-    case insert(Item, at: PageDirection)
+    case insert(Item, Destination)
   }
 
   private struct Layer {
@@ -23,6 +31,8 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
     var change: Change
     /// A committed layer stays while earlier ones are pending, so that it keeps its place after them.
     var isCommitted = false
+    /// An insert that has been committed, and is shown only until the timeline gets to its place.
+    var isSent = false
   }
 
   private struct Stack {
@@ -44,7 +54,7 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
           change(&changed)
           item = changed
         case .remove: item = nil
-        case .insert(let inserted, _, _): item = inserted
+        case .insert(let inserted, _): item = inserted
         }
       }
     }
@@ -55,6 +65,7 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
   private var stacks: [ID: Stack] = [:]
   private var rowOfToken: [Int: ID] = [:]
   private var changedRows: Set<ID> = []
+  private(set) var sentRows: Set<ID> = []
 
   var isEmpty: Bool { stacks.isEmpty }
 
@@ -79,11 +90,12 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// The pending insert of a row into the feed being shown. Later tokens lie farther out.
-  func insert(of id: ID) -> (token: Int, side: PageDirection, row: Row<Item, ID>)? {
+  func insert(of id: ID) -> (token: Int, side: PageDirection, row: Row<Item, ID>, isAlwaysVisible: Bool)? {
     guard let stack = stacks[id], let index = stack.pendingInsert,
-      case .insert(let item, let side, let feed) = stack.layers[index].change, feed == self.feed
+      case .insert(let item, let place) = stack.layers[index].change, place.feed == feed
     else { return nil }
-    return (stack.layers[index].token, side, Row(id: id, item: item, version: 0, asOf: .distantPast))
+    let row = Row(id: id, item: item, version: 0, asOf: .distantPast)
+    return (stack.layers[index].token, place.side, row, place.isAlwaysVisible)
   }
 
   /// An update of a row that has no value does nothing.
@@ -113,19 +125,35 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
     switch stack.layers[index].change {
     case .update: return value.map { .put($0, for: id) }
     case .remove: return .remove(id)
-    case .insert(_, let direction, _): return value.map { .insert($0, at: direction) }
+    case .insert(_, let place): return value.map { .insert($0, place) }
     }
+  }
+
+  /// Goes on showing an insert that has been committed, beneath the row's other pending edits.
+  mutating func showSent(_ item: Item, id: ID, at place: Destination, token: Int, tick: Int) {
+    sentRows.insert(id)
+    modify(id, tick: tick) {
+      $0.layers =
+        [Layer(token: token, change: .insert(item, place), isSent: true)]
+        + $0.layers.filter { !$0.isCommitted }
+      $0.origin = item
+    }
+  }
+
+  mutating func stopShowingSent(_ id: ID, tick: Int) {
+    sentRows.remove(id)
+    modify(id, tick: tick) { $0.layers.removeAll(where: \.isSent) }
   }
 
   /// Takes a committed edit in beneath the row's pending ones. With nil, the row is gone, and they with it.
   mutating func rebase(_ id: ID, on new: (item: Item, id: ID)?, tick: Int) {
     guard var stack = stacks.removeValue(forKey: id) else { return }
     changedRows.insert(id)
-    for layer in stack.layers where !layer.isCommitted { rowOfToken[layer.token] = new?.id }
+    for layer in stack.layers where !layer.isCommitted && !layer.isSent { rowOfToken[layer.token] = new?.id }
+    if sentRows.remove(id) != nil, let new { sentRows.insert(new.id) }
     guard let new else { return }
-    if let index = stack.pendingInsert, case .insert(_, let direction, let feed) = stack.layers[index].change
-    {
-      stack.layers[index].change = .insert(new.item, at: direction, feed: feed)
+    if let index = stack.pendingInsert, case .insert(_, let place) = stack.layers[index].change {
+      stack.layers[index].change = .insert(new.item, place)
     } else {
       stack.origin = new.item
       stack.layers.removeAll(where: \.isCommitted)
@@ -133,7 +161,7 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
     modify(new.id, tick: tick) { $0 = Stack(origin: stack.origin, layers: stack.layers + $0.layers) }
   }
 
-  mutating func removeAll() { (stacks, rowOfToken) = ([:], [:]) }
+  mutating func removeAll() { (stacks, rowOfToken, sentRows) = ([:], [:], []) }
 
   /// The rows whose pending edits have changed since this was last called.
   mutating func takeChangedRows() -> Set<ID> {

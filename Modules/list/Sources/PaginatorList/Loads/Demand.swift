@@ -19,6 +19,10 @@ struct Demand {
   var isExplicit = false
   /// An edge that has ended is to be asked again.
   var isCatchUp = false
+  /// The latest rows are to be counted, and not shown yet.
+  var isStaged = false
+  /// The way in which the app wants an inner gap filled.
+  var direction: PageDirection?
   /// How many pages in a row have brought no visible row.
   var emptyPages = 0
   /// The failure of the reload that this one repeats unasked. It stays in the snapshot meanwhile.

@@ -1,6 +1,6 @@
 import PaginatorAsync
 
-/// The requests that put a page into the gap at one edge. Every load of a list, and every page after the first of
+/// The requests that put a page into a gap. Every load of a list, and every page after the first of
 /// a reload, is one of these.
 ///
 /// 1. If a page was dropped there, look for it in the caches.
@@ -8,6 +8,7 @@ import PaginatorAsync
 /// 3. If ``SeamRule`` cannot close the seam with the reply, hand over to a ``Search``.
 ///
 /// A catch-up reopens an ended edge: it asks for the edge's own page again, and always searches on to the end.
+/// At an inner gap, ``GapRoute`` gives the key, and the timeline that comes with each reply faces that gap.
 struct Fill<Item: Sendable, ID: Hashable & Sendable> {
   typealias Step = LoadStep<Seam<Item, ID>>
   typealias Reply = Run<Item, ID>.Page
@@ -24,10 +25,16 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
     /// Reading the repeated page once more, since rows may have slid there and back.
     case confirming(held: Timeline<Item, ID>)
     case searching(Search<Item, ID>)
+    /// Asking for a page whose key back leads into the gap.
+    case turning
+    /// Asking for the first page.
+    case askingForLatest
   }
 
   let direction: PageDirection
   let isCatchUp: Bool
+  /// Nil at an edge.
+  private(set) var route: GapRoute?
   private let freshness: Freshness
   private var stage = Stage.recalling
 
@@ -37,7 +44,23 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
     self.isCatchUp = isCatchUp
   }
 
+  init(_ route: GapRoute) {
+    self.init(route.frontier.direction, freshness: route.freshness)
+    self.route = route
+    if route.way.kind == .turn { stage = .turning }
+  }
+
+  /// Loads the first page anew, as the newest rows at one edge.
+  init(latestAt side: PageDirection) {
+    self.init(side)
+    stage = .askingForLatest
+  }
+
   mutating func begin(in timeline: Timeline<Item, ID>, context: ListContext<Item, ID>) -> Step {
+    if case .askingForLatest = stage {
+      return .fetch(context.firstKey, Freshness.since(context.now).policy())
+    }
+    if case .turning = stage, let route { return .fetch(route.way.key, freshness.policy()) }
     guard let stop = stopToRecall(in: timeline) else { return enter(timeline, context: context) }
     return .fetch(stop.key, .cacheOnly)
   }
@@ -46,6 +69,16 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
     _ result: Result<Reply, PaginatorError>, in timeline: Timeline<Item, ID>, rule: SeamRule<Item, ID>
   ) -> Step {
     switch (stage, result) {
+    case (.askingForLatest, .success(let reply)):
+      if let error = rule.misplacement(ofFirstPage: reply.outline, at: direction) { return .fail(error) }
+      return .finish(rule.judge(newest: Run(pages: [reply]), against: timeline, toward: direction))
+    case (.turning, .success(let reply)):
+      guard let key = reply.outline.key(toward: direction) else {
+        return .finish(Seam(Run(pages: []), toward: direction, verdict: .unknown))
+      }
+      stage = .entering(isRetracing: false)
+      return .fetch(key, freshness.policy())
+    case (.askingForLatest, .failure(let error)), (.turning, .failure(let error)): return .fail(error)
     case (.recalling, .success(let reply)) where freshness == .cacheOnly:
       return .finish(rule.judge(Run(pages: [reply]), against: timeline, toward: direction))
     // The edge's key did not lead to the page that followed, so what is cached under it belongs elsewhere.
@@ -99,12 +132,16 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
     case .searching(var search):
       search.apply(edit, context: context)
       stage = .searching(search)
-    case .recalling, .entering, .recallingAfter: break
+    case .recalling, .entering, .recallingAfter, .turning, .askingForLatest: break
     }
   }
 
+  private func wayIn(_ timeline: Timeline<Item, ID>) -> WayIn? {
+    route?.way ?? timeline.pages.wayIn(direction)
+  }
+
   private func stopToRecall(in timeline: Timeline<Item, ID>) -> TrailStop? {
-    guard let way = timeline.pages.wayIn(direction), way.kind != .again,
+    guard let way = wayIn(timeline), way.kind != .again,
       let stop = timeline.pages.nearestStop(direction)
     else { return nil }
     return stop.pair != nil || stop.key != way.key ? stop : nil
@@ -115,7 +152,8 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
     guard let edge = timeline.pages.outline(at: direction) else { return nil }
     let pair = TrailStop.Pair(page: reply.outline.requestedAt, neighbour: edge.requestedAt)
     let isReturning = timeline.pages.nearestStop(direction)?.pair == pair
-    guard isReturning || (freshness == .usual && !reply.outline.page.isStale) else { return nil }
+    let isTooOld = rule.context.config.revalidatesOlderPages && reply.outline.requestedAt < edge.requestedAt
+    guard isReturning || (freshness == .usual && !reply.outline.page.isStale && !isTooOld) else { return nil }
     let seam = rule.judge(
       Run(pages: [reply]), against: timeline, toward: direction, on: isReturning ? .returning : .usual)
     return seam.verdict == .closed && !seam.leavesGap ? .finish(seam) : nil
@@ -123,14 +161,15 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
 
   private mutating func enter(_ timeline: Timeline<Item, ID>, context: ListContext<Item, ID>) -> Step {
     guard let edge = timeline.pages.outline(at: direction) else { return .fail(PaginatorError(.notCached)) }
-    let way = timeline.pages.wayIn(direction) ?? WayIn(key: edge.key, kind: .again)
+    let way = wayIn(timeline) ?? WayIn(key: edge.key, kind: .again)
     // Keys that count rows recur honestly when rows slide, and can only fail to advance.
     let isFollowed =
       context.traits.isPositional ? way.key == edge.key : timeline.pages.hasPage(withKey: way.key)
     let isRetracing = way.kind == .onward && isFollowed && freshness != .cacheOnly
     stage = .entering(isRetracing: isRetracing)
     if isRetracing || isCatchUp { return .fetch(way.key, Freshness.since(context.now).policy()) }
-    return .fetch(way.key, freshness.policy(noEarlierThan: context.traits.isStable ? nil : edge.requestedAt))
+    let takesOlderPages = context.traits.isStable && !context.config.revalidatesOlderPages
+    return .fetch(way.key, freshness.policy(noEarlierThan: takesOlderPages ? nil : edge.requestedAt))
   }
 
   private mutating func examine(
@@ -144,10 +183,18 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
     let isPlain = seam.verdict == .closed && seam.overlap == nil
     // With the source out of reach, the seam is what it is.
     if isPlain || outline.page.isStale || freshness == .cacheOnly { return .finish(seam) }
+    if route?.way.kind == .first { return .finish(seam) }
+    // After a link that skips, a search would only read into the gap. A short reply is worth a look, though.
+    if direction == context.traits.skipsToNewest, seam.verdict == .unknown,
+      outline.ids.count >= context.pageSize,
+      wayIn(timeline)?.kind ?? .onward == .onward
+    {
+      return .finish(rule.judge(newest: run, against: timeline, toward: direction))
+    }
 
     let held = Timeline(reply, context: context)
     guard context.traits.isPositional, direction == .forward,
-      timeline.pages.wayIn(direction)?.kind == .onward,
+      wayIn(timeline)?.kind == .onward,
       let edge = timeline.pages.outline(at: direction), edge.key != outline.key, Self.repeats(outline, edge)
     else { return search(from: held, in: timeline, rule) }
     stage = .comparing(held: held)

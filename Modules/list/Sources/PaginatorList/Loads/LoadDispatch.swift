@@ -1,11 +1,12 @@
 import PaginatorAsync
 
 /// What the state machine asks its shell to do.
-enum ListEffect {
+enum ListEffect<Item: Sendable> {
   case fetch(ticket: Int, PaginatorFetchRequest)
   /// Someone now waits for a fetch that was a prefetch.
   case raise(ticket: Int, PaginatorFetchRequest)
   case noteUse(PageID)
+  case keepCopy(PaginatorPage<Item>, pageSize: Int)
   case wait(ticket: Int, Duration)
   /// It does nothing to a fetch that has been answered.
   case cancel(ticket: Int)
@@ -14,11 +15,11 @@ enum ListEffect {
 }
 
 /// Hands out tickets, and collects the effects of one event.
-struct LoadDispatch {
-  private var effects: [ListEffect] = []
+struct LoadDispatch<Item: Sendable> {
+  private var effects: [ListEffect<Item>] = []
   private var lastTicket = 0
 
-  mutating func fetch<Item, ID>(
+  mutating func fetch<ID>(
     _ key: String, _ policy: PageCachePolicy, isUrgent: Bool, _ context: ListContext<Item, ID>
   ) -> Demand.Flight {
     var request = PaginatorFetchRequest(key: key, pageSize: context.pageSize)
@@ -55,7 +56,11 @@ struct LoadDispatch {
 
   mutating func noteUse(of page: PageID) { effects.append(.noteUse(page)) }
 
-  mutating func takeEffects() -> [ListEffect] {
+  mutating func keepCopy(of page: PaginatorPage<Item>, pageSize: Int) {
+    effects.append(.keepCopy(page, pageSize: pageSize))
+  }
+
+  mutating func takeEffects() -> [ListEffect<Item>] {
     defer { effects = [] }
     return effects
   }

@@ -1,6 +1,14 @@
 import PaginatorAsync
 
-/// What is loading, and who waits for it: the reload, and the gap at each edge.
+/// What a list can load beside its reload. Each has a state of its own.
+enum LoadSlot: Hashable {
+  case edge(PageDirection)
+  case gap(PagedListGap.ID)
+  /// The first page, as the newest rows at that edge.
+  case latest(PageDirection)
+}
+
+/// What is loading, and who waits for it: the reload, and a fill for each slot.
 ///
 /// It gives each fetch a ticket, and a reply under any other is ignored. So nothing superseded changes the list.
 struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
@@ -14,7 +22,7 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
   /// The load that a reply is for.
   enum Claim {
     case reload(Reload<Item, ID>)
-    case fill(Fill<Item, ID>)
+    case fill(Fill<Item, ID>, LoadSlot)
   }
 
   private enum ReloadState {
@@ -31,7 +39,7 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
     /// It gave up without an error, and starts again only when the reader or the app does something.
     case resting
     /// It starts again only when the app asks.
-    case failed(PaginatorError, wasCatchUp: Bool)
+    case failed(PaginatorError, Demand)
 
     var demand: Demand? {
       get {
@@ -52,10 +60,12 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   private var reloadState = ReloadState.idle
-  private var gaps = Sides(GapState.idle)
+  /// The slots that are not idle, in the order in which they were wanted.
+  private(set) var slots: [LoadSlot] = []
+  private var states: [LoadSlot: GapState] = [:]
   /// The callers who wait for nothing to be loading.
   private var settlingCallers: [Int] = []
-  private var dispatch = LoadDispatch()
+  private var dispatch = LoadDispatch<Item>()
 
   // MARK: - Reading
 
@@ -69,13 +79,19 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
 
   var reloadError: PaginatorError? { reloadFailure?.error ?? reload?.demand.lastError }
 
-  func demand(at side: PageDirection) -> Demand? { gaps[side].demand }
+  func demand(at slot: LoadSlot) -> Demand? { self[slot].demand }
 
-  func error(at side: PageDirection) -> PaginatorError? {
-    if case .failed(let error, _) = gaps[side] { error } else { nil }
+  func fill(at slot: LoadSlot) -> Fill<Item, ID>? {
+    if case .running(let fill, _) = self[slot] { fill } else { nil }
   }
 
-  func isWaiting(at side: PageDirection) -> Bool { if case .waiting = gaps[side] { true } else { false } }
+  func error(at slot: LoadSlot) -> PaginatorError? {
+    if case .failed(let error, _) = self[slot] { error } else { nil }
+  }
+
+  func isWaiting(at slot: LoadSlot) -> Bool { if case .waiting = self[slot] { true } else { false } }
+
+  var hasUrgentFill: Bool { slots.contains { demand(at: $0)?.isUrgent == true } }
 
   /// The event at which the oldest running load began.
   var oldestTick: Int? { demands.map(\.firstTick).min() }
@@ -87,20 +103,30 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
     if let (load, demand) = reload, let flight = demand.flight, flight.ticket == ticket {
       return (.reload(load), flight.sentAt)
     }
-    for side in PageDirection.both {
-      guard case .running(let fill, let demand) = gaps[side], let flight = demand.flight else { continue }
-      if flight.ticket == ticket { return (.fill(fill), flight.sentAt) }
+    for slot in slots {
+      guard case .running(let fill, let demand) = self[slot], let flight = demand.flight else { continue }
+      if flight.ticket == ticket { return (.fill(fill, slot), flight.sentAt) }
     }
     return nil
   }
 
-  private var demands: [Demand] {
-    [reload?.demand, gaps.forward.demand, gaps.backward.demand].compactMap { $0 }
+  private var demands: [Demand] { ([reload?.demand] + slots.map(demand)).compactMap { $0 } }
+
+  private subscript(slot: LoadSlot) -> GapState {
+    get { states[slot] ?? .idle }
+    set {
+      if case .idle = newValue {
+        if states.removeValue(forKey: slot) != nil { slots.removeAll { $0 == slot } }
+      } else if states.updateValue(newValue, forKey: slot) == nil {
+        slots.append(slot)
+      }
+    }
   }
 
   // MARK: - The reload
 
-  /// Supersedes the running reload, whose callers then wait for this one, and ends the running fills.
+  /// Supersedes the running reload, whose callers then wait for this one, and ends the running fills at the edges.
+  /// The others begin again after it.
   mutating func beginReload(_ load: Reload<Item, ID>, for new: Demand) {
     var demand = new
     if let superseded = reload?.demand {
@@ -108,8 +134,8 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
       demand.callers = superseded.callers + new.callers
       demand.isAutomatic = new.isAutomatic || superseded.isAutomatic
     }
-    for side in PageDirection.both {
-      if case .running = gaps[side] { stop(side) }
+    for slot in slots where fill(at: slot) != nil {
+      if case .edge = slot { stop(slot) } else { requeue(slot) }
     }
     reloadState = .running(load, demand)
   }
@@ -138,95 +164,107 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
     return demand
   }
 
+  mutating func forgetReloadFailure() { if reloadFailure != nil { reloadState = .idle } }
+
   private mutating func changeReloadDemand(_ change: (inout Demand) -> Void) {
     guard case .running(let load, var demand) = reloadState else { return }
     change(&demand)
     reloadState = .running(load, demand)
   }
 
-  // MARK: - The gaps
+  // MARK: - The fills
 
   /// Has a gap filled for `new`'s callers, or has them join the fill that is under way.
-  mutating func request(_ side: PageDirection, for new: Demand) {
-    guard var demand = gaps[side].demand else { return gaps[side] = .waiting(new) }
+  mutating func request(_ slot: LoadSlot, for new: Demand) {
+    guard var demand = self[slot].demand else { return self[slot] = .waiting(new) }
     demand.callers += new.callers
     // A catch-up must see what has arrived until now, which one already under way may not.
-    let restarts = new.isCatchUp && demand.isCatchUp
+    let restarts =
+      new.isCatchUp && demand.isCatchUp || new.direction != nil && new.direction != demand.direction
     demand.isCatchUp = new.isCatchUp || demand.isCatchUp
     demand.isExplicit = new.isExplicit || demand.isExplicit
     demand.isAutomatic = new.isAutomatic || demand.isAutomatic
-    gaps[side].demand = demand
-    if restarts { requeue(side) }
-    hasten(side)
+    demand.isStaged = new.isStaged && demand.isStaged
+    demand.direction = new.direction ?? demand.direction
+    self[slot].demand = demand
+    if restarts { requeue(slot) }
+    hasten(slot)
   }
 
   /// Asks for a fill on the reader's behalf, unless the gap has failed or is resting.
-  mutating func want(_ side: PageDirection, isUrgent: Bool, tick: Int) {
-    if case .idle = gaps[side] {
-      gaps[side] = .waiting(Demand(isAutomatic: true, isUrgent: isUrgent, firstTick: tick))
+  mutating func want(_ slot: LoadSlot, isUrgent: Bool, tick: Int) {
+    if case .idle = self[slot] {
+      self[slot] = .waiting(Demand(isAutomatic: true, isUrgent: isUrgent, firstTick: tick))
     } else if isUrgent {
-      hasten(side)
+      hasten(slot)
     }
   }
 
-  /// Repeats what failed at an edge.
-  mutating func retry(_ side: PageDirection, caller: Int, tick: Int) {
-    guard case .failed(_, let wasCatchUp) = gaps[side] else { return }
-    gaps[side] = .waiting(Demand(callers: [caller], isCatchUp: wasCatchUp, firstTick: tick))
+  /// Repeats what failed in a slot.
+  mutating func retry(_ slot: LoadSlot, caller: Int, tick: Int) {
+    guard case .failed(_, let failed) = self[slot] else { return }
+    self[slot] = .waiting(
+      Demand(
+        callers: [caller], isCatchUp: failed.isCatchUp, isStaged: failed.isStaged,
+        direction: failed.direction,
+        firstTick: tick))
   }
 
   mutating func send(
-    _ key: String, _ policy: PageCachePolicy, for fill: Fill<Item, ID>, _ context: ListContext<Item, ID>
+    _ key: String, _ policy: PageCachePolicy, for fill: Fill<Item, ID>, at slot: LoadSlot,
+    _ context: ListContext<Item, ID>
   ) {
-    guard var demand = gaps[fill.direction].demand else { return }
+    guard var demand = self[slot].demand else { return }
     demand.flight = dispatch.fetch(key, policy, isUrgent: demand.isUrgent, context)
-    gaps[fill.direction] = .running(fill, demand)
+    self[slot] = .running(fill, demand)
   }
 
   /// Drops a fill's progress but not its callers, so that it begins again from the timeline as it is now.
-  mutating func requeue(_ side: PageDirection, addingEmptyPages count: Int = 0) {
-    guard var demand = gaps[side].demand else { return }
+  mutating func requeue(_ slot: LoadSlot, addingEmptyPages count: Int = 0) {
+    guard var demand = self[slot].demand else { return }
     dispatch.cancel(demand)
     demand.flight = nil
     demand.emptyPages += count
-    gaps[side] = .waiting(demand)
+    self[slot] = .waiting(demand)
   }
 
-  mutating func stop(_ side: PageDirection) { end(side, as: .idle) }
+  mutating func stop(_ slot: LoadSlot) { end(slot, as: .idle) }
 
-  mutating func rest(_ side: PageDirection) { end(side, as: .resting) }
+  mutating func stopFills() { for slot in slots { stop(slot) } }
 
-  mutating func fail(_ side: PageDirection, with error: PaginatorError) {
-    end(side, as: .failed(error, wasCatchUp: gaps[side].demand?.isCatchUp == true))
+  mutating func rest(_ slot: LoadSlot) { end(slot, as: .resting) }
+
+  mutating func fail(_ slot: LoadSlot, with error: PaginatorError) {
+    if let demand = self[slot].demand { end(slot, as: .failed(error, demand)) }
   }
 
   /// The edge is another page now, so whatever was under way or had failed there is void.
   mutating func edgeDidMove(_ side: PageDirection, rests: Bool) {
     // A catch-up that chased the edge would push the other one out in turn, for ever.
-    guard let demand = gaps[side].demand, !demand.callers.isEmpty, !demand.isCatchUp else {
-      return end(side, as: rests ? .resting : .idle)
+    guard let demand = self[.edge(side)].demand, !demand.callers.isEmpty, !demand.isCatchUp else {
+      return end(.edge(side), as: rests ? .resting : .idle)
     }
-    requeue(side)
+    requeue(.edge(side))
   }
 
   /// Lets the gaps that are resting, and with `clearingErrors` those that have failed, be filled again.
   mutating func wake(clearingErrors: Bool = false) {
-    for side in PageDirection.both {
-      if case .resting = gaps[side] { gaps[side] = .idle }
-      if case .failed = gaps[side], clearingErrors { gaps[side] = .idle }
+    for slot in slots {
+      if case .resting = self[slot] { self[slot] = .idle }
+      if case .failed = self[slot], clearingErrors { self[slot] = .idle }
     }
   }
 
-  private mutating func end(_ side: PageDirection, as state: GapState) {
-    dispatch.end(gaps[side].demand)
-    gaps[side] = state
+  private mutating func end(_ slot: LoadSlot, as state: GapState) {
+    dispatch.end(self[slot].demand)
+    self[slot] = state
   }
 
-  private mutating func hasten(_ side: PageDirection) {
-    guard var demand = gaps[side].demand, !demand.isUrgent else { return }
+  private mutating func hasten(_ slot: LoadSlot) {
+    guard var demand = self[slot].demand, !demand.isUrgent else { return }
     demand.isUrgent = true
     dispatch.raise(demand)
-    gaps[side].demand = demand
+    self[slot].demand = demand
   }
 
   // MARK: - Both
@@ -236,25 +274,29 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
       load.apply(edit, context: context)
       reloadState = .running(load, demand)
     }
-    for side in PageDirection.both {
-      guard case .running(var fill, let demand) = gaps[side] else { continue }
+    for slot in slots {
+      guard case .running(var fill, let demand) = self[slot] else { continue }
       fill.apply(edit, context: context)
-      gaps[side] = .running(fill, demand)
+      self[slot] = .running(fill, demand)
     }
   }
 
   /// A caller has been cancelled. Its load goes on only if someone else wants it, and the first load also while
-  /// an edge waits for it.
+  /// a fill waits for it.
   mutating func withdraw(_ caller: Int, hasLoaded: Bool) {
     resume(caller)
     settlingCallers.removeAll { $0 == caller }
     changeReloadDemand { $0.callers.removeAll { $0 == caller } }
-    for side in PageDirection.both where gaps[side].demand?.callers.contains(caller) == true {
-      gaps[side].demand?.callers.removeAll { $0 == caller }
-      if gaps[side].demand?.isWanted == false { rest(side) }
+    for slot in slots where self[slot].demand?.callers.contains(caller) == true {
+      self[slot].demand?.callers.removeAll { $0 == caller }
+      if self[slot].demand?.isWanted == false { rest(slot) }
     }
-    let isAwaited = !hasLoaded && PageDirection.both.contains { gaps[$0].demand != nil }
+    let isAwaited = !hasLoaded && slots.contains { self[$0].demand != nil }
     if reload?.demand.isWanted == false, !isAwaited { endReload() }
+  }
+
+  mutating func keepCopy(of page: PaginatorPage<Item>, pageSize: Int) {
+    dispatch.keepCopy(of: page, pageSize: pageSize)
   }
 
   mutating func resume(_ caller: Int) { dispatch.resume([caller]) }
@@ -264,7 +306,7 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
   mutating func noteUse(of page: PageID) { dispatch.noteUse(of: page) }
 
   /// What the shell is to do after this event.
-  mutating func takeEffects() -> [ListEffect] {
+  mutating func takeEffects() -> [ListEffect<Item>] {
     if !settlingCallers.isEmpty, demands.isEmpty {
       dispatch.resume(settlingCallers)
       settlingCallers = []

@@ -5,11 +5,15 @@ import PaginatorAsync
 /// 1. Fetch the position's page.
 /// 2. If that key has moved away from the reader's rows, try once where they should be now.
 /// 3. Fill the draft's edges until it has the pages that the plan wants, and the reader's rows.
+///
+/// A position with saved pages opens by ``Reopening`` instead: first if they are a whole timeline, and otherwise
+/// if the caches have other rows under its key.
 struct Reload<Item: Sendable, ID: Hashable & Sendable> {
   typealias Step = LoadStep<Void>
 
   private enum Stage {
     case opening
+    case reopening(Reopening<Item, ID>)
     case detouring
     case filling(Fill<Item, ID>)
   }
@@ -24,12 +28,22 @@ struct Reload<Item: Sendable, ID: Hashable & Sendable> {
   private var isStopped = Sides(false)
   private var searchesFirst = PageDirection.forward
 
-  init(_ plan: ReloadPlan<ID>) { self.plan = plan }
+  init(_ plan: ReloadPlan<ID>) {
+    self.plan = plan
+    if plan.readsSavedPages, plan.freshness == .cacheOnly, let pages = plan.position.pages,
+      !pages.pages.isEmpty
+    {
+      stage = .reopening(Reopening(pages))
+    }
+  }
 
   /// Whether the draft has each of the reader's rows, or shows that it is gone.
   var accountsForReader: Bool { Whereabouts(plan, in: draft).isKnown }
 
-  func begin() -> Step { .fetch(plan.position.key, plan.freshness.policy()) }
+  func begin() -> Step {
+    if case .reopening(let reopening) = stage { return reopening.begin() }
+    return .fetch(plan.position.key, plan.freshness.policy())
+  }
 
   mutating func receive(_ result: Result<Run<Item, ID>.Page, PaginatorError>, rule: SeamRule<Item, ID>)
     -> Step
@@ -39,13 +53,19 @@ struct Reload<Item: Sendable, ID: Hashable & Sendable> {
     case (.filling(var fill), _):
       let step = fill.receive(result, in: draft, rule: rule)
       return follow(step, of: fill, context: context)
+    case (.reopening(var reopening), _):
+      let step = reopening.receive(try? result.get(), into: &draft, rule: rule)
+      stage = .reopening(reopening)
+      guard case .finish = step else { return step }
+      let hasReader = plan.position.anchor == nil || plan.position.survivor(where: draft.rows.contains) != nil
+      return draft.isLoaded && hasReader ? step : tryNextWayToOpen()
     case (.opening, .success(let reply)):
       draft = Timeline(reply, trails: plan.position.trails, context: context)
       guard let key = detour(from: reply.outline, context: context) else { return extend(context: context) }
       stage = .detouring
       return .fetch(key, plan.freshness.policy())
     case (.opening, .failure(let error)):
-      if error.code == .notCached, plan.freshness == .cacheOnly { return restart { $0.freshness = .usual } }
+      if error.code == .notCached, plan.freshness == .cacheOnly { return tryNextWayToOpen() }
       return error.code == .invalidKey
         ? startOver(isRejected: true, context: context) ?? .fail(error) : .fail(error)
     case (.detouring, _):
@@ -116,7 +136,19 @@ struct Reload<Item: Sendable, ID: Hashable & Sendable> {
     }
     // A newer page has taken the key of the reader's, whose rows must be looked for.
     let hasLostReader = plan.isRecorded && !Whereabouts(plan, in: draft).isKnown
-    return hasLostReader ? restart { $0.freshness = .usual } : .finish(())
+    return hasLostReader ? tryNextWayToOpen() : .finish(())
+  }
+
+  /// The caches are tried by the position's key and by its saved pages, and then the source.
+  private mutating func tryNextWayToOpen() -> Step {
+    restart { plan in
+      guard plan.readsSavedPages else {
+        if plan.position.pages == nil { plan.freshness = .usual } else { plan.readsSavedPages = true }
+        return
+      }
+      if plan.position.pages?.isWhole != true { plan.freshness = .usual }
+      (plan.position.pages, plan.readsSavedPages) = (nil, false)
+    }
   }
 
   /// Where the draft should still grow, the most wanted first.

@@ -17,13 +17,17 @@ struct ReloadPlan<ID: Hashable & Sendable> {
   var isRecorded = false
   /// The reader goes on reading the old timeline meanwhile.
   var isInPlace = false
+  /// The draft is built from the position's saved pages, and not from its key.
+  var readsSavedPages = false
 }
 
 extension ReloadPlan {
   /// Shows whatever is cached first.
   init(opening position: PagedListPosition<ID>) {
     let isRecorded = position.neighbours != Sides([]) || position.trails != Sides([])
-    self.init(position: position, freshness: .cacheOnly, isRecorded: isRecorded)
+    self.init(
+      position: position, freshness: .cacheOnly, isRecorded: isRecorded || position.pages?.isWhole == true,
+      readsSavedPages: position.pages?.isWhole == true)
   }
 
   /// Loads anew the pages of the rows in view, and `refreshPages` in all if those are fewer. With no `anchor`, the
@@ -68,7 +72,7 @@ extension ReloadPlan {
       isInPlace: true)
     self.inView = Set(inView)
     guard let place = anchor.flatMap(timeline.rows.place) else { return }
-    let near = timeline.pages.segments(inOrderWith: timeline.pages.segment(ofPage: place.page))
+    let near = timeline.pages.segments.ids(inOrderWith: timeline.pages.segment(ofPage: place.page))
     for id in inView where timeline.segment(of: id).map(near.contains) == false {
       let isBefore = timeline.rows.place(of: id)?.isBeyond(place, toward: .backward) == true
       acrossGap[isBefore ? .backward : .forward].append(id)

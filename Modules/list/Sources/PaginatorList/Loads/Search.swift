@@ -56,6 +56,8 @@ struct Search<Item: Sendable, ID: Hashable & Sendable> {
     switch (result, probe) {
     case (.success(let reply), _): take(reply, for: timeline, rule)
     case (.failure(let error), _) where isCatchUp: return .fail(error)
+    case (.failure(let error), _) where timeline.pages.isInner(outward) && error.isTransient:
+      return .fail(error)
     // A guess need not be a key that the source takes.
     case (.failure(let error), .leap) where !error.isTransient: break
     case (.failure, _): return finish(best(against: timeline, rule), in: timeline, rule)

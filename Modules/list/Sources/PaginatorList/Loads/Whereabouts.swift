@@ -30,7 +30,7 @@ struct Whereabouts<Item: Sendable, ID: Hashable & Sendable> {
     hasAnchor = missing.first != before.count
     unreached = PageDirection.both.filter { !plan.acrossGap[$0].allSatisfy(draft.rows.contains) }
     isAtEnd = Sides(backward: draft.pages.isAtEnd(.backward), forward: draft.pages.isAtEnd(.forward))
-    hasGap = draft.pages.segments.count > 1
+    hasGap = draft.pages.hasGaps
   }
 
   var foundCount: Int { isFound.count { $0 } }

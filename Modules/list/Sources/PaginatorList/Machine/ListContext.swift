@@ -19,5 +19,8 @@ struct ListContext<Item: Sendable, ID: Hashable & Sendable> {
   /// Whether a value from `date` may replace one from `other`. After the clock is set back, any may.
   func isNewer(_ date: Date, than other: Date) -> Bool { date >= other || isInFuture(other) }
 
+  /// Whether a key names other rows as the feed changes.
+  func keyMoves(_ key: String) -> Bool { traits.isPositional || key == firstKey }
+
   func isInFuture(_ date: Date) -> Bool { date > now + 1 }
 }

@@ -1,6 +1,6 @@
 import PaginatorAsync
 
-/// Where the reader is and how fast they move, and so which gap to fill and which pages may be dropped.
+/// Where the reader is and how fast they move, and so which pages may be dropped. ``Outlook`` says what to load.
 ///
 /// The reader is a range of rows. Rows that stay in view never appear again, so what the range needs is worked out
 /// from the list as it is, after every event.
@@ -54,27 +54,27 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func noteLatency(_ latency: Duration) { pace.noteLatency(latency) }
 
-  /// The gaps that the reader needs filled, and whether they can see that they wait for each.
-  func wantedFills(in content: Content, context: ListContext<Item, ID>) -> [(
-    side: PageDirection, isUrgent: Bool
-  )] {
-    let open = PageDirection.both.filter { !content.timeline.pages.isAtEnd($0) }
-    guard content.screen.count > 0 else { return open.prefix(1).map { ($0, true) } }
-    guard !viewport.rows.isEmpty,
-      let distance = pace.distance(context.config.prefetch, pageSize: context.pageSize)
-    else { return [] }
-    let index = hasAppeared ? index(in: content) : nil
-    return open.compactMap { side in
-      let remaining = index.map { Self.rows(beyond: $0, side, in: content) }
-      let edgeRow = content.screen.id(at: side == .forward ? content.screen.count - 1 : 0)
-      let seesEdge =
-        edgeRow.map {
-          viewport.hasAppeared($0) && (remaining ?? 0 < depth(context) || displaced.contains($0))
-        } == true
-      if seesEdge || remaining == 0 && side == pace.direction { return (side, true) }
-      guard side == pace.direction, let remaining, Double(remaining) <= distance else { return nil }
-      return hasRoom(toward: side, in: content, context: context) ? (side, false) : nil
-    }
+  /// The reader's row stays the last to appear, until that leaves too while others stay.
+  mutating func noteDisappearance(of id: ID, in content: Content) {
+    viewport.noteDisappearance(of: id)
+    displaced.remove(id)
+    guard id == row, let index = index(in: content) else { return }
+    let inView = rowsInView(within: .max, content).filter(content.timeline.rows.contains)
+    let distance = { (other: ID) in abs((content.index(of: other) ?? index) - index) }
+    row = inView.min { distance($0) < distance($1) } ?? row
+  }
+
+  /// What the reader can see of the list, and how far ahead they look.
+  func outlook(on content: Content, context: ListContext<Item, ID>) -> Outlook<Item, ID> {
+    let (index, depth) = (hasAppeared ? index(in: content) : nil, depth(context))
+    return Outlook(
+      content: content, context: context, index: index, row: row, direction: pace.direction,
+      distance: viewport.rows.isEmpty
+        ? nil : pace.distance(context.config.prefetch, pageSize: context.pageSize),
+      sees: { other in
+        guard let id = content.screen.id(at: other), viewport.hasAppeared(id) else { return false }
+        return abs(other - (index ?? other)) < depth || displaced.contains(id)
+      }, hasRoom: { hasRoom(toward: $0, in: content, context: context) })
   }
 
   /// The rows that nothing automatic may drop, in the feed's order.
@@ -106,7 +106,7 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
   mutating func leave(_ content: Content) {
     let inView = rowsInView(within: viewport.reach(going: pace.direction), content)
     // One appearance in a longer list says nothing of a screen.
-    viewport.keepOnly(inView.count > 1 || content.screen.count == 1 ? inView : [])
+    viewport.keepOnly(viewport.isExact || inView.count > 1 || content.screen.count == 1 ? inView : [])
     (row, anchor, hasAppeared, isWaiting, displaced) = (nil, nil, false, false, [])
     pace.forgetReader()
   }
@@ -114,6 +114,13 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
   mutating func moor(at anchor: ID?) {
     self.anchor = anchor
     row = anchor
+  }
+
+  /// Comes after a check has replaced rows around the reader, whose old neighbours `position` has.
+  mutating func settle(near position: PagedListPosition<ID>?, in content: Content) {
+    let holds = content.timeline.rows.contains
+    if row.map(holds) == false { row = position?.survivor(where: holds) }
+    if anchor.map(holds) == false { anchor = row }
   }
 
   mutating func forget(_ dropped: [ID], in content: Content) {
@@ -129,7 +136,7 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
     case .put(_, let itemID, let old):
       (id, successor) = (old, itemID)
       viewport.rename(old, to: itemID)
-    case .remove(let removed):
+    case .remove(let removed), .move(_, let removed, _):
       id = removed
       successor = PageDirection.both.lazy.compactMap { timeline.row(beyond: removed, toward: $0) }.first
     }
@@ -149,7 +156,7 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
   /// after a refresh, they are those that were in view before it.
   private func rowsInView(within reach: Int, _ content: Content) -> [ID] {
     let indices: [Int]
-    if hasAppeared, let index = index(in: content) {
+    if hasAppeared, !viewport.isExact, let index = index(in: content) {
       let near = index - reach + 1..<index + reach
       let far = displaced.compactMap(content.index).filter { !near.contains($0) }
       indices = near + far

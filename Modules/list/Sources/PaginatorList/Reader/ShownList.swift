@@ -5,15 +5,16 @@ import PaginatorAsync
 struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
   /// What a fill has done to the list.
   struct Growth {
-    let addedRows: Bool
-    /// It has taken rows from the other edge.
-    let movedFarEdge: Bool
+    var addedRows = false
+    /// The edges that it has changed, other than by loading beyond them.
+    var movedEdges: [PageDirection] = []
     /// The edges at which `maxPages` dropped pages.
-    let evictedEdges: [PageDirection]
+    var evictedEdges: [PageDirection] = []
   }
 
   private(set) var content = ListContent<Item, ID>()
   private(set) var reader = Reader<Item, ID>()
+  private(set) var anchorVersion = 0
   /// The rows as they were when the last event ended.
   private var lastShown: RowTree<Item, ID>?
 
@@ -24,10 +25,11 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     guard content.hasLoaded, let page = readerPage ?? content.timeline.pages.number(at: .backward) else {
       return nil
     }
-    return PagedListPosition(
+    var position = PagedListPosition(
       page: content.timeline.pages.reachable(near: page), anchor: reader.row,
-      reach: PagedListPosition<ID>.savedNeighbours, in: content.timeline,
-      context)
+      reach: PagedListPosition<ID>.savedNeighbours, in: content.timeline, context)
+    position?.pages = SavedPages(around: page, of: content.timeline.pages, firstKey: context.firstKey)
+    return position
   }
 
   func planInPlace(since start: Date, context: ListContext<Item, ID>) -> ReloadPlan<ID>? {
@@ -45,18 +47,37 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
-  func wantedFills(context: ListContext<Item, ID>) -> [(side: PageDirection, isUrgent: Bool)] {
-    content.hasLoaded ? reader.wantedFills(in: content, context: context) : []
+  /// Whether the reader is on a row that is yet to be checked.
+  var readsOutdatedRow: Bool {
+    let segments = content.timeline.pages.segments
+    guard content.hasLoaded, content.timeline.pages.hasOutdatedSegments,
+      let index = segments.index(of: reader.row.flatMap(content.timeline.segment))
+    else { return false }
+    return segments.all[index].isOutdated
+  }
+
+  func outlook(context: ListContext<Item, ID>) -> Outlook<Item, ID> {
+    reader.outlook(on: content, context: context)
+  }
+
+  func wantedFills(context: ListContext<Item, ID>) -> [Outlook<Item, ID>.Want] {
+    content.hasLoaded ? outlook(context: context).wants : []
   }
 
   mutating func beginEvent(context: ListContext<Item, ID>) { content.edits.noteTime(context: context) }
 
   /// Brings the screen up to date at the end of an event.
   mutating func show(context: ListContext<Item, ID>) {
-    content.show()
+    content.settle(since: lastShown, context: context)
     if content.screen.tree !== lastShown { reader.noteChangeOfRows(at: context.uptime) }
     lastShown = content.screen.tree
   }
+
+  mutating func changePages(_ change: (inout PageChain<Item, ID>) -> Void) {
+    content.change { $0.changePages(change) }
+  }
+
+  mutating func noteDisappearance(of id: ID) { reader.noteDisappearance(of: id, in: content) }
 
   mutating func forgetEdits(before tick: Int?) { content.edits.forget(before: tick) }
 
@@ -88,47 +109,144 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     if !keepingPendingEdits { content.edits.discardPending() }
     reader = Reader()
     content.install(Timeline())
+    _ = content.takeStaged()
   }
 
   /// Shows what a reload has built. Gives the edges at which `maxPages` then dropped pages.
   mutating func adopt(_ reload: Reload<Item, ID>, context: ListContext<Item, ID>) -> [PageDirection] {
     let plan = reload.plan
     var inView = plan.isInPlace ? reader.holdRowsInView(of: content, context: context) : []
-    if plan.isInPlace, !reload.accountsForReader {
+    if plan.isInPlace, content.timeline.pages.hasOutdatedSegments, graft(reload, context: context) {
+      reader.moor(at: reader.row)
+    } else if plan.isInPlace, !reload.accountsForReader {
       keep(inView, beside: reload.draft, context: context)
+      if reader.anchor != nil { anchorVersion &+= 1 }
     } else {
-      if !plan.isInPlace { reader.leave(content) }
+      let leavesRows = !plan.isInPlace && content.timeline.rows.count > 0
+      if !plan.isInPlace {
+        reader.leave(content)
+        _ = content.takeStaged()
+      }
       content.install(reload.draft)
       let survives = { [content] (id: ID) in content.index(of: id) != nil }
       reader.moor(
         at: reader.row.flatMap { survives($0) ? $0 : nil } ?? plan.position.survivor(where: survives))
+      if leavesRows || reader.anchor != nil { anchorVersion &+= 1 }
       if !plan.isInPlace { inView = reader.rowsInView(of: content, context: context) }
     }
     return evict(after: .forward, keeping: reader.pagesToKeep(inView, in: content, context: context), context)
   }
 
-  /// Splices a fill in. Only the app's own `loadNext` and `loadPrevious` may drop the reader's rows, and they never
-  /// drop the first new page.
+  /// Splices a fill in at an edge. Only the app's own `loadNext` and `loadPrevious` may drop the reader's rows, and
+  /// they never drop the first new page.
   mutating func grow(by seam: Seam<Item, ID>, mayDropReader: Bool, context: ListContext<Item, ID>) -> Growth {
     let (side, isBounded) = (seam.direction, context.config.maxPages != nil)
-    let (countBefore, lastPage) = (content.screen.count, content.timeline.pages.number(at: side))
-    let farEdge = content.timeline.pages.outline(at: side.opposite)?.page
-    let farRow = content.timeline.row(beyond: nil, toward: side)
+    let lastPage = content.timeline.pages.number(at: side)
     let inView = isBounded || seam.overlap != nil ? reader.holdRowsInView(of: content, context: context) : []
-    content.splice(seam, context: context)
-
-    let addedRows = content.screen.count > countBefore
-    let movedFarEdge =
-      content.timeline.pages.outline(at: side.opposite)?.page !== farEdge
-      || farRow != nil && content.timeline.row(beyond: nil, toward: side) != farRow
-    var evicted: [PageDirection] = []
+    var growth = change(watching: [side.opposite]) { $0.splice(seam, context: context) }
     if isBounded {
       let readers = mayDropReader ? nil : reader.pagesToKeep(inView, in: content, context: context)
       let newPages = side.ordered(content.timeline.pages.numbers).drop { $0 != lastPage }.dropFirst()
       let firstNew = seam.isCatchUp ? nil : newPages.first(where: content.screen.shows)
-      evicted = evict(after: side, keeping: readers ?? firstNew.map(Sides.init), context)
+      growth.evictedEdges = evict(after: side, keeping: readers ?? firstNew.map(Sides.init), context)
     }
-    return Growth(addedRows: addedRows, movedFarEdge: movedFarEdge, evictedEdges: evicted)
+    return growth
+  }
+
+  /// Puts a run into an inner gap.
+  mutating func fill(_ frontier: Frontier, with seam: Seam<Item, ID>, rule: SeamRule<Item, ID>) -> Growth {
+    let context = rule.context
+    let inView = reader.holdRowsInView(of: content, context: context)
+    let isCheck = content.timeline.pages.segments.gap(frontier.gap)?.isHidden == true
+    let place = isCheck ? planInPlace(since: context.now, context: context)?.position : nil
+    var growth = change(watching: PageDirection.both) { timeline in
+      var seam = seam
+      if isCheck {
+        Recheck(context: context).clearWay(for: seam, from: frontier, in: &timeline)
+        seam = rule.judge(seam.run, against: timeline.facing(frontier), toward: frontier.direction)
+      }
+      Meeting(seam, at: frontier, rule: rule).apply(to: &timeline)
+    }
+    reader.settle(near: place, in: content)
+    let kept = reader.pagesToKeep(inView, in: content, context: context)
+    growth.evictedEdges = evict(after: frontier.direction, keeping: kept, context)
+    return growth
+  }
+
+  /// Holds the latest rows back, unless the list has them all.
+  mutating func stage(_ run: Run<Item, ID>, at side: PageDirection, rule: SeamRule<Item, ID>) -> Growth {
+    guard run.contains(where: { !content.timeline.rows.contains($0) }) || content.staged != nil else {
+      return showLatest(run, at: side, rule: rule)
+    }
+    content.stage(run, at: side, rule: rule)
+    return Growth()
+  }
+
+  mutating func revealStaged(rule: SeamRule<Item, ID>) -> Growth {
+    content.takeStaged().map { showNewest($0.runs, at: $0.side, rule: rule) } ?? Growth()
+  }
+
+  /// Shows the latest rows, after any that were staged.
+  mutating func showLatest(_ run: Run<Item, ID>, at side: PageDirection, rule: SeamRule<Item, ID>) -> Growth {
+    let staged = content.takeStaged()
+    return showNewest((staged?.side == side ? staged?.runs ?? [] : []) + [run], at: side, rule: rule)
+  }
+
+  /// Under `maxPages`, the newest page and the reader's stay, and those between them go into a gap.
+  private mutating func showNewest(_ runs: [Run<Item, ID>], at side: PageDirection, rule: SeamRule<Item, ID>)
+    -> Growth
+  {
+    let context = rule.context
+    let inView = reader.holdRowsInView(of: content, context: context)
+    var growth = change(watching: PageDirection.both) { timeline in
+      for run in runs {
+        timeline.splice(rule.judge(newest: run, against: timeline, toward: side), context: context)
+      }
+    }
+    guard let maxPages = context.config.maxPages,
+      let newest = side.ordered(content.timeline.pages.numbers).last(where: content.screen.shows)
+    else { return growth }
+    let readers = reader.pagesToKeep(inView, in: content, context: context) ?? Sides(newest)
+    var kept = readers
+    kept[side] = newest
+    growth.evictedEdges = evict(after: side, keeping: kept, context)
+    let beyondReader = side.ordered(content.timeline.pages.numbers).drop { $0 != readers[side] }.dropFirst()
+    guard beyondReader.contains(newest) else { return growth }
+    for page in beyondReader.prefix(while: { $0 != newest }).reversed()
+    where content.screen.pageCount > maxPages {
+      reader.forget(content.change { $0.dropInnerPage(page, context: context) }, in: content)
+    }
+    return growth
+  }
+
+  private mutating func change(watching sides: [PageDirection], _ change: (inout Timeline<Item, ID>) -> Void)
+    -> Growth
+  {
+    func edge(_ side: PageDirection) -> (page: PaginatorPage<Item>?, row: ID?) {
+      (
+        content.timeline.pages.outline(at: side)?.page,
+        content.timeline.row(beyond: nil, toward: side.opposite)
+      )
+    }
+    let (countBefore, before) = (content.screen.count, sides.map(edge))
+    content.change(change)
+    let moved = zip(sides, before).filter { side, old in
+      let new = edge(side)
+      return new.page !== old.page || old.row != nil && new.row != old.row
+    }
+    return Growth(addedRows: content.screen.count > countBefore, movedEdges: moved.map(\.0))
+  }
+
+  /// Puts a draft in the place of the outdated rows that it covers. Returns false if it must replace them all.
+  private mutating func graft(_ reload: Reload<Item, ID>, context: ListContext<Item, ID>) -> Bool {
+    let isGrafted = content.change { Recheck(context: context).graft(reload.draft, onto: &$0) }
+    if isGrafted { reader.settle(near: reload.plan.position, in: content) }
+    // Looking again would not find the reader's rows either.
+    if !reload.accountsForReader {
+      let segment = reader.row.flatMap(content.timeline.segment)
+      changePages { $0.stopChecking(segment) }
+    }
+    return isGrafted || !reload.accountsForReader
   }
 
   /// A reload could not account for the reader's rows, so they stay, marked stale. The draft goes beyond them at
@@ -140,7 +258,7 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     for side in PageDirection.both {
       while content.timeline.pages.number(at: side) != kept[side], dropPage(at: side, context) {}
     }
-    content.outdate()
+    changePages { $0.markStale() }
     reader.moor(at: reader.row)
     let rule = SeamRule(context: context, lastRemovalAt: content.edits.lastRemovalAt)
     var isTied = false
@@ -151,12 +269,12 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
         overlap.passedOver.isEmpty,
         seam.endsFeed || seam.run.outline(at: side)?.key(toward: side) != nil
       else { continue }
-      content.splice(seam, context: context)
+      content.change { $0.splice(seam, context: context) }
       isTied = true
     }
     guard !isTied, let side = ends.first(where: content.timeline.pages.isAtEnd) else { return }
     let seam = rule.judge(draft.run(at: side), against: content.timeline, toward: side, on: .catchUp)
-    content.splice(seam, context: context)
+    content.change { $0.splice(seam, context: context) }
   }
 
   private mutating func evict(
@@ -177,7 +295,7 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
   /// Returns false for the only page.
   @discardableResult
   private mutating func dropPage(at side: PageDirection, _ context: ListContext<Item, ID>) -> Bool {
-    guard let dropped = content.dropPage(at: side, context: context) else { return false }
+    guard let dropped = content.change({ $0.dropPage(at: side, context: context) }) else { return false }
     reader.forget(dropped, in: content)
     return true
   }

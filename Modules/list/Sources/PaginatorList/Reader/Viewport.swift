@@ -1,8 +1,9 @@
 import PaginatorAsync
 
-/// An estimate of which rows are in view, from the rows that have appeared. Nothing says when one leaves.
+/// Which rows are in view. Once the app has said that a row has left, they are exactly those that have appeared
+/// and not left. Until then it is an estimate.
 ///
-/// A row may be in view if it has appeared, and lies within a screen's height of the last one to appear. The
+/// By that estimate a row may be in view if it has appeared, and lies within a screen's height of the last one to appear. The
 /// height shows when the first rows are laid out at once, and when the reader turns round, since the next row to
 /// appear is then the one beyond the screen's other end.
 struct Viewport<ID: Hashable & Sendable> {
@@ -31,6 +32,8 @@ struct Viewport<ID: Hashable & Sendable> {
   /// Rows that have all appeared without a pause cannot be told from one long fling.
   private var hasPaused = false
 
+  private(set) var isExact = false
+
   var rows: some Collection<ID> { appearances.keys }
 
   func hasAppeared(_ id: ID) -> Bool { appearances[id] != nil }
@@ -45,6 +48,7 @@ struct Viewport<ID: Hashable & Sendable> {
   /// How many rows, from the last to appear, to treat as in view. It leaves room in `maxPages` for one row more and
   /// the page being loaded, unless the screen is known to need that room.
   func depth(pageSize: Int, maxPages: Int?) -> Int {
+    if isExact { return .max }
     let likely = max(reach(going: .backward), pageSize - 1)
     guard let pages = maxPages.map({ min($0, Self.tallestLayout) }) else { return likely }
     let needed = height.flatMap { $0 < pages * pageSize ? $0 : nil } ?? 1
@@ -54,6 +58,7 @@ struct Viewport<ID: Hashable & Sendable> {
   /// `distance` is from the last row to appear, and `hasTurned` says that the reader was going the other way.
   mutating func noteAppearance(of id: ID, distance: Int, hasTurned: Bool, at uptime: Duration) {
     guard distance != 0 || !hasAppeared(id) else { return }
+    if isExact { return record(id) }
     if let deadline = layoutEndsAt.take() {
       if count > 0, uptime - lastAppearedAt > Self.frame { hasPaused = true }
       if count == 0 || uptime <= deadline, appearances.count < Self.tallestLayout,
@@ -78,12 +83,10 @@ struct Viewport<ID: Hashable & Sendable> {
     } else if hasTurned, hasAppeared(id), layoutEndsAt == nil, !wasRedrawing {
       height = max(height ?? 0, abs(distance))
     }
-    count += 1
-    appearances[id] = count
-    if appearances.count > 4 * Self.tallestLayout {
-      appearances = appearances.filter { count - $0.value < 2 * Self.tallestLayout }
-    }
+    record(id)
   }
+
+  mutating func noteDisappearance(of id: ID) { (appearances[id], isExact) = (nil, true) }
 
   mutating func noteChangeOfRows(at uptime: Duration) {
     rowsHaveChanged = true
@@ -100,5 +103,13 @@ struct Viewport<ID: Hashable & Sendable> {
 
   mutating func rename(_ id: ID, to new: ID) {
     if let appearance = appearances.removeValue(forKey: id) { appearances[new] = appearance }
+  }
+
+  private mutating func record(_ id: ID) {
+    count += 1
+    appearances[id] = count
+    if appearances.count > 4 * Self.tallestLayout {
+      appearances = appearances.filter { count - $0.value < 2 * Self.tallestLayout }
+    }
   }
 }

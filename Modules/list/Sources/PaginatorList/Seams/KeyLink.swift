@@ -71,7 +71,10 @@ struct KeyLink<Item: Sendable, ID: Hashable & Sendable> {
     let links = { (key: String?, page: Outline) in
       key == page.key && (sign != .none || key != context.firstKey)
     }
-    return (links(earlier.page.nextKey, later) || links(later.page.prevKey, earlier))
+    // A key that skips to the newest rows has skipped none if it finds none.
+    let onward = later.ids.isEmpty ? earlier.page.nextKey : earlier.adjacentKey(toward: .forward)
+    let back = earlier.ids.isEmpty ? later.page.prevKey : later.adjacentKey(toward: .backward)
+    return (links(onward, later) || links(back, earlier))
       && later.page.keyClosingGap(after: earlier.page) == nil
   }
 

@@ -25,6 +25,10 @@ struct Seam<Item: Sendable, ID: Hashable & Sendable> {
   /// Whether the run reaches the feed's end in `direction`.
   var endsFeed = false
   var isCatchUp = false
+  /// The run is the feed's newest rows, so it comes whole and in its own order.
+  var isNewest = false
+  /// False if the run only adds rows among those of the segment.
+  var addsPages = true
   /// Whether nothing is known of the order of the run and the edge.
   private(set) var isDetached = false
 
@@ -33,6 +37,9 @@ struct Seam<Item: Sendable, ID: Hashable & Sendable> {
     self.direction = direction
     self.verdict = verdict
   }
+
+  /// Whether the run is known to lie beyond the edge.
+  var isInOrder: Bool { isNewest || verdict == .closed && !isDetached }
 
   /// Makes the whole run a segment of its own.
   mutating func detach() {

@@ -31,6 +31,18 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
     return .failure(error)
   }
 
+  /// The error for a first page that plainly lies at the other end of its feed than `side`.
+  func misplacement(ofFirstPage page: Outline, at side: PageDirection) -> PaginatorError? {
+    let leadsOnlyOutward = page.key(toward: side) != nil && page.key(toward: side.opposite) == nil
+    guard leadsOnlyOutward, context.traits.isPositional || page.ids.count >= context.pageSize else {
+      return nil
+    }
+    let (asked, found) = side == .forward ? ("end", "start") : ("start", "end")
+    return PaginatorError(
+      .invalidConfig,
+      reason: "loadLatest was asked for the \(asked) of the feed, but its first page is at the \(found)")
+  }
+
   func judge(
     _ run: Run<Item, ID>, against timeline: Timeline<Item, ID>, toward side: PageDirection,
     on occasion: SeamOccasion<Item, ID> = .usual
@@ -60,6 +72,28 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
     seam.keepsLeadingRows = link != nil || !overlap.isEvidence
     if link == nil { weighTies(of: &seam, overlap, against: timeline, edge: edge) }
     if overlap.isFrayedOutward, !seam.endsFeed { weighFray(of: &seam, overlap, edge: edge) }
+    return seam
+  }
+
+  /// Judges a run of the feed's newest rows, which belong beyond everything at that edge.
+  func judge(newest run: Run<Item, ID>, against timeline: Timeline<Item, ID>, toward side: PageDirection)
+    -> Seam<Item, ID>
+  {
+    var seam = Seam(run, toward: side, verdict: .closed)
+    (seam.isNewest, seam.isCatchUp, seam.endsFeed) = (true, true, true)
+    let overlap = overlap(of: run, along: timeline, toward: side, link: nil)
+    let isWholeFeed = endsFeed(run, side.opposite, timeline)
+    seam.overlap = overlap
+    // Ties with other rows behind them in each may be pinned rows.
+    let isMet = overlap.isEvidence && !overlap.isFrayedInward
+    seam.keepsLeadingRows = isWholeFeed || !overlap.hasEarlierLandmarks
+    if isMet || isWholeFeed && (!overlap.ties.isEmpty || !timeline.hasPlacedRows(inSegmentAt: side))
+      || overlap.entries.isEmpty && isWholeFeed
+    {
+      return seam
+    }
+    seam.verdict = .unknown
+    seam.detach()
     return seam
   }
 

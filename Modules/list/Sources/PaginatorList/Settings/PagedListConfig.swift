@@ -11,6 +11,14 @@ public struct PagedListConfig: Hashable, Sendable {
   public var maxRereadPages = 5
   /// How many pages around the reader a refresh in place loads, unless more are in view.
   public var refreshPages = 3
+  /// Whether an inner gap fills as the reader nears it, as an edge does. If not, only `fill` fills it.
+  public var fillsGapsOnScroll = true
+  /// Whether a refresh in place, which `invalidate()` causes too, keeps every loaded row. Those away from the
+  /// reader then stay stale, and are checked as the reader reaches them.
+  public var keepsRowsOnRefreshInPlace = false
+  /// Whether a cached page that is older than the page it would follow is fetched again even with stable keys, so
+  /// that no deleted row comes back after a refresh. Offline, it is still shown.
+  public var revalidatesOlderPages = false
 
   /// Creates the default settings.
   public init() {}

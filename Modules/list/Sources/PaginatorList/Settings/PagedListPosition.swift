@@ -16,6 +16,7 @@ public struct PagedListPosition<ID: Hashable & Sendable>: Hashable, Sendable {
   var totalCount: Int?
   /// For the first page of a cursor source, whose key moves: the key that led on from it.
   var onwardKey: String?
+  var pages: SavedPages?
 
   /// Creates a position on the page of `key`, at the row `anchor`.
   public init(key: String, anchor: ID? = nil) {
@@ -26,7 +27,9 @@ public struct PagedListPosition<ID: Hashable & Sendable>: Hashable, Sendable {
 
 extension PagedListPosition {
   /// Apps save this form, so its names stay, and those of `Sides` and `TrailStop`. A new field must be optional.
-  private enum CodingKeys: String, CodingKey { case key, anchor, neighbours, trails, totalCount, onwardKey }
+  private enum CodingKeys: String, CodingKey {
+    case key, anchor, neighbours, trails, totalCount, onwardKey, pages
+  }
 }
 
 extension PagedListPosition: Codable where ID: Codable {}

@@ -129,7 +129,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     }
   }
 
-  private func queue(_ effects: [ListEffect]) {
+  private func queue(_ effects: [ListEffect<Item>]) {
     publish()
     if !state.machine.content.isOldFeed, state.feeds.contains(where: { $0.paginator !== state.paginator }) {
       let retired = state.feeds.filter { $0.paginator !== state.paginator }
@@ -158,7 +158,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     }
   }
 
-  private func perform(_ effect: ListEffect, on paginator: any Paginator<Item>) {
+  private func perform(_ effect: ListEffect<Item>, on paginator: any Paginator<Item>) {
     switch effect {
     case .fetch(let ticket, let request):
       executions[ticket] = paginator.fetch(request) { [weak self] result in
@@ -176,6 +176,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
       }
     case .noteUse(let page):
       paginator.noteUse(of: PaginatorFetchRequest(key: page.key, pageSize: page.pageSize))
+    case .keepCopy(let page, let pageSize): paginator.keepCopy(of: page, pageSize: pageSize)
     case .wait(let ticket, let delay):
       executions[ticket] = paginator.clock.schedule(after: delay) { [weak self] in
         self?.finish(ticket) { $0.timerFired(ticket: ticket) }

@@ -21,8 +21,16 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
   public var isStale = false
   /// Where items may be missing, as the index of the item that follows each such place.
   public var unconfirmedJoins: [Int] = []
+  /// The same places as `unconfirmedJoins`, each with an ID to fill it by and a state of its own.
+  public var gaps: [PagedListGap] = []
+  /// How many items `revealStaged` would add.
+  public var stagedCount = 0
+  /// How many loaded items the filter hides.
+  public var hiddenCount = 0
   /// The item to keep in view, as chosen by the latest jump, reopening or refresh in place.
   public var anchor: ID?
+  /// Changes whenever the app should scroll: to `anchor`, or with none to where the list opens.
+  public var anchorVersion = 0
   let lineage: Lineage
 
   /// Creates a snapshot for a preview or a test. Of items with one ID, the first is kept.
@@ -46,7 +54,8 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
       && next == other.next
       && hasLoaded == other.hasLoaded && isStale == other.isStale
       && unconfirmedJoins == other.unconfirmedJoins
-      && anchor == other.anchor
+      && gaps == other.gaps && stagedCount == other.stagedCount && hiddenCount == other.hiddenCount
+      && anchor == other.anchor && anchorVersion == other.anchorVersion
   }
 }
 
@@ -58,11 +67,12 @@ extension PagedListSnapshot: Equatable where Item: Equatable {
 }
 
 extension PagedListSnapshot {
-  init(_ content: ListContent<Item, ID>, loads: LoadTable<Item, ID>, anchor: ID?, lineage: Lineage) {
+  init(_ shown: ShownList<Item, ID>, loads: LoadTable<Item, ID>, lineage: Lineage) {
+    let content = shown.content
     func state(at side: PageDirection) -> PagedLoadState {
       var state = PagedLoadState()
-      state.isLoading = loads.demand(at: side) != nil
-      state.error = loads.error(at: side)
+      state.isLoading = loads.demand(at: .edge(side)) != nil || loads.demand(at: .latest(side)) != nil
+      state.error = loads.error(at: .latest(side)) ?? loads.error(at: .edge(side))
       state.isAtEnd = content.hasLoaded && content.timeline.pages.isAtEnd(side)
       state.hasMore = content.hasLoaded && !state.isAtEnd
       return state
@@ -74,7 +84,19 @@ extension PagedListSnapshot {
     (previous, next) = (state(at: .backward), state(at: .forward))
     hasLoaded = content.hasLoaded
     isStale = content.isOldFeed || content.timeline.pages.isStale
-    unconfirmedJoins = content.screen.gapIndices(in: content.timeline)
-    self.anchor = anchor
+    for (inner, index) in content.screen.gaps(in: content.timeline) {
+      guard !inner.isHidden else {
+        refresh.error = refresh.error ?? loads.error(at: .gap(inner.id))
+        continue
+      }
+      var gap = PagedListGap(id: inner.id, index: index)
+      (gap.state.isLoading, gap.state.error) = (
+        loads.demand(at: .gap(gap.id)) != nil, loads.error(at: .gap(gap.id))
+      )
+      gaps.append(gap)
+    }
+    unconfirmedJoins = gaps.map(\.index)
+    (stagedCount, hiddenCount) = (content.staged?.count ?? 0, content.screen.filteredCount)
+    (anchor, anchorVersion) = (shown.reader.anchor, shown.anchorVersion)
   }
 }

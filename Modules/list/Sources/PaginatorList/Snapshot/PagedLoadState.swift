@@ -1,6 +1,6 @@
 import PaginatorAsync
 
-/// The state of a list's refresh, or of one of its edges.
+/// The state of a list's refresh, or of one of its edges or gaps.
 public struct PagedLoadState: Equatable, Sendable {
   /// Whether a load is running, or waiting for a refresh to end.
   public var isLoading = false
@@ -8,7 +8,7 @@ public struct PagedLoadState: Equatable, Sendable {
   public var error: PaginatorError?
   /// For an edge: the feed ends here.
   public var isAtEnd = false
-  /// For an edge: more can be loaded. Before the first page has arrived, neither this nor `isAtEnd` is true.
+  /// For an edge or a gap: more can be loaded. Before the first page has arrived, neither this nor `isAtEnd` is true.
   public var hasMore = false
 
   /// Creates the state of a list that has not started.

@@ -5,6 +5,9 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
   typealias Pending = PendingEdits<Item, ID>
 
   private(set) var tree: RowTree<Item, ID>?
+  /// How many rows the filter hides, in all and in each chunk.
+  private(set) var filteredCount = 0
+  private var filteredAt: [Int64: Int] = [:]
   private var filter: (@Sendable (Item) -> Bool)?
   /// How many rows each page shows, for those that show any.
   private var rowsOfPage: [Int: Int] = [:]
@@ -34,13 +37,16 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
       ?? timeline.rows.chunk(holding: id).map { max(rowsBefore(label: $0.label + 1) - 1, 0) }
   }
 
-  /// The index of the row after each gap between two segments.
-  func gapIndices(in timeline: Timeline<Item, ID>) -> [Int] {
-    guard timeline.pages.segments.count > 1 else { return [] }
-    let labels = timeline.pages.segments.dropFirst().compactMap { $0.pages.first }.compactMap {
-      timeline.rows.chunks[$0]?.label
+  /// The inner gaps, each with the index of the row after it. Of those with no visible row between them, apps
+  /// see only the first.
+  func gaps(in timeline: Timeline<Item, ID>) -> [(gap: InnerGap, index: Int)] {
+    guard timeline.pages.hasGaps else { return [] }
+    var indices: Set<Int> = []
+    return timeline.pages.segments.all.dropFirst().compactMap { segment in
+      guard let label = segment.pages.first.flatMap({ timeline.rows.chunks[$0]?.label }) else { return nil }
+      let index = rowsBefore(label: label)
+      return segment.gapBefore.isHidden || indices.insert(index).inserted ? (segment.gapBefore, index) : nil
     }
-    return Set(labels.map(rowsBefore)).sorted()
   }
 
   func shown(_ row: Row<Item, ID>, under pending: Pending) -> ShownRow<Item, ID>? {
@@ -61,12 +67,18 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
     func noteInserts(among rows: [ShownRow<Item, ID>]) {
       if !pending.isEmpty { inserts.formUnion(rows.lazy.map(\.id).filter(pending.isInsert)) }
     }
-    for (label, page) in changes.vacated { noteInserts(among: set([], at: label, page: page)) }
+    for (label, page) in changes.vacated {
+      noteInserts(among: set([], at: label, page: page))
+      noteFiltered(0, at: label)
+    }
     for number in chunks {
       guard let chunk = timeline.rows.chunks[number] else { continue }
       let rows = shown(chunk.rows, under: pending)
       noteInserts(among: set(rows, at: chunk.label, page: chunk.page))
       noteInserts(among: rows)
+      if filter != nil {
+        noteFiltered(chunk.rows.count { pending.overriding($0) != nil } - rows.count, at: chunk.label)
+      }
     }
     guard !pending.isEmpty || !labelOfInsert.isEmpty else { return }
     for side in PageDirection.both where showsInserts[side] != timeline.pages.isAtEnd(side) {
@@ -80,7 +92,7 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
   mutating func showAnew(_ timeline: Timeline<Item, ID>, _ pending: Pending) {
     self = Screen(filter: filter)
     let everything = RowChunks<Item, ID>.Changes(chunks: Set(timeline.rows.chunks.keys))
-    show(everything, rows: [], of: timeline, pending)
+    show(everything, rows: Set(pending.rows), of: timeline, pending)
   }
 
   mutating func setFilter(
@@ -88,6 +100,11 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
   ) {
     self.filter = filter
     showAnew(timeline, pending)
+  }
+
+  private mutating func noteFiltered(_ count: Int, at label: Int64) {
+    filteredCount += count - (filteredAt[label] ?? 0)
+    filteredAt[label] = count > 0 ? count : nil
   }
 
   private func rowsBefore(label: Int64) -> Int { tree?.place(of: label).rowsBefore ?? 0 }
@@ -105,7 +122,9 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
 
   private mutating func showInsert(_ id: ID, of timeline: Timeline<Item, ID>, _ pending: Pending) {
     var leaf: (label: Int64, row: ShownRow<Item, ID>)?
-    if let (token, side, row) = pending.insert(of: id), showsInserts[side], !timeline.rows.contains(id) {
+    if let (token, side, row, isAlwaysVisible) = pending.insert(of: id),
+      showsInserts[side] || isAlwaysVisible, !timeline.rows.contains(id)
+    {
       leaf = shown(row, under: pending).map { ((Int64.max / 2 + Int64(token)) * Int64(side.step), $0) }
     }
     if let old = labelOfInsert[id], old != leaf?.label { set([], at: old, page: nil) }

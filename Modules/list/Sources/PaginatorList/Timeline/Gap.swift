@@ -1,9 +1,24 @@
 import Foundation
 import PaginatorAsync
 
-/// A place where rows may be missing: beyond an edge, or between two segments. The pages beside it have the keys
-/// that lead into it.
-struct Gap {
+/// A place between two segments where rows may be missing. The pages beside it have the keys that lead into it.
+struct InnerGap {
+  let id = PagedListGap.ID()
+  /// The segments on its two sides are known to be in this order.
+  var isInOrder = false
+  /// Its sides were neighbours until one was loaded anew. It marks how far rows have been checked, and apps
+  /// do not see it.
+  var isHidden = false
+}
+
+/// One side of an inner gap, and the way that leads from there into the gap.
+struct Frontier: Equatable {
+  let gap: PagedListGap.ID
+  let direction: PageDirection
+}
+
+/// The gap beyond an edge.
+struct EdgeGap {
   /// The pages that were dropped into it, nearest last.
   var trail: [TrailStop] = []
   /// Some rows of the page beside it were dropped, so that page's key would lead past them.
@@ -41,6 +56,10 @@ struct WayIn {
     case again
     /// A dropped page's key.
     case trail
+    /// That page's key toward its other side, when it has none toward the gap. The reply has a key back.
+    case turn
+    /// The first key, from which the rows that the list holds are read again.
+    case first
   }
 
   let key: String

@@ -1,10 +1,13 @@
 import PaginatorAsync
 
-/// A timeline, the app's edits and the screen that shows the two, kept in step.
+/// A timeline, the app's edits, the staged rows and the screen, kept in step.
 struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var timeline = Timeline<Item, ID>()
   private(set) var screen = Screen<Item, ID>()
   var edits = Edits<Item, ID>()
+  private(set) var staged: StagedRows<Item, ID>?
+  /// Whether the staged rows must be counted again although the screen is as it was.
+  private var stagedRowsHaveChanged = false
   /// The timeline is still that of the feed before a switch, whose keys mean nothing to the new one.
   private(set) var isOldFeed = false
 
@@ -28,6 +31,25 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
     screen.show(timeline.takeChanges(), rows: edits.takeChangedRows(), of: timeline, edits.pending)
   }
 
+  /// Brings up to date what follows from the rows, at the end of an event.
+  mutating func settle(since lastShown: RowTree<Item, ID>?, context: ListContext<Item, ID>) {
+    if hasLoaded { edits.settleSentRows(in: timeline, context: context) }
+    show()
+    guard var rows = staged, stagedRowsHaveChanged || screen.tree !== lastShown else { return }
+    let isLeft = rows.recount(beside: timeline) {
+      !edits.pending.isInsert($0.id) && screen.shown($0, under: edits.pending) != nil
+    }
+    (staged, stagedRowsHaveChanged) = (isLeft ? rows : nil, false)
+  }
+
+  mutating func stage(_ run: Run<Item, ID>, at side: PageDirection, rule: SeamRule<Item, ID>) {
+    if staged?.side != side { staged = StagedRows(at: side) }
+    staged?.add(run, rule: rule)
+    stagedRowsHaveChanged = true
+  }
+
+  mutating func takeStaged() -> StagedRows<Item, ID>? { staged.take() }
+
   mutating func install(_ new: Timeline<Item, ID>) {
     (timeline, isOldFeed) = (new, false)
     _ = timeline.takeChanges()
@@ -36,30 +58,28 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func switchFeed(to feed: ObjectIdentifier, keepingRows: Bool) {
     edits.setFeed(feed)
+    staged = nil
     install(keepingRows ? timeline : Timeline())
     isOldFeed = timeline.isLoaded
   }
 
   mutating func setFilter(_ filter: (@Sendable (Item) -> Bool)?) {
     screen.setFilter(filter, of: timeline, edits.pending)
+    stagedRowsHaveChanged = true
   }
 
-  mutating func splice(_ seam: Seam<Item, ID>, context: ListContext<Item, ID>) {
-    timeline.splice(seam, context: context)
-    show()
-  }
-
-  /// Gives the rows that were dropped, or nil if the page is the only one.
-  mutating func dropPage(at side: PageDirection, context: ListContext<Item, ID>) -> [ID]? {
+  @discardableResult
+  mutating func change<Result>(_ change: (inout Timeline<Item, ID>) -> Result) -> Result {
     defer { show() }
-    return timeline.dropPage(at: side, context: context)
+    stagedRowsHaveChanged = true
+    return change(&timeline)
   }
-
-  mutating func outdate() { timeline.outdate() }
 
   mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
     edits.record(edit, in: timeline, context: context)
     // Rows kept from before a switch are no place for the new feed's items.
-    if !(edit.isInsert && isOldFeed) { timeline.apply(edit, context: context) }
+    if !(edit.placesRow && isOldFeed) { timeline.apply(edit, context: context) }
+    staged?.apply(edit, context: context)
+    stagedRowsHaveChanged = true
   }
 }

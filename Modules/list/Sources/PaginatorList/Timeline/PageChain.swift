@@ -4,21 +4,34 @@ import PaginatorAsync
 struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   typealias Outline = PageOutline<Item, ID>
 
-  /// In the feed's order, with a gap between each two.
-  private(set) var segments: [Segment] = []
+  private struct Record {
+    var outline: Outline
+    var segment: Int
+    /// A later page has taken its key, and went in on this side.
+    var supersededFrom: PageDirection?
+    /// The key of its copy in the caches.
+    var copyKey: String?
+    /// Its key has not led into the inner gap beside it.
+    var leadsAstray = false
+  }
+
+  private(set) var segments = Segments()
   /// Whether the source has ever given a key in each direction.
   private(set) var leads = Sides(false)
-  private var edges = Sides(Gap())
-  private var records: [Int: (outline: Outline, segment: Int)] = [:]
+  /// The end of the feed at which the first page lies.
+  private(set) var firstPageSide = PageDirection.backward
+  /// The latest rows have been loaded over it, so later replies may take the keys of its pages.
+  private(set) var keepsCopies = false
+  private var edges = Sides(EdgeGap())
+  private var records: [Int: Record] = [:]
   private var stalePages: Set<Int> = []
   private var pagesByKey: [String: [Int]] = [:]
-  /// The pages whose key a later page has taken, and the side on which that one went in.
-  private var supersededPages: [Int: PageDirection] = [:]
-  private var lastSegment = 0
 
-  var isEmpty: Bool { segments.isEmpty }
-  var isStale: Bool { !stalePages.isEmpty }
-  var numbers: [Int] { segments.flatMap(\.pages) }
+  var isEmpty: Bool { segments.all.isEmpty }
+  var hasGaps: Bool { segments.all.count > 1 }
+  var isStale: Bool { !stalePages.isEmpty || hasGaps && segments.gaps.contains(where: \.isHidden) }
+  var hasOutdatedSegments: Bool { segments.all.contains(where: \.isOutdated) }
+  var numbers: [Int] { segments.all.flatMap(\.pages) }
 
   /// The earliest page to arrive that is still here.
   var oldest: Int? { records.keys.min() }
@@ -27,11 +40,21 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
 
   func segment(ofPage page: Int) -> Int? { records[page]?.segment }
 
-  func segment(at side: PageDirection) -> Segment? { segments.outermost(side) }
+  func segment(at side: PageDirection) -> Segment? { segments.segment(at: side) }
 
   func number(at side: PageDirection) -> Int? { segment(at: side)?.pages.outermost(side) }
 
+  func number(at frontier: Frontier) -> Int? {
+    segments.segment(at: frontier)?.pages.outermost(frontier.direction)
+  }
+
   func outline(at side: PageDirection) -> Outline? { number(at: side).flatMap { self[$0] } }
+
+  /// The page after which a new one at an edge comes.
+  func pageBeforeNew(at side: PageDirection) -> Int? {
+    guard let index = segments.index(at: side) else { return nil }
+    return segments.all[..<(side == .forward ? index + 1 : index)].last { !$0.pages.isEmpty }?.pages.last
+  }
 
   /// The outermost page, of those beside an edge, that has another key than the edge's own page.
   func outlineBehindEdge(_ side: PageDirection) -> Outline? {
@@ -42,50 +65,53 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
 
   func hasPage(withKey key: String) -> Bool { pagesByKey[key] != nil }
 
+  /// The page that a key leads to in the caches.
+  func page(withKey key: String) -> Int? { pagesByKey[key]?.last(where: isReachable) }
+
+  func copyKey(of page: Int) -> String? { records[page]?.copyKey }
+
+  func leadsAstray(_ page: Int) -> Bool { records[page]?.leadsAstray == true }
+
+  func isInner(_ side: PageDirection) -> Bool { segments.focus?.direction == side }
+
   func nearestStop(_ side: PageDirection) -> TrailStop? {
-    edges[side].trail.last ?? finalStop(side, beyond: outline(at: side)?.key)
+    isInner(side) ? nil : edges[side].trail.last ?? finalStop(side, beyond: outline(at: side)?.key)
   }
 
-  /// Nil where the feed ends.
+  /// The way beyond an edge of the list, or nil where the feed ends. ``GapRoute`` finds those into inner gaps.
   func wayIn(_ side: PageDirection) -> WayIn? {
     guard let edge = outline(at: side) else { return nil }
     if edges[side].cutsPage { return WayIn(key: edge.key, kind: .again) }
-    if let key = edge.key(toward: side) { return WayIn(key: key, kind: .onward) }
-    return nearestStop(side).flatMap { $0.isOnlyWay ? WayIn(key: $0.key, kind: .trail) : nil }
+    if let key = edge.adjacentKey(toward: side) { return WayIn(key: key, kind: .onward) }
+    if let stop = nearestStop(side), stop.isOnlyWay { return WayIn(key: stop.key, kind: .trail) }
+    return edge.key(toward: side).map { WayIn(key: $0, kind: .onward) }
   }
 
-  func isAtEnd(_ side: PageDirection) -> Bool { !isEmpty && wayIn(side) == nil }
+  func isAtEnd(_ side: PageDirection) -> Bool { !isEmpty && !isInner(side) && wayIn(side) == nil }
 
   /// Whether a page's key still leads to it: no later page has taken the key, as a new first page does.
-  func isReachable(_ page: Int) -> Bool { supersededPages[page] == nil }
+  func isReachable(_ page: Int) -> Bool { records[page]?.supersededFrom == nil }
 
   /// The page of the same segment by whose key the rows of `page` are best looked for.
   func reachable(near page: Int) -> Int {
-    guard let side = supersededPages[page], let id = segment(ofPage: page) else { return page }
-    let pages = side.ordered(segments.first { $0.id == id }?.pages ?? [])
-    return pages.drop { $0 != page }.first(where: isReachable) ?? page
+    guard let side = records[page]?.supersededFrom, let index = segments.index(of: segment(ofPage: page))
+    else {
+      return page
+    }
+    return side.ordered(segments.all[index].pages).drop { $0 != page }.first(where: isReachable) ?? page
   }
 
   /// The way from `page` to every page beyond it, held or dropped.
   func trail(from page: Int, toward side: PageDirection) -> [TrailStop] {
     let inward = side.opposite.ordered(numbers).filter { $0 == page || isReachable($0) }
     let held = zip(inward, inward.dropFirst()).prefix { $0.0 != page }.compactMap { outer, inner in
-      self[outer].map { TrailStop(key: $0.key, isOnlyWay: self[inner]?.key(toward: side) == nil) }
+      self[outer].map { TrailStop(key: $0.key, isOnlyWay: self[inner]?.adjacentKey(toward: side) == nil) }
     }
-    let stops =
-      edges[side].unpairedTrail.filter {
-        $0.isOnlyWay || pagesByKey[$0.key]?.contains(where: isReachable) != true
-      } + held
+    let stops = edges[side].unpairedTrail.filter { $0.isOnlyWay || self.page(withKey: $0.key) == nil } + held
     return [finalStop(side, beyond: stops.first?.key ?? self[page]?.key)].compactMap { $0 } + stops
   }
 
-  /// The segments around one whose order is known.
-  func segments(inOrderWith id: Int?) -> Set<Int> {
-    guard let index = segments.firstIndex(where: { $0.id == id }) else { return [] }
-    let first = segments[...index].lastIndex { !$0.followsInOrder } ?? 0
-    let end = segments[(index + 1)...].firstIndex { !$0.followsInOrder } ?? segments.count
-    return Set(segments[first..<end].map(\.id))
-  }
+  mutating func setFocus(_ frontier: Frontier?) { segments.focus = frontier }
 
   mutating func setTrails(_ trails: Sides<[TrailStop]>, firstKey: String?) {
     for side in PageDirection.both {
@@ -100,30 +126,46 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   mutating func noteFirstPage(_ page: Outline) {
     for side in PageDirection.both
     where page.key(toward: side) == nil && page.key(toward: side.opposite) != nil {
-      edges[side].endKey = page.key
+      (edges[side].endKey, firstPageSide) = (page.key, side)
     }
   }
 
+  mutating func noteLatestPage(at side: PageDirection) { (firstPageSide, keepsCopies) = (side, true) }
+
+  mutating func noteCopy(of page: Int, key: String) { records[page]?.copyKey = key }
+
+  mutating func noteAstray(_ page: Int) { records[page]?.leadsAstray = true }
+
   /// Starts a segment at an edge, for the pages that are added next.
   mutating func openGap(at side: PageDirection, isInOrder: Bool) {
-    lastSegment += 1
-    segments.insert(Segment(id: lastSegment), at: side == .forward ? segments.count : 0)
-    if segments.count > 1 { segments[side == .forward ? segments.count - 1 : 1].followsInOrder = isInOrder }
+    segments.open(at: side, isInOrder: isInOrder)
   }
 
   mutating func add(_ page: Int, _ outline: Outline, at side: PageDirection) {
     if isEmpty { openGap(at: side, isInOrder: false) }
-    let index = side == .forward ? segments.count - 1 : 0
-    segments[index].add(page, at: side)
-    for older in pagesByKey[outline.key] ?? [] { supersededPages[older] = side }
+    guard let segment = segment(at: side)?.id else { return }
+    segments.change(segment) { $0.pages.insert(page, at: side == .forward ? $0.pages.count : 0) }
+    records[page] = Record(outline: outline, segment: segment)
+    for other in pagesByKey[outline.key] ?? [] {
+      // A reopened timeline gets the copy of an old page after the page that took its key.
+      if let later = self[other], later.requestedAt > outline.requestedAt, outline.page.origin != .source {
+        records[page]?.supersededFrom = side.opposite
+      } else {
+        records[other]?.supersededFrom = side
+      }
+    }
     pagesByKey[outline.key, default: []].append(page)
-    record(page, outline, in: segments[index].id, at: side)
+    noteReply(outline, for: page, at: side)
   }
 
   /// Puts a later reply for the same key in the place of the page at an edge.
   mutating func renewPage(at side: PageDirection, with outline: Outline) {
-    guard let page = number(at: side), let segment = segment(ofPage: page) else { return }
-    record(page, outline, in: segment, at: side)
+    guard let page = number(at: side), var record = records[page] else { return }
+    // A copy with the same rows will still do, so a quiet feed can be polled without filling the caches.
+    if outline.ids.count != record.outline.ids.count { record.copyKey = nil }
+    (record.outline, record.leadsAstray) = (outline, false)
+    records[page] = record
+    noteReply(outline, for: page, at: side)
   }
 
   /// Notes that an edge has grown by `run`: along its trail, or by another path that leaves the trail behind.
@@ -140,39 +182,61 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Moves the page at an edge onto the trail, unless it is the only one.
   mutating func dropPage(at side: PageDirection) -> (number: Int, outline: Outline)? {
-    let index = side == .forward ? segments.count - 1 : 0
-    guard records.count > 1, let page = segments[index].removePage(at: side), let dropped = forget(page)
+    guard records.count > 1, let segment = segment(at: side), let page = segment.pages.outermost(side),
+      let dropped = self[page]
     else { return nil }
-    let crossesGap = segments[index].pages.isEmpty
-    if crossesGap { segments.remove(at: index) }
+    let mayReturn = segment.pages.count > 1 && !segment.isOutdated
+    remove(page)
     guard let inner = outline(at: side) else { return nil }
-    var stop = TrailStop(key: dropped.key, isOnlyWay: inner.key(toward: side) == nil)
-    if !crossesGap { stop.pair = TrailStop.Pair(page: dropped.requestedAt, neighbour: inner.requestedAt) }
+    var stop = TrailStop(key: dropped.key, isOnlyWay: inner.adjacentKey(toward: side) == nil)
+    if mayReturn { stop.pair = TrailStop.Pair(page: dropped.requestedAt, neighbour: inner.requestedAt) }
     edges[side].trail.append(stop)
     return (page, dropped)
   }
 
-  /// Opens a gap within a page, whose rows go on in the new page `rest`.
-  mutating func split(_ page: Int, continuingIn rest: Int) {
-    guard let (outline, segment) = records[page], let index = segments.firstIndex(where: { $0.id == segment })
-    else { return }
-    lastSegment += 1
-    let new = segments[index].split(after: page, id: lastSegment, beginningWith: rest)
-    segments.insert(new, at: index + 1)
-    records[rest] = (outline, segment)
-    for page in new.pages { records[page]?.segment = new.id }
-    pagesByKey[outline.key]?.append(rest)
-    supersededPages[rest] = supersededPages[page]
+  /// Takes a page out of its segment, and that out too if it has no other.
+  mutating func remove(_ page: Int, keepingGapOn side: PageDirection = .forward) {
+    guard let record = records.removeValue(forKey: page) else { return }
+    stalePages.remove(page)
+    let key = record.outline.key
+    pagesByKey[key]?.removeAll { $0 == page }
+    if pagesByKey[key] == [] { pagesByKey[key] = nil }
+    var isEmptied = false
+    segments.change(record.segment) {
+      $0.pages.removeAll { $0 == page }
+      isEmptied = $0.pages.isEmpty
+    }
+    if isEmptied { segments.remove(record.segment, keepingGapOn: side) }
+  }
+
+  /// Adds the page `rest`, which has taken over the last rows of `page`.
+  mutating func divide(_ page: Int, continuingIn rest: Int) {
+    guard let record = records[page] else { return }
+    records[rest] = record
+    segments.change(record.segment) { $0.pages.insert(rest, at: ($0.pages.firstIndex(of: page) ?? 0) + 1) }
+    pagesByKey[record.outline.key]?.append(rest)
     if stalePages.contains(page) { stalePages.insert(rest) }
   }
 
-  /// Gives its pages.
-  mutating func removeSegment(_ id: Int) -> [Int] {
-    guard let index = segments.firstIndex(where: { $0.id == id }) else { return [] }
-    let removed = segments.remove(at: index)
-    if !removed.followsInOrder, index < segments.count { segments[index].followsInOrder = false }
-    for page in removed.pages { _ = forget(page) }
-    return removed.pages
+  /// Opens a gap after a page that is not the last of its segment.
+  mutating func split(after page: Int, isHidden: Bool = false) {
+    let gap = InnerGap(isInOrder: true, isHidden: isHidden)
+    guard let id = segment(ofPage: page), let rest = segments.split(id, after: page, by: gap) else { return }
+    for page in rest.pages { records[page]?.segment = rest.id }
+  }
+
+  /// Notes that no row is missing in a gap. Between checked rows and outdated ones it stays, hidden.
+  mutating func close(_ gap: PagedListGap.ID) {
+    let sides = PageDirection.both.map { segments.segment(at: Frontier(gap: gap, direction: $0))?.isOutdated }
+    guard sides[0] == sides[1] else {
+      return segments.changeGap(gap) { ($0.isHidden, $0.isInOrder) = (true, true) }
+    }
+    guard let (segment, pages) = segments.close(gap) else { return }
+    for page in pages { records[page]?.segment = segment }
+  }
+
+  mutating func changeGap(_ id: PagedListGap.ID?, _ change: (inout InnerGap) -> Void) {
+    segments.changeGap(id, change)
   }
 
   /// Forgets the pages dropped at an edge, unless the source has no other way there.
@@ -180,15 +244,27 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
     if leads[side] { edges[side].trail = [] }
   }
 
+  mutating func leaveTrail(at side: PageDirection) { edges[side].trail = [] }
+
   mutating func setCutsPage(_ cutsPage: Bool, at side: PageDirection) { edges[side].cutsPage = cutsPage }
 
   /// Marks every page stale, and stops the dropped ones from coming back as they were.
-  mutating func outdate() {
+  mutating func markStale() {
     stalePages = Set(records.keys)
     for side in PageDirection.both {
       edges[side].trail = edges[side].unpairedTrail
     }
   }
+
+  /// Also has every row checked when the reader reaches it.
+  mutating func outdate() {
+    markStale()
+    for segment in segments.all { segments.change(segment.id) { $0.isOutdated = true } }
+    for gap in segments.gaps where gap.isHidden { close(gap.id) }
+  }
+
+  /// Gives up on checking a segment's rows, which stay stale.
+  mutating func stopChecking(_ segment: Int?) { segments.change(segment) { $0.isOutdated = false } }
 
   /// A trail that has run out is not the feed's end, unless it has come to the page that is.
   private func finalStop(_ side: PageDirection, beyond key: String?) -> TrailStop? {
@@ -196,18 +272,8 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
     return TrailStop(key: endKey, isOnlyWay: true)
   }
 
-  private mutating func forget(_ page: Int) -> Outline? {
-    guard let outline = records.removeValue(forKey: page)?.outline else { return nil }
-    stalePages.remove(page)
-    supersededPages[page] = nil
-    pagesByKey[outline.key]?.removeAll { $0 == page }
-    if pagesByKey[outline.key] == [] { pagesByKey[outline.key] = nil }
-    return outline
-  }
-
-  private mutating func record(_ page: Int, _ outline: Outline, in segment: Int, at side: PageDirection) {
-    records[page] = (outline, segment)
-    edges[side].cutsPage = false
+  private mutating func noteReply(_ outline: Outline, for page: Int, at side: PageDirection) {
+    if !isInner(side) { edges[side].cutsPage = false }
     if outline.page.isStale { stalePages.insert(page) } else { stalePages.remove(page) }
     if outline.page.nextKey != nil { leads.forward = true }
     if outline.page.prevKey != nil { leads.backward = true }

@@ -6,9 +6,12 @@ struct PageOutline<Item: Sendable, ID: Hashable & Sendable> {
   let page: PaginatorPage<Item>
   let ids: [ID]
   let precedingID: ID?
+  private let skipsToward: PageDirection?
 
-  init(_ page: PaginatorPage<Item>, identify: (Item) -> ID) {
+  init(_ page: PaginatorPage<Item>, context: ListContext<Item, ID>) {
+    let identify = context.identify
     var values = page.values
+    skipsToward = context.traits.skipsToNewest
     ids = page.content.map(identify)
     precedingID = values.precedingItem.map(identify)
     (values.content, values.precedingItem) = ([], nil)
@@ -25,6 +28,11 @@ struct PageOutline<Item: Sendable, ID: Hashable & Sendable> {
   var skippedPrecedingRow: Bool { page.metadata["paginator.precedingSkipped"] != nil }
 
   func key(toward direction: PageDirection) -> String? { page.key(toward: direction) }
+
+  /// The key toward `direction`, unless it skips to the newest rows.
+  func adjacentKey(toward direction: PageDirection) -> String? {
+    direction == skipsToward ? nil : key(toward: direction)
+  }
 
   func outermostID(toward direction: PageDirection, where counts: (ID) -> Bool = { _ in true }) -> ID? {
     direction == .forward ? ids.last(where: counts) : ids.first(where: counts)

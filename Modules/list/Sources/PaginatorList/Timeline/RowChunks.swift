@@ -47,9 +47,15 @@ struct RowChunks<Item: Sendable, ID: Hashable & Sendable> {
     numbers(ofPage: page).contains { chunks[$0]?.rows.isEmpty == false }
   }
 
-  /// Visits the rows beyond `id`, or with nil all of them, toward `direction` until `visit` returns false.
-  func walk(beyond id: ID?, toward direction: PageDirection, _ visit: (Row<Item, ID>, _ page: Int) -> Bool) {
-    var (next, skipped) = (ends[direction.opposite], Int?.none)
+  /// Visits the rows beyond `id` toward `direction`, until `visit` returns false. With no `id` it begins with the
+  /// rows of `page`, or with none at the list's end.
+  func walk(
+    beyond id: ID?, orFrom page: Int? = nil, toward direction: PageDirection,
+    _ visit: (Row<Item, ID>, _ page: Int) -> Bool
+  ) {
+    var (next, skipped) = (
+      page.flatMap { chunk(ofPage: $0, at: direction.opposite) } ?? ends[direction.opposite], Int?.none
+    )
     if let id {
       guard let start = locate(id) else { return }
       (next, skipped) = (start.chunk, start.index)
@@ -65,9 +71,9 @@ struct RowChunks<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
-  /// Starts an empty page at one end, and gives its number.
-  mutating func addPage(at side: PageDirection) -> Int {
-    addChunk(toPage: nil, after: side == .forward ? ends.forward : nil)
+  /// Starts an empty page after another, or with nil before all, and gives its number.
+  mutating func addPage(after page: Int?) -> Int {
+    addChunk(toPage: nil, after: page.flatMap { chunk(ofPage: $0, at: .forward) })
   }
 
   /// Removes a page, and gives the rows that it held.
@@ -89,9 +95,9 @@ struct RowChunks<Item: Sendable, ID: Hashable & Sendable> {
     return (page, rest)
   }
 
-  /// Adds rows that are not held yet to the page at one end.
-  mutating func insert(_ rows: [Row<Item, ID>], at side: PageDirection) {
-    guard let number = ends[side] else { return }
+  /// Adds rows that are not held yet to one end of a page.
+  mutating func insert(_ rows: [Row<Item, ID>], inPage page: Int?, at side: PageDirection) {
+    guard let number = page.flatMap({ chunk(ofPage: $0, at: side) }) else { return }
     insert(rows, in: number, at: side == .forward ? chunks[number]?.rows.count ?? 0 : 0)
   }
 
@@ -144,6 +150,12 @@ struct RowChunks<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   private func label(of number: Int?) -> Int64? { number.flatMap { chunks[$0]?.label } }
+
+  private func chunk(ofPage page: Int, at side: PageDirection) -> Int? {
+    if side == .backward { return page }
+    // Live inserts make the last page long, so it is not walked.
+    return ends.forward.flatMap { chunks[$0]?.page == page ? $0 : nil } ?? numbers(ofPage: page).last
+  }
 
   private func numbers(ofPage page: Int) -> [Int] {
     Array(sequence(first: page) { chunks[$0]?.neighbours.forward }.prefix { chunks[$0]?.page == page })

@@ -29,6 +29,14 @@ struct Run<Item: Sendable, ID: Hashable & Sendable> {
     return false
   }
 
+  /// The run as far as it goes, toward `direction`, before the row `id`. The page of that row keeps its outline.
+  func ending(before id: ID, toward direction: PageDirection) -> Run {
+    var kept = direction.ordered(pages)
+    guard let last = kept.firstIndex(where: { $0.rows.contains { $0.id == id } }) else { return self }
+    kept[last].rows = direction.ordered(Array(direction.ordered(kept[last].rows).prefix { $0.id != id }))
+    return Run(pages: direction.ordered(Array(kept[...last])))
+  }
+
   /// Like ``contains(where:)``, but going backward the row before the run counts too, since it lies ahead.
   func reaches(toward direction: PageDirection, where isMatch: (ID) -> Bool) -> Bool {
     contains(where: isMatch)
@@ -51,7 +59,7 @@ struct Run<Item: Sendable, ID: Hashable & Sendable> {
 extension Run.Page {
   /// A reply, which may repeat an ID.
   init(_ page: PaginatorPage<Item>, context: ListContext<Item, ID>) {
-    let outline = PageOutline(page, identify: context.identify)
+    let outline = PageOutline(page, context: context)
     let (items, ids) = (page.content, outline.ids)
     // Plain loops, here and wherever each row of a page passes: generic algorithms are not specialized for the
     // app's types, and cost several times as much.

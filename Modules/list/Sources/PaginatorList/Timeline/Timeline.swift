@@ -3,7 +3,7 @@ import PaginatorAsync
 
 /// The rows that a list holds: segments of rows, with gaps between them and beyond them. Every ID occurs once.
 ///
-/// Rows come in only by ``splice(_:context:)`` or an edit, and leave only by an edit or into a gap.
+/// Rows come in by a splice or an edit. They leave by an edit, into a gap, or when ``Recheck`` replaces them.
 struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var rows = RowChunks<Item, ID>()
   private(set) var pages = PageChain<Item, ID>()
@@ -36,12 +36,20 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// The pages and rows of the segment at one edge.
-  func run(at side: PageDirection) -> Run<Item, ID> {
-    let numbers = pages.segment(at: side)?.pages ?? []
-    return Run(
-      pages: numbers.compactMap { page in
+  func run(at side: PageDirection) -> Run<Item, ID> { run(of: pages.segment(at: side)) }
+
+  func run(of segment: Segment?) -> Run<Item, ID> {
+    Run(
+      pages: (segment?.pages ?? []).compactMap { page in
         pages[page].map { Run.Page(outline: $0, rows: rows.rows(ofPage: page)) }
       })
+  }
+
+  /// This timeline, with one side of an inner gap counting as the edge in its direction.
+  func facing(_ frontier: Frontier?) -> Timeline {
+    var timeline = self
+    timeline.pages.setFocus(frontier)
+    return timeline
   }
 
   func segment(of id: ID) -> Int? { rows.chunk(holding: id).flatMap { pages.segment(ofPage: $0.page) } }
@@ -72,7 +80,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     let start = id.flatMap { rows.chunk(holding: $0)?.page } ?? pages.number(at: direction.opposite)
     let segment = start.flatMap(pages.segment)
     var found: [ID] = []
-    rows.walk(beyond: id, toward: direction) { row, page in
+    rows.walk(beyond: id, orFrom: id == nil ? start : nil, toward: direction) { row, page in
       guard pages.segment(ofPage: page) == segment else { return false }
       if counts(row.standing) { found.append(row.id) }
       return found.count < limit
@@ -82,7 +90,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Up to `limit` of the rows that are known to lie beyond a row, nearest first, though gaps may part them.
   func rowsInOrder(beyond id: ID, toward direction: PageDirection, limit: Int) -> [ID] {
-    let segments = pages.segments(inOrderWith: segment(of: id))
+    let segments = pages.segments.ids(inOrderWith: segment(of: id))
     var found: [ID] = []
     rows.walk(beyond: id, toward: direction) { row, page in
       guard pages.segment(ofPage: page).map(segments.contains) == true else { return false }
@@ -101,7 +109,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Whether no row lies between an edge and an inner gap.
   func isVacant(at side: PageDirection) -> Bool {
-    pages.segments.count > 1 && pages.segment(at: side).map(isEmpty) == true
+    pages.hasGaps && !pages.isInner(side) && pages.segment(at: side).map(isEmpty) == true
   }
 
   /// Whether the segment at an edge has a row to which a reply gave its place.
@@ -125,11 +133,25 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func takeChanges() -> RowChunks<Item, ID>.Changes { rows.takeChanges() }
 
-  mutating func outdate() { pages.outdate() }
+  /// Changes what is known of the pages. Their rows must stay theirs.
+  mutating func changePages(_ change: (inout PageChain<Item, ID>) -> Void) { change(&pages) }
 
   /// Puts a run in at an edge, as its seam says. New rows go beside the ties that follow them in the run, and
   /// the rest go to the edge: beyond a gap, if the seam leaves one.
   mutating func splice(_ seam: Seam<Item, ID>, context: ListContext<Item, ID>) {
+    let countBefore = rows.count
+    guard put(seam, at: nil, context: context) else { return }
+    noteCut(at: seam.direction, context: context)
+    removeEmptyInnerSegments()
+    if !seam.leavesGap || countBefore == 0 { dropEmptySegment(at: seam.direction.opposite, context: context) }
+  }
+
+  /// Splices at one side of an inner gap, or with nil at an edge, and leaves empty segments as they are.
+  /// Returns whether rows that were held may have moved.
+  @discardableResult
+  mutating func put(_ seam: Seam<Item, ID>, at frontier: Frontier?, context: ListContext<Item, ID>) -> Bool {
+    pages.setFocus(frontier)
+    defer { pages.setFocus(nil) }
     let side = seam.direction
     for page in seam.run.pages {
       noteTotal(of: page.outline, context: context)
@@ -139,10 +161,11 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     }
     pages.advanceTrail(side, by: seam.run, endsFeed: seam.endsFeed)
     defer { markPins(context.pins.ids) }
-    if context.traits.isPositional, addsNothingToEnd(seam) { return }
+    if context.traits.isPositional, addsNothingToEnd(seam) { return false }
     // Nearly every page is wholly new, and then nothing needs placing.
     guard let overlap = seam.overlap else {
-      return addPages(side.ordered(seam.run.pages), by: seam)
+      addPages(side.ordered(seam.run.pages), by: seam)
+      return false
     }
 
     let (weave, countBefore) = (Weave(seam, overlap, in: self, context: context), rows.count)
@@ -151,11 +174,57 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     for (tie, side, beside) in weave.besideTies { rows.insert(beside, beside: tie, on: side) }
     for row in weave.repeats { rows.update(row.id) { $0.merge(row, context: context) } }
     for (id, standing) in weave.standings { rows.update(id) { $0.standing = standing } }
-    addPages(weave.pages, by: seam)
-    noteCut(at: side, context: context)
-    removeEmptyInnerSegments()
-    if !seam.leavesGap || countBefore == 0 { dropEmptySegment(at: side.opposite, context: context) }
+    if seam.addsPages { addPages(weave.pages, by: seam) }
     assert(rows.count == countBefore + weave.addedCount, "A row has gone silently.")
+    return true
+  }
+
+  /// Puts back rows that were taken out, as the outermost of a segment.
+  mutating func putBack(_ taken: [Row<Item, ID>], at frontier: Frontier?, toward side: PageDirection) {
+    let segment = frontier.flatMap(pages.segments.segment) ?? pages.segment(at: side)
+    rows.insert(taken, inPage: segment?.pages.outermost(side), at: side)
+  }
+
+  @discardableResult
+  mutating func take(_ ids: [ID]) -> [Row<Item, ID>] { ids.compactMap { rows.remove($0) } }
+
+  /// Takes pages out, and gives their rows.
+  @discardableResult
+  mutating func takePages(_ numbers: [Int], keepingGapOn side: PageDirection = .forward) -> [Row<Item, ID>] {
+    numbers.flatMap { page in
+      pages.remove(page, keepingGapOn: side)
+      return rows.removePage(page)
+    }
+  }
+
+  /// Opens a gap after a row, unless it is the last of its segment.
+  mutating func split(after id: ID, isHidden: Bool = false) {
+    guard !neighbours(beyond: id, toward: .forward, limit: 1, where: { _ in true }).isEmpty,
+      let (page, rest) = rows.splitPage(after: id)
+    else { return }
+    pages.divide(page, continuingIn: rest)
+    pages.split(after: page, isHidden: isHidden)
+  }
+
+  /// Comes after rows or pages have been taken from anywhere.
+  mutating func tidy(context: ListContext<Item, ID>) {
+    removeEmptyInnerSegments()
+    for side in PageDirection.both { noteCut(at: side, context: context) }
+  }
+
+  /// Lets a page that is at no edge become part of an inner gap, and gives its rows.
+  mutating func dropInnerPage(_ page: Int, context: ListContext<Item, ID>) -> [ID] {
+    guard let index = pages.segments.index(of: pages.segment(ofPage: page)) else { return [] }
+    let siblings = pages.segments.all[index].pages
+    if siblings.first != page, siblings.last != page { pages.split(after: page) }
+    for side in PageDirection.both {
+      guard let frontier = pages.segments.frontier(of: pages.segment(ofPage: page), toward: side),
+        pages.number(at: frontier) == page
+      else { continue }
+      pages.changeGap(frontier.gap) { $0.isHidden = false }
+    }
+    defer { tidy(context: context) }
+    return takePages([page]).map(\.id)
   }
 
   /// Lets the page at an edge become part of the gap there, and gives its rows. Nil if it is the only page.
@@ -188,14 +257,27 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     case .insert(let item, let id, .beside(let neighbour, let side)):
       rows.insert([row(item, id, .local)], beside: neighbour, on: side)
     case .insert(let item, let id, .edge(let edge)):
-      guard pages.isAtEnd(edge.direction), let last = pages.outline(at: edge.direction),
-        edge.isReached(by: last.page)
-      else { break }
-      rows.insert([row(item, id, .local)], at: edge.direction)
+      if reaches(edge) { putBack([row(item, id, .local)], at: nil, toward: edge.direction) }
+    case .move(let item, let id, let target):
+      // As a stray, it stays there when an older page holds it in its old place.
+      var moved = rows.remove(id) ?? row(item, id, .stray)
+      if moved.standing != .local { moved.standing = .stray }
+      switch target {
+      case .beside(let neighbour, let side): rows.insert([moved], beside: neighbour, on: side)
+      case .edge(let edge): if reaches(edge) { putBack([moved], at: nil, toward: edge.direction) }
+      }
+      if rows.count < countBefore, moved.standing != .local { removedIDs.insert(id) }
+      return
     }
     if let count = total?.count, rows.count != countBefore {
       total = (max(count &+ (rows.count - countBefore), 0), context.now)
     }
+  }
+
+  /// Whether the timeline holds that end of the feed.
+  func reaches(_ edge: FeedEdge) -> Bool {
+    pages.isAtEnd(edge.direction)
+      && pages.outline(at: edge.direction).map { edge.isReached(by: $0.page) } == true
   }
 
   private mutating func markPins(_ ids: [ID]) {
@@ -218,19 +300,20 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     let side = seam.direction
     for (index, page) in new.enumerated() {
       let startsSegment = seam.leavesGap && index == 0
-      if startsSegment { pages.openGap(at: side, isInOrder: seam.verdict == .closed && !seam.isDetached) }
+      if startsSegment { pages.openGap(at: side, isInOrder: seam.isInOrder) }
       if !startsSegment, extendsEdgePage(page.outline, at: side) {
         pages.renewPage(at: side, with: page.outline)
       } else {
-        pages.add(rows.addPage(at: side), page.outline, at: side)
+        pages.add(rows.addPage(after: pages.pageBeforeNew(at: side)), page.outline, at: side)
       }
-      rows.insert(page.rows, at: side)
+      rows.insert(page.rows, inPage: pages.number(at: side), at: side)
     }
   }
 
   /// An empty page farther out is a worse place to ask for new rows than one that ends the feed itself.
   private func addsNothingToEnd(_ seam: Seam<Item, ID>) -> Bool {
-    guard seam.endsFeed, let edge = pages.outline(at: seam.direction), edge.key(toward: seam.direction) == nil
+    guard seam.endsFeed, !seam.isNewest, let edge = pages.outline(at: seam.direction),
+      edge.key(toward: seam.direction) == nil
     else { return false }
     return seam.run.pages.allSatisfy { $0.rows.isEmpty && $0.outline.key != edge.key }
   }
@@ -255,27 +338,21 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     pages.setCutsPage(last.map(rows.contains) == false, at: side)
   }
 
-  private mutating func split(after id: ID) {
-    guard !neighbours(beyond: id, toward: .forward, limit: 1, where: { _ in true }).isEmpty,
-      let (page, rest) = rows.splitPage(after: id)
-    else { return }
-    pages.split(page, continuingIn: rest)
-  }
-
   /// Two gaps with no row between them are one.
   private mutating func removeEmptyInnerSegments() {
-    for segment in pages.segments.dropFirst().dropLast() where isEmpty(segment) {
-      for page in pages.removeSegment(segment.id) { _ = rows.removePage(page) }
+    for segment in pages.segments.all.dropFirst().dropLast() where isEmpty(segment) {
+      takePages(segment.pages)
     }
   }
 
   /// An empty segment at an edge stays for its key, until one other segment has all the rows.
   private mutating func dropEmptySegment(at side: PageDirection, context: ListContext<Item, ID>) {
-    guard pages.segments.count == 2, rows.count > 0, let segment = pages.segment(at: side), isEmpty(segment)
+    guard pages.segments.all.count == 2, rows.count > 0, let segment = pages.segment(at: side),
+      isEmpty(segment)
     else { return }
     for _ in segment.pages { _ = dropPage(at: side, context: context) }
     pages.leaveTrailUnlessNeeded(at: side)
   }
 
-  private func isEmpty(_ segment: Segment) -> Bool { !segment.pages.contains(where: rows.hasRows) }
+  func isEmpty(_ segment: Segment) -> Bool { !segment.pages.contains(where: rows.hasRows) }
 }

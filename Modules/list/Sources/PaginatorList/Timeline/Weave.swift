@@ -45,12 +45,12 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
     if first > 0 { pages.removeFirst(overlap.entries[min(first, overlap.entries.count - 1)].page) }
     if timeline.pages.isAtEnd(side) { placePushedRows() }
     if passesOver { passOver() }
-    cuts = Set(crossing.compactMap(cut))
+    if !seam.isNewest { cuts = Set(crossing.compactMap(cut)) }
   }
 
   /// Where the part of the run that counts begins.
   private var firstEntry: Int {
-    guard overlap.ties.isEmpty, seam.leavesGap else {
+    guard overlap.ties.isEmpty, seam.leavesGap, !seam.isNewest else {
       return seam.keepsLeadingRows ? 0 : overlap.ties.first ?? 0
     }
     // Nothing ties it to the edge, so it is no reason to move another segment. It adds what follows that one.
@@ -84,7 +84,7 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
         waiting += takeAcross(convoy.before[row.id] ?? []).map { ($0, entry.page) }
         if crossesGap(at: index) { crossing.insert(row.id) }
         held.merge(row, context: context)
-        held.standing = row.standing
+        held.standing = hasRisen(held, at: index, start: start, with: convoy) ? .stray : row.standing
         lifted.insert(row.id)
         waiting.append((held, entry.page))
       } else {
@@ -99,6 +99,17 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
     return waiting
   }
 
+  /// Whether a row that is among the newest was re-ranked to get there. Its old page must not lead on from it.
+  private func hasRisen(_ held: Row<Item, ID>, at index: Int, start: RowPlace?, with convoy: Convoy<Item, ID>)
+    -> Bool
+  {
+    guard seam.isNewest, convoy.before[held.id] == nil, let place = timeline.rows.place(of: held.id) else {
+      return false
+    }
+    let isBehind = start.map { $0.isBeyond(place, toward: side) } == true && index > overlap.ties.first ?? -1
+    return held.standing == .stray || held.standing == .landmark && isBehind
+  }
+
   /// The row before a page comes without its value, but still shows where a row that was passed over has gone.
   private func pushedAlong(_ id: ID, at index: Int) -> Row<Item, ID>? {
     guard index > 0, !crossesGap(at: index), var row = timeline.rows[id], row.standing == .passedOver else {
@@ -110,7 +121,7 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Whether a held row that is no tie takes the place that the run gives it. The run begins at `start`.
   private func moves(_ row: Row<Item, ID>, at index: Int, start: RowPlace?) -> Bool {
-    if context.duplicates.movesToEnd, side == .forward { return true }
+    if seam.isNewest || context.duplicates.movesToEnd && side == .forward { return true }
     if context.pins.contains(row.id) { return seam.endsFeed && side == .backward }
     guard row.standing == .landmark || row.standing == .local, let place = timeline.rows.place(of: row.id)
     else {

@@ -124,6 +124,11 @@ public final class SpyPaginator<Item: Sendable>: Paginator {
   /// Passes the call on.
   public func noteUse(of request: PaginatorFetchRequest) { base.noteUse(of: request) }
 
+  /// Passes the call on.
+  public func keepCopy(of page: PaginatorPage<Item>, pageSize: Int) {
+    base.keepCopy(of: page, pageSize: pageSize)
+  }
+
   /// Records the call and passes it on.
   public func flush(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {
     log.record(.flush)

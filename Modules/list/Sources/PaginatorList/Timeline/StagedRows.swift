@@ -1,0 +1,43 @@
+import PaginatorAsync
+
+/// The latest rows, loaded but not shown: a small timeline of first pages, beside the one that the reader sees.
+struct StagedRows<Item: Sendable, ID: Hashable & Sendable> {
+  let side: PageDirection
+  /// How many rows would show if they were revealed.
+  private(set) var count = 0
+  private var timeline = Timeline<Item, ID>()
+
+  init(at side: PageDirection) { self.side = side }
+
+  /// Each has no gap in it, and the newest comes last.
+  var runs: [Run<Item, ID>] { side.ordered(timeline.pages.segments.all).map(timeline.run) }
+
+  mutating func add(_ run: Run<Item, ID>, rule: SeamRule<Item, ID>) {
+    let seam =
+      timeline.isLoaded
+      ? rule.judge(newest: run, against: timeline, toward: side) : Seam(run, toward: side, verdict: .closed)
+    timeline.splice(seam, context: rule.context)
+  }
+
+  mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
+    timeline.apply(edit, context: context)
+  }
+
+  /// Lets go of what `shown` has come to by itself, and counts the rest. Returns false if nothing is left.
+  mutating func recount(beside shown: Timeline<Item, ID>, shows: (Row<Item, ID>) -> Bool) -> Bool {
+    if shown.pages.isAtEnd(side), let end = shown.pages.outline(at: side),
+      let own = timeline.pages.outline(at: side),
+      end.requestedAt > own.requestedAt
+    {
+      return false
+    }
+    count = 0
+    for segment in timeline.pages.segments.all {
+      let new = timeline.run(of: segment).pages.flatMap(\.rows).filter { !shown.rows.contains($0.id) }
+      if new.isEmpty { timeline.takePages(segment.pages) }
+      count += new.count(where: shows)
+    }
+    _ = timeline.takeChanges()
+    return timeline.isLoaded
+  }
+}
