@@ -63,7 +63,8 @@ final class BusyServer: @unchecked Sendable {
     case .offsetsWithoutTotal: offsets(checksOverlap: false, givesTotal: false)
     case .pageNumbers: pageNumbers(givesTotal: true)
     case .pageNumbersWithoutTotal: pageNumbers(givesTotal: false)
-    case .cursors: cursors(.all)
+    case .cursors, .linkedCursors: cursors(.all)
+    case .skippingCursors: cursors(.all).skippingToNewest(.backward)
     case .forwardCursors: cursors(.forward)
     case .backwardCursors: cursors(.backward)
     case .collection: CollectionDataSource(feed.map { ModelRow(id: $0, call: 0) })
@@ -92,6 +93,12 @@ final class BusyServer: @unchecked Sendable {
     for id in ids where !pins.contains(id) { records[id].isDeleted = true }
     feed.removeAll { records[$0].isDeleted }
     hasChanged = true
+  }
+
+  func move(_ id: Int, to index: Int) {
+    feed.removeAll { $0 == id }
+    records[id].hasMoved = true
+    place([id], at: index)
   }
 
   func isPinned(_ id: Int) -> Bool { pins.contains(id) }
@@ -133,9 +140,7 @@ final class BusyServer: @unchecked Sendable {
     case .dropRead: delete(readRows)
     case .rerank(let count):
       for id in feed.shuffled(using: &random).prefix(count) where !isPinned(id) {
-        feed.removeAll { $0 == id }
-        records[id].hasMoved = true
-        place([id], at: random.chance(0.5) ? 0 : random.int(below: feed.count + 1))
+        move(id, to: random.chance(0.5) ? 0 : random.int(below: feed.count))
       }
     case .expireCursors: if !setup.hasStableKeys { cursorEpoch += 1 }
     }
@@ -211,13 +216,14 @@ final class BusyServer: @unchecked Sendable {
     if let parts, parts.first != Double(cursorEpoch) { throw PaginatorError(.invalidKey) }
     let bound = parts?.last ?? (direction == .forward ? -.infinity : .infinity)
     let (limit, rank) = (min(limit, setup.cap ?? limit), { (id: Int) in self.records[id].rank })
+    let beyond = feed.filter { direction == .forward ? rank($0) > bound : rank($0) < bound }
     let ids =
-      direction == .forward
-      ? feed.filter { rank($0) > bound }.prefix(limit) : feed.filter { rank($0) < bound }.suffix(limit)
+      direction == .forward || setup.source == .skippingCursors ? beyond.prefix(limit) : beyond.suffix(limit)
+    let linksBack = !ids.isEmpty && [.linkedCursors, .skippingCursors].contains(setup.source)
     let low = ids.first.map(rank) ?? (direction == .forward ? bound.nextUp : bound)
     let high = ids.last.map(rank) ?? low.nextDown
     return CursorSlice(
-      rows(ids), previous: feed.contains { rank($0) < low } ? "\(cursorEpoch)/\(low)" : nil,
+      rows(ids), previous: linksBack || feed.contains { rank($0) < low } ? "\(cursorEpoch)/\(low)" : nil,
       next: feed.contains { rank($0) > high } ? "\(cursorEpoch)/\(high)" : nil)
   }
 }

@@ -25,12 +25,15 @@ final class ModelApp {
   private var filter = 1
   private var pending: [(edit: PagedPendingEdit<ModelRow>, id: Int)] = []
   private var lastDraft = 0
+  private var visibleDrafts: Set<Int> = []
   /// The commands under way by which the app itself may take the reader's rows away.
   private var takers = Box(0)
   /// Such a command has ended, and the screen has not been laid out since.
   private var wasTaken = Box(false)
   /// What the app's own load has dropped is not prefetched until the reader moves.
   private var mayRest = false
+  /// Far from the newest rows, that rightly leaves a gap.
+  private var hasLoadedLatest = false
 
   init(_ setup: Scenario.Setup, log: ((String) -> Void)?) {
     (self.setup, self.log) = (setup, log)
@@ -49,6 +52,8 @@ final class ModelApp {
     }
     log?("the server goes quiet, and the reader reads to the end")
     try readToTheEnd()
+    log?("the app loads the latest rows, and fills every gap")
+    try fillEveryGap()
   }
 
   private static func launch(
@@ -61,6 +66,9 @@ final class ModelApp {
     config.inMemoryEvictionStrategy = .lru(maxPages: 8)
     listConfig.maxPages = server.setup.maxPages
     listConfig.prefetch = server.setup.prefetches ? .adaptive() : .off
+    listConfig.fillsGapsOnScroll = server.setup.fillsGapsOnScroll
+    listConfig.keepsRowsOnRefreshInPlace = server.setup.keepsRows
+    listConfig.revalidatesOlderPages = server.setup.revalidatesOlderPages
     // Giving up on a run of hidden rows is a promise of its own, and would excuse an unfilled screen.
     listConfig.maxEmptyPages = 1000
     let paginator = CallbackPaginator(dataSource: server.source, store: store, config: config)
@@ -72,7 +80,7 @@ final class ModelApp {
     return (paginator, list)
   }
 
-  private var newestEnd: SimulatedScreen.Destination { setup.source == .backwardCursors ? .bottom : .top }
+  private var newestEnd: SimulatedScreen.Destination { setup.newestEdge == .end ? .bottom : .top }
 
   private func open(at position: PagedListPosition<Int>?) throws {
     (published, takers, pending, filter) = (Box([]), Box(0), [], 1)
@@ -98,7 +106,7 @@ final class ModelApp {
     case .wait(let milliseconds): try wait(.milliseconds(milliseconds))
     case .rest: try rest()
     case .burst(let burst, let calls, let salt): server.arm(burst, afterCalls: calls, salt: salt)
-    case .command(let command): perform(command)
+    case .command(let command): try perform(command)
     case .edit(let edit, let row):
       perform(edit, on: screen.rows.isEmpty ? nil : screen.rows[row % screen.rows.count])
     case .filter(let share):
@@ -113,7 +121,8 @@ final class ModelApp {
     }
   }
 
-  private func perform(_ command: Scenario.Command) {
+  private func perform(_ command: Scenario.Command) throws {
+    let gaps = list.snapshot.gaps.map(\.id)
     func take(_ command: PagedListCommand<Int>, if mayTake: Bool) {
       guard mayTake else { return _ = list.perform(command) }
       takers.value += 1
@@ -130,7 +139,30 @@ final class ModelApp {
       take(.catchUp(.backward), if: false)
     case .catchUpAtEnd: take(.catchUp(.forward), if: false)
     case .invalidate: paginator.invalidate()
+    case .loadLatest, .stageLatest:
+      hasLoadedLatest = true
+      list.perform(.loadLatest(at: setup.newestEdge, staged: command == .stageLatest))
+    case .revealStaged: try revealStaged()
+    case .fillFirstGap: if let gap = gaps.first { list.perform(.fill(gap)) }
+    case .fillLastGap: if let gap = gaps.last { list.perform(.fill(gap)) }
+    case .fillFromStart, .fillFromEnd:
+      for gap in gaps { list.perform(.fill(gap, from: command == .fillFromStart ? .start : .end)) }
     }
+  }
+
+  private func revealStaged() throws {
+    let before = list.snapshot
+    list.revealStaged()
+    let (after, shown) = (list.snapshot, Set(before.items.map(\.id)))
+    let added = after.items.count { $0.id >= 0 && !shown.contains($0.id) }
+    // Old rows that come along are not counted.
+    let isPlain =
+      setup.drift == .timeline && before.gaps.isEmpty && before.previous.isAtEnd && before.next.isAtEnd
+    try require(after.stagedCount == 0, "rows stay staged")
+    try require(
+      added == before.stagedCount || setup.maxPages != nil || added > before.stagedCount && !isPlain,
+      "a wrong staged count",
+      "\(before.stagedCount), and \(added) came")
   }
 
   /// The server agrees to each committed edit at once.
@@ -140,20 +172,30 @@ final class ModelApp {
     switch edit {
     case .like: if let id { list.update(id) { $0.isLiked = true } }
     case .remove:
-      guard let id, canChange, setup.drift != .growing else { return }
+      guard let id, canChange, setup.drift == .any || setup.drift == .shrinking else { return }
       server.delete([id])
       list.remove(id)
     case .pushAtStart, .pushAtEnd:
-      guard canChange, setup.drift != .shrinking, edit == .pushAtEnd || setup.pinnedRows == 0 else { return }
+      guard canChange, setup.drift != .shrinking, edit == .pushAtEnd || setup.pinnedRows == 0,
+        setup.drift != .timeline || (edit == .pushAtEnd) == (setup.newestEdge == .end)
+      else { return }
       let id = server.add(1, at: edit == .pushAtEnd ? .max : 0)[0]
       pushed.insert(id)
       log?("  pushes \(id)")
       list.insert(ModelRow(id: id, call: server.calls), at: edit == .pushAtEnd ? .end : .start)
     case .beginRemove: if let id { pending.append((list.beginRemove(id), id)) }
-    case .beginDraft:
+    case .moveToNewestEnd:
+      guard let id, canChange, setup.drift == .any, setup.pinnedRows == 0, !server.records[id].isDeleted
+      else { return }
+      server.move(id, to: setup.newestEdge == .end ? .max : 0)
+      list.move(id, to: setup.newestEdge == .end ? .end : .start)
+    case .beginDraft, .beginVisibleDraft:
       lastDraft -= 1
       let draft = ModelRow(id: lastDraft, call: .max)
-      pending.append((list.beginInsert(draft, at: lastDraft % 2 == 0 ? .start : .end), lastDraft))
+      let edge: PagedListEdge = lastDraft % 2 == 0 ? .start : .end
+      pending.append(
+        (list.beginInsert(draft, at: edge, alwaysVisible: edit == .beginVisibleDraft), lastDraft))
+      if edit == .beginVisibleDraft { visibleDrafts.insert(lastDraft) }
     case .rollBack: pending.popLast()?.edit.rollBack()
     }
   }
@@ -166,14 +208,18 @@ final class ModelApp {
     while true {
       clock.settle()
       try checkPublished()
-      let entering = screen.layOut(
-        list.snapshot.items.map(\.id), anchor: list.snapshot.anchor, scrollingBy: distance)
-      guard !entering.isEmpty else { return }
+      let (ids, before) = (list.snapshot.items.map(\.id), screen.rows)
+      let drafts = pending.map(\.id).filter { visibleDrafts.contains($0) && $0 % filter == 0 }
+      try require(drafts.allSatisfy(ids.contains), "a draft that is always visible is not")
+      let entering = screen.layOut(ids, anchor: list.snapshot.anchor, scrollingBy: distance)
+      let leaving = setup.reportsExits ? before.filter { !screen.rows.contains($0) } : []
+      guard !entering.isEmpty || !leaving.isEmpty else { return }
       log?("  screen \(screen.rows.runs)")
       if distance != 0 { mayRest = false }
       distance = 0
       server.readRows.formUnion(entering.filter { $0 >= 0 })
       for id in entering { list.itemAppeared(id) }
+      for id in leaving { list.itemDisappeared(id) }
     }
   }
 
@@ -220,19 +266,24 @@ final class ModelApp {
     clock.advance(by: left)
   }
 
-  private func rest() throws {
+  private func finishLoads() throws {
     try layOut()
     while let next = clock.timeUntilNextTimer { try wait(next) }
+  }
+
+  private func rest() throws {
+    try finishLoads()
     let (snapshot, calls) = (list.snapshot, server.calls)
     try require(
-      ![snapshot.refresh, snapshot.previous, snapshot.next].contains(where: \.isLoading), "a spinner is stuck"
+      !snapshot.states.contains(where: \.isLoading), "a spinner is stuck"
     )
     for (edge, row) in [(snapshot.previous, snapshot.items.first), (snapshot.next, snapshot.items.last)] {
       let isInView = row.map { setup.prefetches && screen.rows.contains($0.id) } ?? false
       try require(!isInView || !edge.hasMore || edge.error != nil || mayRest, "the screen is not filled")
     }
     try require(
-      snapshot.unconfirmedJoins.isEmpty || server.hasChanged || server.hasFailed, "a gap in a steady feed")
+      snapshot.unconfirmedJoins.isEmpty || server.hasChanged || server.hasFailed || hasLoadedLatest,
+      "a gap in a steady feed")
     try wait(.seconds(3600))
     try require(server.calls == calls, "a request while nothing changes")
   }
@@ -242,15 +293,19 @@ final class ModelApp {
     server.disarm()
     server.isOffline = false
     try perform(.filter(1))
+    while !pending.isEmpty {
+      try layOut()
+      try perform(.edit(.rollBack, row: 0))
+    }
     try rest()
     var loads = 0
     for command in [Scenario.Command.retry, .catchUpAtEnd] {
-      perform(command)
+      try perform(command)
       try rest()
       while !list.snapshot.next.isAtEnd {
         // Cursors that have expired lead nowhere, and only the app can choose to start from the top.
         let isStuck = list.snapshot.next.error?.code == .invalidKey || !list.snapshot.hasLoaded
-        perform(isStuck ? .refresh : .loadNext)
+        try perform(isStuck ? .refresh : .loadNext)
         try rest()
         loads += 1
         try require(loads < Self.runawayCalls, "it never reaches the end")
@@ -265,9 +320,52 @@ final class ModelApp {
     try require(
       hasLast || !list.snapshot.unconfirmedJoins.isEmpty, "the list ends before the feed does", "\(last)")
   }
+
+  /// Every gap can be filled, and then a timeline holds exactly the rows that its server has, in their order.
+  private func fillEveryGap() throws {
+    try perform(.loadLatest)
+    try rest()
+    let isExact = setup.drift == .timeline && setup.showsSlides && setup.maxPages == nil
+    try closeGaps()
+    guard isExact else { return }
+    if list.snapshot.isStale {
+      // Rows that were kept are checked only when the reader comes to them.
+      for way in [-1, 1] {
+        for _ in 0...server.records.count {
+          try layOut(scrollingBy: way)
+          try finishLoads()
+        }
+      }
+      try closeGaps()
+    }
+    try checkListIsFeed()
+  }
+
+  private func closeGaps() throws {
+    for turn in 0... {
+      try require(turn < Self.runawayCalls / 10, "a gap never closes")
+      let snapshot = list.snapshot
+      try require(snapshot.gaps.allSatisfy { $0.state.error == nil }, "a gap fails on a quiet server")
+      guard !snapshot.gaps.isEmpty else { break }
+      try perform([.fillLastGap, .fillFirstGap][server.records.count % 2])
+      try rest()
+    }
+  }
+
+  private func checkListIsFeed() throws {
+    let snapshot = list.snapshot
+    let isFixed = { (id: Int) in !self.server.records[id].isDeleted && !self.server.records[id].hasMoved }
+    let (held, feed) = (snapshot.items.map(\.id).filter(isFixed), server.feed.filter(isFixed))
+    let isWhole = (setup.newestEdge == .start ? snapshot.next : snapshot.previous).isAtEnd
+    let expected =
+      isWhole ? feed : Array(setup.newestEdge == .start ? feed.prefix(held.count) : feed.suffix(held.count))
+    try require(held == expected, "the filled list is not the feed", "\(expected.runs)")
+  }
 }
 
 extension PagedListSnapshot<ModelRow, Int> {
+  var states: [PagedLoadState] { [refresh, previous, next] + gaps.map(\.state) }
+
   fileprivate var summary: String {
     let bounds = [0] + unconfirmedJoins + [items.count]
     let segments = zip(bounds, bounds.dropFirst()).map { items[$0..<$1].map(\.id).runs }.joined(
@@ -276,5 +374,6 @@ extension PagedListSnapshot<ModelRow, Int> {
       state.error.map { "(\($0.code))" } ?? (state.isLoading ? "(loading)" : state.isAtEnd ? "|" : "")
     }
     return mark(previous) + segments + mark(next) + (isStale ? " stale " : " ") + mark(refresh)
+      + gaps.map { mark($0.state) }.joined() + (stagedCount > 0 ? " \(stagedCount) staged" : "")
   }
 }

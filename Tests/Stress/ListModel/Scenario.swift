@@ -7,10 +7,15 @@ struct Scenario {
     case checkedOffsets, checkedOffsetsWithoutTotal, offsets, offsetsWithoutTotal
     case pageNumbers, pageNumbersWithoutTotal
     case cursors, forwardCursors, backwardCursors, collection
+    /// Every page links back, the first too, as Mastodon's do.
+    case linkedCursors
+    /// Likewise, but to the newest rows and not the nearest.
+    case skippingCursors
   }
 
   /// A total shows every slide only if it cannot come back to an earlier value.
-  enum Drift { case any, growing, shrinking }
+  /// A timeline gets new rows only at its newest end, so a list can come to hold exactly the feed.
+  enum Drift { case any, growing, shrinking, timeline }
 
   enum Burst {
     case addAtTop(Int)
@@ -26,10 +31,14 @@ struct Scenario {
     case expireCursors
   }
 
-  enum Edit: CaseIterable { case like, remove, pushAtStart, pushAtEnd, beginRemove, beginDraft, rollBack }
+  enum Edit: CaseIterable {
+    case like, remove, pushAtStart, pushAtEnd, beginRemove, beginDraft, rollBack, beginVisibleDraft,
+      moveToNewestEnd
+  }
 
   enum Command: CaseIterable {
     case loadNext, loadPrevious, refresh, refreshInPlace, retry, catchUpAtStart, catchUpAtEnd, invalidate
+    case loadLatest, stageLatest, revealStaged, fillFirstGap, fillLastGap, fillFromStart, fillFromEnd
   }
 
   enum Step {
@@ -62,6 +71,12 @@ struct Scenario {
     var prefetches: Bool
     var height: Int
     var latencyMilliseconds: Int
+    var reportsExits = false
+    var fillsGapsOnScroll = true
+    var keepsRows = false
+    var revalidatesOlderPages = false
+
+    var newestEdge: PagedListEdge { source == .backwardCursors ? .end : .start }
 
     /// Whether the replies always show that rows have slid, so that a hole or a wrong order is the list's fault.
     var showsSlides: Bool {
@@ -96,18 +111,22 @@ struct Scenario {
     if source == .offsets || source == .pageNumbers {
       setup.drift = [.any, .growing, .shrinking][random.int(below: 3)]
     }
+    if random.chance(0.3) { setup.drift = .timeline }
+    (setup.reportsExits, setup.fillsGapsOnScroll) = (random.chance(0.4), random.chance(0.6))
+    (setup.keepsRows, setup.revalidatesOlderPages) = (random.chance(0.3), random.chance(0.3))
     steps = (0..<40).map { _ in step(&random) }
   }
 
   private func step(_ random: inout SeededRandom) -> Step {
     switch random.int(below: 100) {
-    case 0..<24: .scroll(1 + random.int(below: 3 * setup.pageSize))
-    case 24..<34: .scroll(-1 - random.int(below: 3 * setup.pageSize))
-    case 34..<36: .resize(setup.height - random.int(below: setup.height / 3 + 1))
-    case 36..<44: .wait(milliseconds: random.chance(0.9) ? random.int(below: 900) : 400_000)
-    case 44..<52: .rest
-    case 52..<70: .burst(burst(&random), afterCalls: random.int(below: 4), salt: random.int(below: 1000))
-    case 70..<86: .command(Command.allCases[random.int(below: Command.allCases.count)])
+    case 0..<20: .scroll(1 + random.int(below: 3 * setup.pageSize))
+    case 20..<30: .scroll(-1 - random.int(below: 3 * setup.pageSize))
+    case 30..<32: .resize(setup.height - random.int(below: setup.height / 3 + 1))
+    case 32..<38: .wait(milliseconds: random.chance(0.9) ? random.int(below: 900) : 400_000)
+    case 38..<46: .rest
+    case 46..<64: .burst(burst(&random), afterCalls: random.int(below: 4), salt: random.int(below: 1000))
+    case 64..<68: .command(.loadLatest)
+    case 68..<86: .command(Command.allCases[random.int(below: Command.allCases.count)])
     case 86..<93: .edit(Edit.allCases[random.int(below: Edit.allCases.count)], row: random.int(below: 30))
     case 93..<95: .filter([1, 1, 2, 8][random.int(below: 4)])
     case 95..<98: .offline(random.chance(0.4))
@@ -130,6 +149,9 @@ struct Scenario {
       switch setup.drift {
       case .growing: growth
       case .shrinking: loss
+      case .timeline:
+        Array(repeating: setup.newestEdge == .end ? .addAtBottom(count) : .addAtTop(count), count: 6)
+          + (setup.source == .offsets || setup.source == .pageNumbers ? [] : loss + [.expireCursors])
       case .any: growth + loss + [.rerank(1 + count % 3), .expireCursors]
       }
     return choices[random.int(below: choices.count)]

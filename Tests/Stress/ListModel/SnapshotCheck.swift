@@ -15,8 +15,9 @@ struct SnapshotCheck {
     let ids = Set(rows.map(\.id))
     try require(ids.count == rows.count, "an ID repeats")
     try require(
-      ![snapshot.refresh, snapshot.previous, snapshot.next].contains { $0.error?.code == .keyCycle },
+      !snapshot.states.contains { $0.error?.code == .keyCycle },
       "a false keyCycle")
+    try require(snapshot.gaps.map(\.index) == snapshot.unconfirmedJoins, "gaps and joins differ")
     guard server.setup.showsSlides, snapshot.hasLoaded else { return }
 
     // A row added after any part of the list was read may have come in behind the reading. Stable keys lead to

@@ -68,11 +68,7 @@ extension PagedList {
     if place.anchor == id { return isHeld(id) ? .applied : .cachedOnly }
     let cached = isHeld(id) ? nil : cachedItem(id)
     return runtime.send { [identify] state -> PagedEditResult in
-      let edit = state.machine.edit { _, timeline, context in
-        (timeline?.rows[id]?.item ?? cached).map {
-          .move($0, itemID: id, InsertionTarget(place, in: timeline, context: context))
-        }
-      }
+      let edit = state.machine.edit { $0.move(id, to: place, cached: cached, in: $1, context: $2) }
       guard let edit else { return .notFound }
       state.writeThrough(edit, identify: identify)
       return state.machine.content.holds(id) ? .applied : .heldBack

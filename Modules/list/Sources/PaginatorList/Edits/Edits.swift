@@ -53,6 +53,20 @@ struct Edits<Item: Sendable, ID: Hashable & Sendable> {
     return .insert(item, itemID: id, InsertionTarget(place, in: timeline, context: context))
   }
 
+  /// `cached` is the row's value in the caches. Nil if neither they nor the timeline have it.
+  func move(
+    _ id: ID, to place: PagedListPlace<ID>, cached: Item?, in timeline: Timeline<Item, ID>?,
+    context: ListContext<Item, ID>
+  ) -> Edit? {
+    var target = InsertionTarget(place, in: timeline, context: context)
+    // Held back, the row would vanish from a list whose first page links to newer rows.
+    if case .edge(var edge) = target, place.side == timeline?.pages.firstPageSide {
+      edge.firstKey = context.firstKey
+      target = .edge(edge)
+    }
+    return (timeline?.rows[id]?.item ?? cached).map { .move($0, itemID: id, target) }
+  }
+
   /// `current` is the row's value in the timeline or the caches.
   mutating func begin(
     _ change: PendingEdits<Item, ID>.Change, token: Int, for id: ID, current: Item?,

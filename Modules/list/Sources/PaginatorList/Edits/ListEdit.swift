@@ -74,9 +74,11 @@ struct FeedEdge: Sendable {
   let sourceLeadsThisWay: Bool
   /// Otherwise: the first page, and the page at which the window ends.
   let keys: [String]
+  /// The first key, if its page counts as this end although it leads farther, as Mastodon's does.
+  var firstKey: String?
 
   func isReached<Item>(by page: PaginatorPage<Item>) -> Bool {
-    page.key(toward: direction) == nil && (sourceLeadsThisWay || keys.contains(page.key))
-      && page.copiedKey == nil
+    let endsFeed = page.key(toward: direction) == nil && (sourceLeadsThisWay || keys.contains(page.key))
+    return endsFeed && page.copiedKey == nil || page.key == firstKey
   }
 }

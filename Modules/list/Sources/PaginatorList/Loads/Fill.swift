@@ -60,7 +60,7 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
     if case .askingForLatest = stage {
       return .fetch(context.firstKey, Freshness.since(context.now).policy())
     }
-    if case .turning = stage, let route { return .fetch(route.way.key, freshness.policy()) }
+    if case .turning = stage, let route { return .fetch(route.way.key, .standard) }
     guard let stop = stopToRecall(in: timeline) else { return enter(timeline, context: context) }
     return .fetch(stop.key, .cacheOnly)
   }
@@ -70,7 +70,9 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
   ) -> Step {
     switch (stage, result) {
     case (.askingForLatest, .success(let reply)):
-      if let error = rule.misplacement(ofFirstPage: reply.outline, at: direction) { return .fail(error) }
+      if let error = rule.misplacement(ofFirstPage: reply.outline, at: direction, of: timeline) {
+        return .fail(error)
+      }
       return .finish(rule.judge(newest: Run(pages: [reply]), against: timeline, toward: direction))
     case (.turning, .success(let reply)):
       guard let key = reply.outline.key(toward: direction) else {

@@ -6,6 +6,9 @@ enum LoadSlot: Hashable {
   case gap(PagedListGap.ID)
   /// The first page, as the newest rows at that edge.
   case latest(PageDirection)
+
+  /// Nil unless it is an edge.
+  var side: PageDirection? { if case .edge(let side) = self { side } else { nil } }
 }
 
 /// What is loading, and who waits for it: the reload, and a fill for each slot.
@@ -135,7 +138,7 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
       demand.isAutomatic = new.isAutomatic || superseded.isAutomatic
     }
     for slot in slots where fill(at: slot) != nil {
-      if case .edge = slot { stop(slot) } else { requeue(slot) }
+      if slot.side != nil { stop(slot) } else { requeue(slot) }
     }
     reloadState = .running(load, demand)
   }

@@ -12,6 +12,8 @@ struct Reopening<Item: Sendable, ID: Hashable & Sendable> {
 
   private let saved: SavedPages
   private var index = 0
+  /// The indices of the first and last pages that were found.
+  private var found: ClosedRange<Int>?
   private var stage = Stage.askingForPage
 
   init(_ saved: SavedPages) { self.saved = saved }
@@ -41,17 +43,32 @@ struct Reopening<Item: Sendable, ID: Hashable & Sendable> {
     }
     (index, stage) = (index + 1, .askingForPage)
     guard index == saved.pages.count else { return begin() }
+    let trails = trails(of: draft)
     draft.changePages { pages in
-      pages.setTrails(saved.trails, firstKey: context.traits.isPositional ? nil : context.firstKey)
-      if saved.isWhole { pages.noteLatestPage(at: saved.hasLatestAtEnd ? .forward : .backward) }
+      pages.setTrails(trails, firstKey: context.traits.isPositional ? nil : context.firstKey)
+      if let isAtEnd = saved.hasLatestAtEnd { pages.noteLatestPage(at: isAtEnd ? .forward : .backward) }
     }
     return .finish(())
   }
 
-  private func add(
+  /// Missing pages at an end count as dropped, since a one-way source has no other way to them.
+  private func trails(of draft: Timeline<Item, ID>) -> Sides<[TrailStop]> {
+    var trails = saved.trails
+    guard let found else { return trails }
+    let missing = Sides(
+      backward: Array(saved.pages[..<found.lowerBound]),
+      forward: saved.pages[(found.upperBound + 1)...].reversed())
+    for side in PageDirection.both {
+      trails[side] += missing[side].map { TrailStop(key: $0.key, isOnlyWay: !draft.pages.leads[side]) }
+    }
+    return trails
+  }
+
+  private mutating func add(
     _ reply: Reply, on occasion: SeamOccasion<Item, ID>, to draft: inout Timeline<Item, ID>,
     _ rule: SeamRule<Item, ID>
   ) {
+    found = (found?.lowerBound ?? index)...index
     var seam = rule.judge(Run(pages: [reply]), against: draft, toward: .forward, on: occasion)
     let gap = draft.isLoaded ? saved.pages[index].followsGapInOrder : nil
     if gap != nil { seam.detach() }

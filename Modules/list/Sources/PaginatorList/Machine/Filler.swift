@@ -11,9 +11,16 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
     case openFirstPage(Demand)
   }
 
+  /// How many loads into inner gaps one appearance may cause. Rows that go in far from the reader, or that are
+  /// dropped again, bring no row into view, and a gap may be endless.
+  private static var mostUnaskedFills: Int { 10 }
+
+  private var unaskedFills = 0
   private var rejection = Rejection()
   /// When the app last asked for a catch-up. An end that was read before then is not believed when it comes back.
   private var lastCatchUpAt = Sides(Date.distantPast)
+
+  mutating func noteAppearance() { unaskedFills = 0 }
 
   mutating func forgetRejection() { rejection = Rejection() }
 
@@ -27,12 +34,38 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
   /// Starts the fills that the reader or the app wants.
   mutating func startFills(_ list: inout Parts) {
     guard !list.loads.isReloading else { return }
-    for (slot, isUrgent) in list.shown.wantedFills(context: list.context) {
+    let wants = list.shown.wantedFills(context: list.context)
+    for (slot, isUrgent) in wants where slot.side == nil {
       list.loads.want(slot, isUrgent: isUrgent, tick: list.context.tick)
     }
+    startWaitingFills(&list)
+    // Pages added to outdated rows would have to be checked in turn, so a check gets there first.
+    for (slot, isUrgent) in wants {
+      guard let side = slot.side,
+        list.content.timeline.pages.segment(at: side)?.isOutdated != true || !isChecking(list)
+      else { continue }
+      list.loads.want(slot, isUrgent: isUrgent, tick: list.context.tick)
+    }
+    startWaitingFills(&list)
+  }
+
+  private func isChecking(_ list: Parts) -> Bool {
+    list.content.timeline.pages.segments.gaps.contains {
+      $0.isHidden && list.loads.demand(at: .gap($0.id)) != nil
+    }
+  }
+
+  private mutating func startWaitingFills(_ list: inout Parts) {
     for slot in list.loads.slots {
       if case .gap(let id) = slot { review(id, &list) }
       guard list.loads.isWaiting(at: slot) else { continue }
+      if case .gap = slot, list.loads.demand(at: slot)?.callers.isEmpty == true {
+        guard unaskedFills < Self.mostUnaskedFills else {
+          list.loads.rest(slot)
+          continue
+        }
+        unaskedFills += 1
+      }
       guard var fill = list.content.hasLoaded ? makeFill(for: slot, &list) : nil else {
         if list.loads.isWaiting(at: slot) { list.loads.stop(slot) }
         continue
@@ -134,12 +167,13 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
     let growth =
       seam.verdict == .unknown
       ? list.shown.showLatest(seam.run, at: route.frontier.direction.opposite, rule: rule)
-      : list.shown.fill(route.frontier, with: seam, rule: rule)
-    list.note(growth, restsAt: { $0 == route.frontier.direction })
+      : list.shown.fill(route.frontier, with: seam, isExplicit: !demand.callers.isEmpty, rule: rule)
+    list.note(growth)
 
     let isOpen = list.content.timeline.pages.segments.gap(id)?.isHidden == gap.isHidden
-    // Rows that go in far from the reader leave the gap as near as it was, so they count as none.
-    let hasServed = demand.callers.isEmpty ? growth.addedRows && isBesideReader : growth.addedRows
+    // Rows that go in elsewhere leave the gap as it was, so they count as none.
+    let isInGap = route.frontier.gap == id && seam.verdict != .unknown
+    let hasServed = growth.addedRows && (demand.callers.isEmpty ? isBesideReader : isInGap)
     if !isOpen || hasServed || gap.isHidden && seam.run.contains(where: { _ in true }) {
       return list.loads.stop(slot)
     }

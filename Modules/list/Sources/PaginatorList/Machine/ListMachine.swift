@@ -79,6 +79,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     let lastPage = list.shown.readerPage
     guard list.shown.noteAppearance(of: id, context: list.context) else { return }
     list.loads.wake()
+    filler.noteAppearance()
     reloader.noteAppearance()
     if let page = list.shown.readerPage, page != lastPage, let key = content.timeline.pages[page]?.key {
       list.loads.noteUse(of: PageID(key: key, pageSize: context.pageSize))
@@ -167,8 +168,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   /// Repeats exactly what failed. The caller waits for all of it. A reload stands in for the fills at the edges.
   private mutating func retry(for demand: Demand, caller: Int) {
     let (failure, isStuck) = (loads.reloadFailure, filler.isStuck(list))
-    for slot in loads.slots {
-      if case .edge = slot, failure != nil || isStuck { continue }
+    for slot in loads.slots where slot.side == nil || failure == nil && !isStuck {
       list.loads.retry(slot, caller: caller, tick: context.tick)
     }
     if let failure { return reloader.retry(failure, for: demand, &list) }

@@ -159,10 +159,10 @@ struct Reloader<Item: Sendable, ID: Hashable & Sendable> {
       list.loads.edgeDidMove(side, rests: side == .forward)
     }
 
-    // A saved timeline's gaps are its own. Any other gap, like a copy of the first page, shows that pages are old.
+    // A gap or a copy of the first page shows that pages are old, unless loading the latest rows explains it.
     let isTimeline = plan.readsSavedPages && plan.position.pages?.isWhole == true
     if plan.freshness == .cacheOnly,
-      draft.pages.isStale || !isTimeline && (draft.pages.hasGaps || plan.readsSavedPages)
+      draft.pages.isStale || !draft.pages.keepsCopies && (draft.pages.hasGaps || plan.readsSavedPages)
     {
       var revalidation = inPlace(since: context.now, list)
       // A key that the app chose is not the list's to swap for the first page.

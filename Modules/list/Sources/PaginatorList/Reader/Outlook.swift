@@ -23,22 +23,25 @@ struct Outlook<Item: Sendable, ID: Hashable & Sendable> {
   var wants: [Want] {
     let open = PageDirection.both.filter { !pages.isAtEnd($0) }
     let gaps = content.screen.gaps(in: content.timeline)
-    guard content.screen.count > 0 else {
-      let inner = gaps.filter { $0.gap.isHidden || context.config.fillsGapsOnScroll }.map {
+    // Rows that cannot be placed on either side of their neighbours stay beside a gap, until the app fills it.
+    let fillsGaps = context.config.fillsGapsOnScroll && pages.misplacedCount < 2
+    // A pending insert stays outermost however many pages come, so it never shows that the edge is in view.
+    let paged = content.screen.pagedIndices
+    guard !paged.isEmpty else {
+      let inner = gaps.filter { $0.gap.isHidden || fillsGaps }.map {
         LoadSlot.gap($0.gap.id)
       }
       return (open.map(LoadSlot.edge) + inner).prefix(1).map { ($0, true) }
     }
     let checks = gaps.filter(\.gap.isHidden).compactMap { check($0.gap, before: $0.index) }
-    let fills = gaps.filter { !$0.gap.isHidden && context.config.fillsGapsOnScroll }.compactMap {
+    let fills = gaps.filter { !$0.gap.isHidden && fillsGaps }.compactMap {
       gap, index in
       let isAhead =
         self.index.map { $0 < index } ?? (index > 0 && (sees(index - 1) || index == content.screen.count))
       return want(.gap(gap.id), beyond: isAhead ? index - 1 : index, toward: isAhead ? .forward : .backward)
     }
-    // Pages added to outdated rows would have to be checked in turn, so the check gets there first.
-    let edges = open.filter { checks.isEmpty || pages.segment(at: $0)?.isOutdated != true }.compactMap {
-      want(.edge($0), beyond: $0 == .forward ? content.screen.count - 1 : 0, toward: $0)
+    let edges = open.compactMap {
+      want(.edge($0), beyond: $0 == .forward ? paged.upperBound - 1 : paged.lowerBound, toward: $0)
     }
     return edges + fills + checks
   }

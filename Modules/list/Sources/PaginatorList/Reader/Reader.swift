@@ -22,6 +22,12 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
 
   func page(in content: Content) -> Int? { row.flatMap(content.page) }
 
+  /// The row to come back to: the first in view if that is known, and otherwise the last to appear.
+  func place(in content: Content) -> ID? {
+    (viewport.isExact ? rowsInView(within: .max, content).first(where: content.timeline.rows.contains) : nil)
+      ?? row
+  }
+
   /// Returns false if the list does not show that row.
   mutating func noteAppearance(of id: ID, in content: Content, at uptime: Duration) -> Bool {
     guard let index = content.index(of: id) else { return false }
@@ -116,10 +122,10 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
     row = anchor
   }
 
-  /// Comes after a check has replaced rows around the reader, whose old neighbours `position` has.
-  mutating func settle(near position: PagedListPosition<ID>?, in content: Content) {
+  /// Comes after a load has shown rows to be gone. If the reader's is, the first of `successors` that is left stands in.
+  mutating func settle(among successors: [ID], in content: Content) {
     let holds = content.timeline.rows.contains
-    if row.map(holds) == false { row = position?.survivor(where: holds) }
+    if row.map(holds) == false { row = successors.first(where: holds) }
     if anchor.map(holds) == false { anchor = row }
   }
 

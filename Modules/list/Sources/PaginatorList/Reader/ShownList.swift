@@ -22,26 +22,32 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
 
   /// The reader's position, or the timeline's start if no row has appeared.
   func position(context: ListContext<Item, ID>) -> PagedListPosition<ID>? {
-    guard content.hasLoaded, let page = readerPage ?? content.timeline.pages.number(at: .backward) else {
+    let row = reader.place(in: content)
+    guard content.hasLoaded,
+      let page = row.flatMap(content.page) ?? content.timeline.pages.number(at: .backward)
+    else {
       return nil
     }
     var position = PagedListPosition(
-      page: content.timeline.pages.reachable(near: page), anchor: reader.row,
+      page: content.timeline.pages.reachable(near: page), anchor: row,
       reach: PagedListPosition<ID>.savedNeighbours, in: content.timeline, context)
     position?.pages = SavedPages(around: page, of: content.timeline.pages, firstKey: context.firstKey)
+    position?.newestRows = content.newestRows(context: context)
     return position
   }
 
   func planInPlace(since start: Date, context: ListContext<Item, ID>) -> ReloadPlan<ID>? {
     let inView = reader.rowsInView(of: content, context: context)
     return ReloadPlan(
-      inPlaceAround: reader.row ?? inView.first, inView: inView, of: content.timeline, since: start,
+      inPlaceAround: reader.place(in: content) ?? inView.first, inView: inView, of: content.timeline,
+      since: start,
       context: context)
   }
 
   /// Whether the reader has moved during a reload in place, to rows that it neither looked for nor has.
   func hasReadPast(_ reload: Reload<Item, ID>, context: ListContext<Item, ID>) -> Bool {
-    let rows = reader.rowsInView(of: content, context: context) + [reader.row].compactMap { $0 }
+    let rows =
+      reader.rowsInView(of: content, context: context) + [reader.place(in: content)].compactMap { $0 }
     return rows.contains {
       $0 != reload.plan.position.anchor && !reload.plan.inView.contains($0) && !reload.draft.rows.contains($0)
     }
@@ -108,31 +114,32 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
   mutating func clear(keepingPendingEdits: Bool) {
     if !keepingPendingEdits { content.edits.discardPending() }
     reader = Reader()
-    content.install(Timeline())
-    _ = content.takeStaged()
+    content.clear()
   }
 
   /// Shows what a reload has built. Gives the edges at which `maxPages` then dropped pages.
   mutating func adopt(_ reload: Reload<Item, ID>, context: ListContext<Item, ID>) -> [PageDirection] {
     let plan = reload.plan
     var inView = plan.isInPlace ? reader.holdRowsInView(of: content, context: context) : []
-    if plan.isInPlace, content.timeline.pages.hasOutdatedSegments, graft(reload, context: context) {
-      reader.moor(at: reader.row)
-    } else if plan.isInPlace, !reload.accountsForReader {
-      keep(inView, beside: reload.draft, context: context)
-      if reader.anchor != nil { anchorVersion &+= 1 }
-    } else {
-      let leavesRows = !plan.isInPlace && content.timeline.rows.count > 0
-      if !plan.isInPlace {
-        reader.leave(content)
-        _ = content.takeStaged()
-      }
+    content.rememberNewestRows(or: plan.position.newestRows, context: context)
+    let isGrafted =
+      plan.isInPlace && content.timeline.pages.hasOutdatedSegments
+      && graft(reload, sparing: inView, context: context)
+    if plan.isInPlace, !isGrafted {
+      replaceInPlace(with: reload, keeping: inView, context: context)
+    } else if !plan.isInPlace {
+      let leavesRows = content.timeline.rows.count > 0
+      reader.leave(content)
+      _ = content.takeStaged()
       content.install(reload.draft)
-      let survives = { [content] (id: ID) in content.index(of: id) != nil }
-      reader.moor(
-        at: reader.row.flatMap { survives($0) ? $0 : nil } ?? plan.position.survivor(where: survives))
+      reader.moor(at: plan.position.survivor { content.index(of: $0) != nil })
       if leavesRows || reader.anchor != nil { anchorVersion &+= 1 }
-      if !plan.isInPlace { inView = reader.rowsInView(of: content, context: context) }
+      inView = reader.rowsInView(of: content, context: context)
+    }
+    // Looking again would not find the reader's rows either.
+    if readsOutdatedRow, !reload.accountsForReader {
+      let segment = reader.row.flatMap(content.timeline.segment)
+      changePages { $0.changeSegment(segment) { $0.isOutdated = false } }
     }
     return evict(after: .forward, keeping: reader.pagesToKeep(inView, in: content, context: context), context)
   }
@@ -153,22 +160,39 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     return growth
   }
 
-  /// Puts a run into an inner gap.
-  mutating func fill(_ frontier: Frontier, with seam: Seam<Item, ID>, rule: SeamRule<Item, ID>) -> Growth {
+  /// Puts a run into an inner gap. The app's own `fill` gives up rows in view that have been sought on every side,
+  /// so that filling always ends.
+  mutating func fill(
+    _ frontier: Frontier, with seam: Seam<Item, ID>, isExplicit: Bool, rule: SeamRule<Item, ID>
+  ) -> Growth {
     let context = rule.context
     let inView = reader.holdRowsInView(of: content, context: context)
     let isCheck = content.timeline.pages.segments.gap(frontier.gap)?.isHidden == true
-    let place = isCheck ? planInPlace(since: context.now, context: context)?.position : nil
+    let near = reader.row.map { row in
+      PageDirection.both.map {
+        content.timeline.rowsInOrder(beyond: row, toward: $0, limit: context.pageSize)
+      }
+    }
+    let givesUp = isExplicit && content.timeline.pages.misplacedCount >= 8
+    let spared = givesUp ? [] : Set(inView + [reader.row].compactMap { $0 })
     var growth = change(watching: PageDirection.both) { timeline in
       var seam = seam
       if isCheck {
         Recheck(context: context).clearWay(for: seam, from: frontier, in: &timeline)
         seam = rule.judge(seam.run, against: timeline.facing(frontier), toward: frontier.direction)
       }
-      Meeting(seam, at: frontier, rule: rule).apply(to: &timeline)
+      Meeting(seam, at: frontier, sparing: spared, rule: rule).apply(to: &timeline)
     }
-    reader.settle(near: place, in: content)
-    let kept = reader.pagesToKeep(inView, in: content, context: context)
+    let arrived = seam.run.entries(toward: frontier.direction).map(\.id).reversed()
+    reader.settle(among: (near ?? []).flatMap { $0 } + arrived, in: content)
+    var kept = reader.pagesToKeep(inView, in: content, context: context)
+    // Without the page that leads into it, the gap could never be filled from this side.
+    if let page = content.timeline.pages.number(at: frontier), let readers = kept {
+      let pages = content.timeline.pages.numbers.filter {
+        [readers.backward, readers.forward, page].contains($0)
+      }
+      kept = Sides(backward: pages.first ?? page, forward: pages.last ?? page)
+    }
     growth.evictedEdges = evict(after: frontier.direction, keeping: kept, context)
     return growth
   }
@@ -237,16 +261,42 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     return Growth(addedRows: content.screen.count > countBefore, movedEdges: moved.map(\.0))
   }
 
-  /// Puts a draft in the place of the outdated rows that it covers. Returns false if it must replace them all.
-  private mutating func graft(_ reload: Reload<Item, ID>, context: ListContext<Item, ID>) -> Bool {
-    let isGrafted = content.change { Recheck(context: context).graft(reload.draft, onto: &$0) }
-    if isGrafted { reader.settle(near: reload.plan.position, in: content) }
-    // Looking again would not find the reader's rows either.
-    if !reload.accountsForReader {
-      let segment = reader.row.flatMap(content.timeline.segment)
-      changePages { $0.stopChecking(segment) }
+  /// The app need not scroll if its anchor is the same row at the same index.
+  private mutating func replaceInPlace(
+    with reload: Reload<Item, ID>, keeping inView: [ID], context: ListContext<Item, ID>
+  ) {
+    let (anchor, place) = (reader.anchor, reader.place(in: content))
+    let index = place.flatMap(content.index)
+    if reload.accountsForReader {
+      content.install(reload.draft)
+      let survives = { [content] (id: ID) in content.index(of: id) != nil }
+      reader.moor(
+        at: place.flatMap { survives($0) ? $0 : nil } ?? reload.plan.position.survivor(where: survives))
+    } else {
+      keep(inView, beside: reload.draft, context: context)
+      reader.moor(at: place)
     }
-    return isGrafted || !reload.accountsForReader
+    if let new = reader.anchor, new != anchor || content.index(of: new) != index { anchorVersion &+= 1 }
+  }
+
+  /// Puts a draft in the place of the outdated rows that it covers. Returns false if it must replace them all.
+  private mutating func graft(
+    _ reload: Reload<Item, ID>, sparing inView: [ID], context: ListContext<Item, ID>
+  ) -> Bool {
+    let recheck = Recheck(context: context)
+    if !reload.accountsForReader {
+      var trial = content.timeline
+      guard recheck.graft(reload.draft, onto: &trial), inView.allSatisfy(trial.rows.contains) else {
+        return false
+      }
+    }
+    let isGrafted = content.change { recheck.graft(reload.draft, onto: &$0) }
+    if isGrafted {
+      reader.settle(
+        among: [reload.plan.position.survivor(where: content.timeline.rows.contains)].compactMap { $0 },
+        in: content)
+    }
+    return isGrafted
   }
 
   /// A reload could not account for the reader's rows, so they stay, marked stale. The draft goes beyond them at
@@ -255,11 +305,10 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
   {
     guard let kept = reader.pagesToKeep(inView, in: content, context: context) else { return }
     let ends = PageDirection.both.filter { content.timeline.pages.isAtEnd($0) && draft.pages.isAtEnd($0) }
-    for side in PageDirection.both {
+    for side in PageDirection.both where !content.timeline.pages.hasOutdatedSegments {
       while content.timeline.pages.number(at: side) != kept[side], dropPage(at: side, context) {}
     }
     changePages { $0.markStale() }
-    reader.moor(at: reader.row)
     let rule = SeamRule(context: context, lastRemovalAt: content.edits.lastRemovalAt)
     var isTied = false
     for side in PageDirection.both {
@@ -283,6 +332,7 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     -> [PageDirection]
   {
     guard let maxPages = context.config.maxPages, content.screen.pageCount > maxPages else { return [] }
+    content.rememberNewestRows(context: context)
     let eviction = Eviction(
       pages: content.timeline.pages.numbers, shows: content.screen.shows, maxPages: maxPages, grown: grown,
       kept: kept)

@@ -13,8 +13,8 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
   typealias Outline = PageOutline<Item, ID>
 
   /// How many rows may be deleted right after a few that could be pinned, before that is doubted.
-  private static var fewRows: Int { 2 }
-  private static var mostPins: Int { 3 }
+  static var fewRows: Int { 2 }
+  static var mostPins: Int { 3 }
 
   let context: ListContext<Item, ID>
   let lastRemovalAt: Date
@@ -32,9 +32,14 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// The error for a first page that plainly lies at the other end of its feed than `side`.
-  func misplacement(ofFirstPage page: Outline, at side: PageDirection) -> PaginatorError? {
+  func misplacement(ofFirstPage page: Outline, at side: PageDirection, of timeline: Timeline<Item, ID>)
+    -> PaginatorError?
+  {
     let leadsOnlyOutward = page.key(toward: side) != nil && page.key(toward: side.opposite) == nil
-    guard leadsOnlyOutward, context.traits.isPositional || page.ids.count >= context.pageSize else {
+    // A short feed may link to rows that are yet to come.
+    let isAtFarEnd =
+      page.ids.count >= context.pageSize && timeline.pages.outline(at: side.opposite)?.key == page.key
+    guard leadsOnlyOutward, context.traits.isPositional || isAtFarEnd else {
       return nil
     }
     let (asked, found) = side == .forward ? ("end", "start") : ("start", "end")

@@ -17,6 +17,8 @@ public struct PagedListPosition<ID: Hashable & Sendable>: Hashable, Sendable {
   /// For the first page of a cursor source, whose key moves: the key that led on from it.
   var onwardKey: String?
   var pages: SavedPages?
+  /// The newest rows that the list has had, so that a list that opens far from them can tell which are new.
+  var newestRows: [ID]?
 
   /// Creates a position on the page of `key`, at the row `anchor`.
   public init(key: String, anchor: ID? = nil) {
@@ -28,7 +30,7 @@ public struct PagedListPosition<ID: Hashable & Sendable>: Hashable, Sendable {
 extension PagedListPosition {
   /// Apps save this form, so its names stay, and those of `Sides` and `TrailStop`. A new field must be optional.
   private enum CodingKeys: String, CodingKey {
-    case key, anchor, neighbours, trails, totalCount, onwardKey, pages
+    case key, anchor, neighbours, trails, totalCount, onwardKey, pages, newestRows
   }
 }
 

@@ -21,7 +21,8 @@ struct SavedPages: Hashable, Sendable, Codable {
   let trails: Sides<[TrailStop]>
   /// Whether these are the timeline. If not, they only stand in for a first page whose key has been taken.
   let isWhole: Bool
-  let hasLatestAtEnd: Bool
+  /// Nil if the latest rows were never loaded.
+  let hasLatestAtEnd: Bool?
 
   /// Nil if the keys of a position will do.
   init?<Item, ID>(around page: Int, of chain: PageChain<Item, ID>, firstKey: String) {
@@ -49,7 +50,7 @@ struct SavedPages: Hashable, Sendable, Codable {
     trails = Sides(
       backward: chain.trail(from: numbers[saved.first ?? middle], toward: .backward),
       forward: chain.trail(from: numbers[saved.last ?? middle], toward: .forward))
-    hasLatestAtEnd = chain.firstPageSide == .forward
+    hasLatestAtEnd = chain.keepsCopies ? chain.firstPageSide == .forward : nil
   }
 }
 

@@ -23,7 +23,7 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
   public var unconfirmedJoins: [Int] = []
   /// The same places as `unconfirmedJoins`, each with an ID to fill it by and a state of its own.
   public var gaps: [PagedListGap] = []
-  /// How many items `revealStaged` would add.
+  /// How many new items wait for `revealStaged`.
   public var stagedCount = 0
   /// How many loaded items the filter hides.
   public var hiddenCount = 0

@@ -4,6 +4,9 @@ import PaginatorAsync
 struct Screen<Item: Sendable, ID: Hashable & Sendable> {
   typealias Pending = PendingEdits<Item, ID>
 
+  /// Pending inserts have labels beyond this, on either side.
+  private static var insertLabels: Int64 { .max / 2 }
+
   private(set) var tree: RowTree<Item, ID>?
   /// How many rows the filter hides, in all and in each chunk.
   private(set) var filteredCount = 0
@@ -19,6 +22,11 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
 
   /// How many pages have a visible row.
   var pageCount: Int { rowsOfPage.count }
+
+  /// The indices of the visible rows, without the pending inserts beyond them.
+  var pagedIndices: Range<Int> {
+    rowsBefore(label: -Self.insertLabels)..<rowsBefore(label: Self.insertLabels)
+  }
 
   func shows(page: Int) -> Bool { rowsOfPage[page] != nil }
 
@@ -85,7 +93,13 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
       showsInserts[side].toggle()
       inserts.formUnion(pending.rows)
     }
-    for id in inserts { showInsert(id, of: timeline, pending) }
+    // All go before any comes, since a row that has got another ID keeps its label.
+    let leaves = inserts.map { (id: $0, leaf: leaf(ofInsert: $0, timeline, pending)) }
+    for (id, leaf) in leaves {
+      if let old = labelOfInsert[id], old != leaf?.label { set([], at: old, page: nil) }
+      labelOfInsert[id] = leaf?.label
+    }
+    for case (_, let leaf?) in leaves { set([leaf.row], at: leaf.label, page: nil) }
   }
 
   /// Shows every row, after a change of timeline, feed or filter.
@@ -120,16 +134,14 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
     return all
   }
 
-  private mutating func showInsert(_ id: ID, of timeline: Timeline<Item, ID>, _ pending: Pending) {
-    var leaf: (label: Int64, row: ShownRow<Item, ID>)?
-    if let (token, side, row, isAlwaysVisible) = pending.insert(of: id),
-      showsInserts[side] || isAlwaysVisible, !timeline.rows.contains(id)
-    {
-      leaf = shown(row, under: pending).map { ((Int64.max / 2 + Int64(token)) * Int64(side.step), $0) }
-    }
-    if let old = labelOfInsert[id], old != leaf?.label { set([], at: old, page: nil) }
-    labelOfInsert[id] = leaf?.label
-    if let (label, row) = leaf { set([row], at: label, page: nil) }
+  private func leaf(ofInsert id: ID, _ timeline: Timeline<Item, ID>, _ pending: Pending) -> (
+    label: Int64, row: ShownRow<Item, ID>
+  )? {
+    guard let (token, side, row, isAlwaysVisible) = pending.insert(of: id),
+      showsInserts[side] || isAlwaysVisible,
+      !timeline.rows.contains(id)
+    else { return nil }
+    return shown(row, under: pending).map { ((Self.insertLabels + Int64(token)) * Int64(side.step), $0) }
   }
 
   /// Gives the rows that were there. Rows that look as they did keep their leaf, so that no snapshot is published

@@ -6,6 +6,8 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var screen = Screen<Item, ID>()
   var edits = Edits<Item, ID>()
   private(set) var staged: StagedRows<Item, ID>?
+  /// The newest rows that the list has had, from before it dropped that end. They are not new when they come back.
+  private var formerNewestRows: [ID]?
   /// Whether the staged rows must be counted again although the screen is as it was.
   private var stagedRowsHaveChanged = false
   /// The timeline is still that of the feed before a switch, whose keys mean nothing to the new one.
@@ -26,6 +28,24 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
 
   func page(of id: ID) -> Int? { timeline.rows.chunk(holding: id)?.page }
 
+  func newestRows(context: ListContext<Item, ID>) -> [ID]? {
+    let (pages, side) = (timeline.pages, timeline.pages.firstPageSide)
+    guard hasLoaded, pages.nearestStop(side) == nil,
+      pages.isAtEnd(side) || pages.hasPage(withKey: context.firstKey)
+    else { return formerNewestRows }
+    return timeline.landmarks(beyond: nil, toward: side.opposite, limit: min(max(context.pageSize, 10), 100))
+  }
+
+  /// Comes before rows are dropped or replaced.
+  mutating func rememberNewestRows(or saved: [ID]? = nil, context: ListContext<Item, ID>) {
+    formerNewestRows = newestRows(context: context) ?? saved
+  }
+
+  mutating func clear() {
+    (staged, formerNewestRows) = (nil, nil)
+    install(Timeline())
+  }
+
   /// Brings the screen up to date. Changes to `edits` show only after this.
   mutating func show() {
     screen.show(timeline.takeChanges(), rows: edits.takeChangedRows(), of: timeline, edits.pending)
@@ -36,7 +56,7 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
     if hasLoaded { edits.settleSentRows(in: timeline, context: context) }
     show()
     guard var rows = staged, stagedRowsHaveChanged || screen.tree !== lastShown else { return }
-    let isLeft = rows.recount(beside: timeline) {
+    let isLeft = rows.recount(beside: timeline, known: Set(newestRows(context: context) ?? [])) {
       !edits.pending.isInsert($0.id) && screen.shown($0, under: edits.pending) != nil
     }
     (staged, stagedRowsHaveChanged) = (isLeft ? rows : nil, false)
@@ -58,7 +78,7 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func switchFeed(to feed: ObjectIdentifier, keepingRows: Bool) {
     edits.setFeed(feed)
-    staged = nil
+    (staged, formerNewestRows) = (nil, nil)
     install(keepingRows ? timeline : Timeline())
     isOldFeed = timeline.isLoaded
   }

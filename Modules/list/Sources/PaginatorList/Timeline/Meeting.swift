@@ -1,22 +1,25 @@
+import Foundation
 import PaginatorAsync
 
 /// Puts a run into an inner gap, and closes the gap if the run comes to rows across it or to the feed's end.
 ///
 /// With the timeline `a b ·· x ·· f g h`, the run `c d g n h` from `b` meets the last segment:
 /// 1. The part that they share is woven into that segment, which gives `f g n h`.
-/// 2. `x` was not on the way. It is passed over, or if its place was never known, put behind a gap before `a`.
-/// 3. `c d` follow `b`, `f` is passed over too, and the gap closes: `a b x c d f g n h`.
+/// 2. `x` was not on the way, so it is gone or lies elsewhere. It is let go, and loads again where it is reached. If
+///    it is the reader's and may still exist, it moves beyond a gap to where it may lie.
+/// 3. `c d` follow `b`, `f` is passed over, and the gap closes: `a b c d f g n h`.
 struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
   private let seam: Seam<Item, ID>
+  private let spared: Set<ID>
   private let rule: SeamRule<Item, ID>
   private let frontier: Frontier
 
   private var side: PageDirection { frontier.direction }
   private var context: ListContext<Item, ID> { rule.context }
 
-  /// `seam` ties the run to the segment at `frontier`.
-  init(_ seam: Seam<Item, ID>, at frontier: Frontier, rule: SeamRule<Item, ID>) {
-    (self.seam, self.frontier, self.rule) = (seam, frontier, rule)
+  /// `seam` ties the run to the segment at `frontier`. The `spared` rows stay unless they are shown to be gone.
+  init(_ seam: Seam<Item, ID>, at frontier: Frontier, sparing spared: Set<ID>, rule: SeamRule<Item, ID>) {
+    (self.seam, self.frontier, self.spared, self.rule) = (seam, frontier, spared, rule)
   }
 
   func apply(to timeline: inout Timeline<Item, ID>) {
@@ -27,9 +30,9 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
       close(with: own, before: tie, in: &timeline)
     } else if seam.endsFeed {
       let whole = tie == nil ? seam : judge(seam.run, against: timeline)
-      clearWay(to: nil, in: &timeline)
+      timeline.put(whole, at: frontier, context: context)
       timeline.changePages { $0.leaveTrail(at: side) }
-      timeline.put(whole, at: nil, context: context)
+      clearWay(to: nil, in: &timeline)
     } else {
       timeline.put(tie == nil ? seam : judge(seam.run, against: timeline), at: frontier, context: context)
       // With no row left to meet across the gap, the run's own key leads on.
@@ -76,48 +79,86 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   private func close(with own: Seam<Item, ID>, before tie: ID, in timeline: inout Timeline<Item, ID>) {
-    clearWay(to: timeline.segment(of: tie), in: &timeline)
+    if let overlap = own.overlap, let last = overlap.lastTieID,
+      overlap.passedOver.count > mostPassedOver(before: tie, in: timeline)
+    {
+      return closeShort(after: last, before: tie, in: &timeline)
+    }
     var own = own
     own.endsFeed = false
     timeline.put(own, at: frontier, context: context)
-    // The splice may have taken rows from across the gap, and so opened others there.
     guard isAhead(tie, in: timeline) else { return }
-    clearWay(to: timeline.segment(of: tie), in: &timeline)
 
-    let passed = timeline.take(
+    let passed = timeline.rows(beyond: tie, toward: side.opposite)
+    if let nearest = passed.first,
+      passed.count(where: { $0.standing == .landmark }) > mostPassedOver(before: tie, in: timeline)
+    {
+      timeline.split(after: side == .forward ? nearest.id : tie)
+    }
+    clearWay(to: tie, in: &timeline)
+    var rows = timeline.take(
       side.opposite.ordered(timeline.rows(beyond: tie, toward: side.opposite)).map(\.id))
+    // Their own pages' keys would mislead, so they join the page beside the gap.
+    for index in rows.indices where rows[index].standing != .stray { rows[index].standing = .passedOver }
+    timeline.putBack(rows, at: frontier, toward: side)
     let pages = side.ordered(timeline.pages.segments.segments(beyond: frontier).first?.pages ?? [])
     timeline.takePages(Array(pages.prefix { !timeline.rows.hasRows(inPage: $0) }))
-    passOver(passed, in: &timeline)
     timeline.changePages { $0.close(frontier.gap) }
   }
 
-  /// Takes away the segments between the gap and `target`, or with nil all beyond the gap, but not their rows.
-  private func clearWay(to target: Int?, in timeline: inout Timeline<Item, ID>) {
-    guard let near = timeline.pages.segments.segment(at: frontier)?.id else { return }
-    let inOrder = timeline.pages.segments.ids(inOrderWith: near)
-    for skipped in timeline.pages.segments.segments(beyond: frontier).prefix(while: { $0.id != target }) {
-      let behind = timeline.pages.segments.frontier(of: near, toward: side.opposite)
-      let mayLieBehind = behind != nil || !timeline.pages.isAtEnd(side.opposite)
-      let run = timeline.run(of: skipped)
-      let rows = timeline.takePages(skipped.pages, keepingGapOn: side.opposite)
-      if inOrder.contains(skipped.id) || !mayLieBehind || !rows.contains(where: { $0.standing == .landmark })
-      {
-        passOver(rows, in: &timeline)
-      } else {
-        var moved = Seam(run, toward: side.opposite, verdict: .closed)
-        moved.leavesGap = true
-        timeline.put(moved, at: behind, context: context)
-        timeline.changePages { $0.changeGap(behind?.gap) { $0.isInOrder = false } }
+  /// The run has left its own segment long before that ends, so the rest of it was not on the way either.
+  private func closeShort(after last: ID, before tie: ID, in timeline: inout Timeline<Item, ID>) {
+    guard let next = timeline.row(beyond: last, toward: side) else { return }
+    timeline.split(after: side == .forward ? last : next)
+    guard let inner = timeline.pages.segments.frontier(of: timeline.segment(of: last), toward: side) else {
+      return
+    }
+    let meeting = Meeting(seam, at: inner, sparing: spared, rule: rule)
+    let own = meeting.judge(seam.run.ending(before: tie, toward: side), against: timeline)
+    if own.verdict != .unknown { meeting.close(with: own, before: tie, in: &timeline) }
+  }
+
+  /// How many rows before a tie may be taken for deleted and stay. More are treated as a segment of their own.
+  private func mostPassedOver(before tie: ID, in timeline: Timeline<Item, ID>) -> Int {
+    let inOrder = timeline.pages.segments.ids(inOrderWith: timeline.pages.segments.segment(at: frontier)?.id)
+    return timeline.segment(of: tie).map(inOrder.contains) == true
+      ? context.pageSize : SeamRule<Item, ID>.fewRows
+  }
+
+  /// Takes away the segments between the gap and the row `tie`, or with nil all beyond the gap.
+  private func clearWay(to tie: ID?, in timeline: inout Timeline<Item, ID>) {
+    guard let near = timeline.pages.segments.segment(at: frontier) else { return }
+    let target = tie.flatMap(timeline.segment)
+    let skipped = timeline.pages.segments.segments(beyond: frontier).prefix { $0.id != target }
+    let readers = skipped.map(timeline.run).filter { $0.contains(where: spared.contains) }
+    let isInOrder = target.map(timeline.pages.segments.ids(inOrderWith: near.id).contains) == true
+    let nearSince = near.pages.compactMap { timeline.pages[$0]?.requestedAt }.min() ?? .distantPast
+    timeline.takePages(skipped.flatMap(\.pages), keepingGapOn: side.opposite)
+
+    let places = [(segment: near.id, way: side.opposite)] + (target.map { [(segment: $0, way: side)] } ?? [])
+    for run in readers {
+      let open = places.first {
+        timeline.pages.segments.frontier(of: $0.segment, toward: $0.way) != nil
+          || !timeline.pages.isAtEnd($0.way)
       }
+      // Older rows say nothing of where newer ones lie, or of whether the feed still ends where it did.
+      let isGone = (isInOrder || open == nil) && run.pages.allSatisfy { $0.outline.requestedAt < nearSince }
+      let (segment, way) = open ?? places[0]
+      if !isGone { move(run, beyond: segment, toward: way, in: &timeline) }
     }
   }
 
-  /// The rows are gone from the server or lie elsewhere. Their own pages' keys would mislead, so they join the page
-  /// beside the gap.
-  private func passOver(_ rows: [Row<Item, ID>], in timeline: inout Timeline<Item, ID>) {
-    var rows = rows
-    for index in rows.indices where rows[index].standing != .stray { rows[index].standing = .passedOver }
-    timeline.putBack(rows, at: frontier, toward: side)
+  private func move(
+    _ run: Run<Item, ID>, beyond neighbour: Int, toward way: PageDirection,
+    in timeline: inout Timeline<Item, ID>
+  ) {
+    let outer = timeline.pages.segments.frontier(of: neighbour, toward: way)
+    var seam = Seam(run, toward: way, verdict: .unknown)
+    seam.leavesGap = true
+    timeline.put(seam, at: outer, context: context)
+    timeline.changePages { pages in
+      pages.changeGap(outer?.gap) { ($0.isInOrder, $0.isHidden) = (false, false) }
+      pages.noteMisplacedSegment()
+    }
   }
 }

@@ -22,6 +22,8 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var firstPageSide = PageDirection.backward
   /// The latest rows have been loaded over it, so later replies may take the keys of its pages.
   private(set) var keepsCopies = false
+  /// How often a fill has moved a segment that stood in the wrong place.
+  private(set) var misplacedCount = 0
   private var edges = Sides(EdgeGap())
   private var records: [Int: Record] = [:]
   private var stalePages: Set<Int> = []
@@ -126,13 +128,16 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   mutating func noteFirstPage(_ page: Outline) {
     for side in PageDirection.both
     where page.key(toward: side) == nil && page.key(toward: side.opposite) != nil {
-      (edges[side].endKey, firstPageSide) = (page.key, side)
+      edges[side].endKey = page.key
+      if !keepsCopies { firstPageSide = side }
     }
   }
 
   mutating func noteLatestPage(at side: PageDirection) { (firstPageSide, keepsCopies) = (side, true) }
 
   mutating func noteCopy(of page: Int, key: String) { records[page]?.copyKey = key }
+
+  mutating func noteMisplacedSegment() { misplacedCount += 1 }
 
   mutating func noteAstray(_ page: Int) { records[page]?.leadsAstray = true }
 
@@ -233,6 +238,7 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
     }
     guard let (segment, pages) = segments.close(gap) else { return }
     for page in pages { records[page]?.segment = segment }
+    if !hasGaps { misplacedCount = 0 }
   }
 
   mutating func changeGap(_ id: PagedListGap.ID?, _ change: (inout InnerGap) -> Void) {
@@ -263,8 +269,13 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
     for gap in segments.gaps where gap.isHidden { close(gap.id) }
   }
 
-  /// Gives up on checking a segment's rows, which stay stale.
-  mutating func stopChecking(_ segment: Int?) { segments.change(segment) { $0.isOutdated = false } }
+  mutating func showHiddenGaps() {
+    for gap in segments.gaps where gap.isHidden {
+      segments.changeGap(gap.id) { ($0.isHidden, $0.isInOrder) = (false, false) }
+    }
+  }
+
+  mutating func changeSegment(_ id: Int?, _ change: (inout Segment) -> Void) { segments.change(id, change) }
 
   /// A trail that has run out is not the feed's end, unless it has come to the page that is.
   private func finalStop(_ side: PageDirection, beyond key: String?) -> TrailStop? {

@@ -35,6 +35,9 @@ struct Recheck<Item: Sendable, ID: Hashable & Sendable> {
     {
       gone += timeline.rows(beyond: tie, toward: back).map(\.id)
     }
+    if gone.isEmpty, entries.count >= max(context.pageSize, 2) {
+      timeline.changePages { $0.changeGap(frontier.gap) { $0.isHidden = false } }
+    }
     timeline.take(gone)
   }
 
@@ -52,12 +55,17 @@ struct Recheck<Item: Sendable, ID: Hashable & Sendable> {
     _ ties: Sides<ID>, reaching ends: [PageDirection], with run: Run<Item, ID>,
     in timeline: inout Timeline<Item, ID>
   ) {
+    // With a page of new rows beyond its ties, a run shows that more may be missing there.
+    func staysClose(_ side: PageDirection) -> Bool {
+      run.entries(toward: side.opposite).prefix { $0.id != ties[side] }.count { $0.row != nil }
+        < max(context.pageSize, 2)
+    }
     if let before = timeline.neighbours(
       beyond: ties.backward, toward: .backward, limit: 1, where: { _ in true }
     ).first {
-      timeline.split(after: before, isHidden: true)
+      timeline.split(after: before, isHidden: staysClose(.backward))
     }
-    timeline.split(after: ties.forward, isHidden: true)
+    timeline.split(after: ties.forward, isHidden: staysClose(.forward))
     let segments = timeline.pages.segments
     let bound = { [timeline] (side: PageDirection) in
       ends.contains(side) ? segments.index(at: side) : segments.index(of: timeline.segment(of: ties[side]))

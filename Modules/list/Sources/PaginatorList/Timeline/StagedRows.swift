@@ -3,7 +3,7 @@ import PaginatorAsync
 /// The latest rows, loaded but not shown: a small timeline of first pages, beside the one that the reader sees.
 struct StagedRows<Item: Sendable, ID: Hashable & Sendable> {
   let side: PageDirection
-  /// How many rows would show if they were revealed.
+  /// How many new rows would show if they were revealed.
   private(set) var count = 0
   private var timeline = Timeline<Item, ID>()
 
@@ -24,19 +24,31 @@ struct StagedRows<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// Lets go of what `shown` has come to by itself, and counts the rest. Returns false if nothing is left.
-  mutating func recount(beside shown: Timeline<Item, ID>, shows: (Row<Item, ID>) -> Bool) -> Bool {
+  /// `known` are the newest rows that the list has had.
+  mutating func recount(beside shown: Timeline<Item, ID>, known: Set<ID>, shows: (Row<Item, ID>) -> Bool)
+    -> Bool
+  {
     if shown.pages.isAtEnd(side), let end = shown.pages.outline(at: side),
       let own = timeline.pages.outline(at: side),
       end.requestedAt > own.requestedAt
     {
       return false
     }
-    count = 0
-    for segment in timeline.pages.segments.all {
-      let new = timeline.run(of: segment).pages.flatMap(\.rows).filter { !shown.rows.contains($0.id) }
-      if new.isEmpty { timeline.takePages(segment.pages) }
-      count += new.count(where: shows)
+    for segment in timeline.pages.segments.all
+    where !timeline.run(of: segment).contains(where: { !shown.rows.contains($0) }) {
+      timeline.takePages(segment.pages)
     }
+    var (new, old) = (0, 0)
+    timeline.rows.walk(beyond: nil, toward: side.opposite) { row, _ in
+      if known.contains(row.id) {
+        old += 1
+      } else if !shown.rows.contains(row.id), shows(row) {
+        new += 1
+      }
+      // A few known rows may be pinned above the new ones. Beyond more, all are old.
+      return old <= SeamRule<Item, ID>.mostPins * 2
+    }
+    count = new
     _ = timeline.takeChanges()
     return timeline.isLoaded
   }

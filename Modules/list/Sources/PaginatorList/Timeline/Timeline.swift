@@ -170,6 +170,8 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
 
     let (weave, countBefore) = (Weave(seam, overlap, in: self, context: context), rows.count)
     for id in weave.lifted { rows.remove(id) }
+    // Whatever order a hidden gap stood for has been disproved.
+    if !weave.crossing.isEmpty, !seam.isNewest { pages.showHiddenGaps() }
     for id in weave.cuts { split(after: id) }
     for (tie, side, beside) in weave.besideTies { rows.insert(beside, beside: tie, on: side) }
     for row in weave.repeats { rows.update(row.id) { $0.merge(row, context: context) } }
@@ -276,8 +278,11 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Whether the timeline holds that end of the feed.
   func reaches(_ edge: FeedEdge) -> Bool {
-    pages.isAtEnd(edge.direction)
-      && pages.outline(at: edge.direction).map { edge.isReached(by: $0.page) } == true
+    guard let outline = pages.outline(at: edge.direction), edge.isReached(by: outline.page) else {
+      return false
+    }
+    return pages.isAtEnd(edge.direction)
+      || outline.key == edge.firstKey && pages.nearestStop(edge.direction) == nil
   }
 
   private mutating func markPins(_ ids: [ID]) {
@@ -312,7 +317,8 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
 
   /// An empty page farther out is a worse place to ask for new rows than one that ends the feed itself.
   private func addsNothingToEnd(_ seam: Seam<Item, ID>) -> Bool {
-    guard seam.endsFeed, !seam.isNewest, let edge = pages.outline(at: seam.direction),
+    guard seam.endsFeed, !seam.isNewest, !pages.isInner(seam.direction),
+      let edge = pages.outline(at: seam.direction),
       edge.key(toward: seam.direction) == nil
     else { return false }
     return seam.run.pages.allSatisfy { $0.rows.isEmpty && $0.outline.key != edge.key }

@@ -21,7 +21,8 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var pages: [Run<Item, ID>.Page] = []
   private(set) var addedCount = 0
 
-  private var crossing: Set<ID> = []
+  /// The rows that move across a gap.
+  private(set) var crossing: Set<ID> = []
   private let seam: Seam<Item, ID>
   private let overlap: Overlap<Item, ID>
   private let timeline: Timeline<Item, ID>
@@ -45,7 +46,7 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
     if first > 0 { pages.removeFirst(overlap.entries[min(first, overlap.entries.count - 1)].page) }
     if timeline.pages.isAtEnd(side) { placePushedRows() }
     if passesOver { passOver() }
-    if !seam.isNewest { cuts = Set(crossing.compactMap(cut)) }
+    cuts = Set(crossing.compactMap(cut))
   }
 
   /// Where the part of the run that counts begins.
@@ -82,9 +83,10 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
       }
       if moves(row, at: index, start: start) {
         waiting += takeAcross(convoy.before[row.id] ?? []).map { ($0, entry.page) }
-        if crossesGap(at: index) { crossing.insert(row.id) }
+        let hasRisen = hasRisen(held, at: index, start: start, with: convoy)
+        if crossesGap(at: index), !hasRisen { crossing.insert(row.id) }
         held.merge(row, context: context)
-        held.standing = hasRisen(held, at: index, start: start, with: convoy) ? .stray : row.standing
+        held.standing = hasRisen ? .stray : row.standing
         lifted.insert(row.id)
         waiting.append((held, entry.page))
       } else {
@@ -106,8 +108,14 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
     guard seam.isNewest, convoy.before[held.id] == nil, let place = timeline.rows.place(of: held.id) else {
       return false
     }
-    let isBehind = start.map { $0.isBeyond(place, toward: side) } == true && index > overlap.ties.first ?? -1
-    return held.standing == .stray || held.standing == .landmark && isBehind
+    // A row near the edge may be first only because those beyond it were deleted.
+    let wasFar =
+      timeline.landmarks(beyond: held.id, toward: side, limit: context.pageSize).count == context.pageSize
+    let hasOvertaken = overlap.entries.indices[..<index].contains {
+      overlap.ties.contains($0) || wasFar && !timeline.rows.contains(overlap.entries[$0].id)
+    }
+    let wasBehind = start?.isBeyond(place, toward: side) == true
+    return held.standing == .stray || held.standing == .landmark && wasBehind && hasOvertaken
   }
 
   /// The row before a page comes without its value, but still shows where a row that was passed over has gone.
