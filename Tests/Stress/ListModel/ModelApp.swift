@@ -21,6 +21,8 @@ final class ModelApp {
   private var published = Box<[PagedListSnapshot<ModelRow, Int>]>([])
   private var everShown: Set<Int> = []
   private var pushed: Set<Int> = []
+  /// The IDs of the last snapshot to be checked, which is the current one.
+  private var shownIDs: [Int] = []
   private var snapshotCount = 0
   private var filter = 1
   private var pending: [(edit: PagedPendingEdit<ModelRow>, id: Int)] = []
@@ -208,7 +210,7 @@ final class ModelApp {
     while true {
       clock.settle()
       try checkPublished()
-      let (ids, before) = (list.snapshot.items.map(\.id), screen.rows)
+      let (ids, before) = (shownIDs, screen.rows)
       let drafts = pending.map(\.id).filter { visibleDrafts.contains($0) && $0 % filter == 0 }
       try require(drafts.allSatisfy(ids.contains), "a draft that is always visible is not")
       let entering = screen.layOut(ids, anchor: list.snapshot.anchor, scrollingBy: distance)
@@ -239,6 +241,7 @@ final class ModelApp {
       ).run(on: snapshot)
       let (ids, inView) = (snapshot.items.map(\.id), view.rows.filter(screen.rows.contains))
       everShown.formUnion(ids)
+      shownIDs = ids
       _ = view.layOut(ids, anchor: snapshot.anchor)
       guard !isTaken, setup.showsSlides || !server.hasChanged else { continue }
       try checkNoneIsLost(of: inView.filter { $0 >= 0 && !ids.contains($0) }, from: view)

@@ -15,6 +15,9 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
   /// dropped again, bring no row into view, and a gap may be endless.
   private static var mostUnaskedFills: Int { 10 }
 
+  /// A gap that reading down from the first page does not reach lies among rows that are not where they stand.
+  private static var mostRestarts: Int { 2 }
+
   private var unaskedFills = 0
   private var rejection = Rejection()
   /// When the app last asked for a catch-up. An end that was read before then is not believed when it comes back.
@@ -161,6 +164,12 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
     let (slot, rule) = (LoadSlot.gap(id), list.rule)
     guard let gap = list.content.timeline.pages.segments.gap(id) else { return }
     if seam.verdict == .unknown, route.way.kind != .first { return abandon(route, at: slot, &list) }
+    if route.way.kind == .first, gap.restarts >= Self.mostRestarts {
+      list.note(list.shown.keepOnlyReadersSegment(context: list.context))
+      if list.content.timeline.pages.segments.gap(id) == nil { return list.loads.stop(slot) }
+      list.shown.changePages { $0.changeGap(id) { $0.restarts = 0 } }
+      return list.loads.requeue(slot, addingEmptyPages: 1)
+    }
     let isBesideReader =
       route.frontier
       == Frontier(gap: id, direction: list.shown.outlook(context: list.context).direction(into: gap))
@@ -171,8 +180,10 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
     list.note(growth)
 
     let isOpen = list.content.timeline.pages.segments.gap(id)?.isHidden == gap.isHidden
+    let isInGap = route.frontier.gap == id && route.way.kind != .first
+    let restarts = isInGap && growth.addedRows ? 0 : gap.restarts + (route.way.kind == .first ? 1 : 0)
+    list.shown.changePages { $0.changeGap(id) { $0.restarts = restarts } }
     // Rows that go in elsewhere leave the gap as it was, so they count as none.
-    let isInGap = route.frontier.gap == id && seam.verdict != .unknown
     let hasServed = growth.addedRows && (demand.callers.isEmpty ? isBesideReader : isInGap)
     if !isOpen || hasServed || gap.isHidden && seam.run.contains(where: { _ in true }) {
       return list.loads.stop(slot)

@@ -197,6 +197,21 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     return growth
   }
 
+  /// Drops every other segment, whose rows then load again as the reader comes to them.
+  mutating func keepOnlyReadersSegment(context: ListContext<Item, ID>) -> Growth {
+    let inView = reader.holdRowsInView(of: content, context: context)
+    let kept = reader.pagesToKeep(inView, in: content, context: context)
+    var growth = Growth()
+    for side in PageDirection.both {
+      let segment = (kept?[side] ?? content.timeline.pages.number(at: .backward)).flatMap(
+        content.timeline.pages.segment)
+      while content.timeline.pages.segment(at: side)?.id != segment, dropPage(at: side, context) {
+        growth.evictedEdges = PageDirection.both
+      }
+    }
+    return growth
+  }
+
   /// Holds the latest rows back, unless the list has them all.
   mutating func stage(_ run: Run<Item, ID>, at side: PageDirection, rule: SeamRule<Item, ID>) -> Growth {
     guard run.contains(where: { !content.timeline.rows.contains($0) }) || content.staged != nil else {

@@ -9,6 +9,8 @@ struct InnerGap {
   /// Its sides were neighbours until one was loaded anew. It marks how far rows have been checked, and apps
   /// do not see it.
   var isHidden = false
+  /// How often the list has gone back to the first page to reach it, since it last got a row.
+  var restarts = 0
 }
 
 /// One side of an inner gap, and the way that leads from there into the gap.
