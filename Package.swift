@@ -47,7 +47,9 @@ let examples: [Target] = [
       "PaginatorAsync", "PaginatorFileStore", "PaginatorHTTP", "PaginatorList", "SQLiteExample",
     ],
     path: "docs/examples/Demo"),
-  .target(name: "Samples", dependencies: ["PaginatorList"], path: "docs/examples/Samples"),
+  .target(
+    name: "Samples", dependencies: ["PaginatorFileStore", "PaginatorHTTP", "PaginatorList"],
+    path: "docs/examples/Samples"),
 ]
 
 let tests: [Target] = [
@@ -77,7 +79,8 @@ let tests: [Target] = [
     path: "Tests/Integration"),
   .testTarget(name: "SamplesTests", dependencies: ["Samples", "TestSupport"], path: "Tests/Samples"),
   .testTarget(
-    name: "ServerTests", dependencies: ["PaginatorHTTP", "PaginatorList", "TestSupport", "paginator-demo"]),
+    name: "ServerTests",
+    dependencies: ["PaginatorHTTP", "PaginatorList", "Samples", "TestSupport", "paginator-demo"]),
 ]
 
 let package = Package(

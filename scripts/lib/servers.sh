@@ -53,7 +53,7 @@ install_servers() {
 # Installs and starts everything that ServerTests needs.
 start_test_servers() {
   install_servers
-  start_servers "$PAGINATOR_SERVER_PYTHON" django strawberry datasette scripted
+  start_servers "$PAGINATOR_SERVER_PYTHON" django strawberry datasette scripted mastodon
 }
 
 start_benchmark_servers() {
