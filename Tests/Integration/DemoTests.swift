@@ -78,6 +78,24 @@ import Testing
     }
   }
 
+  @Test func tellsTheStoryOfATimeline() async throws {
+    let run = try await ProgramRun("paginator-demo", ["--timeline"])
+    #expect(run.status == 0)
+    #expect(run.errors.isEmpty)
+    let (old, gap) = ("[ 60 … >26< … 1 ]", "[ 5060 … 5041 ] ····· gap ·····")
+    for step in [
+      "Reopen offline, from disk: 0 requests\n  \(old)",
+      "check for new posts: 1 request\n  (20 new posts)  \(old)",
+      "Reveal them: 0 requests\n  \(gap) \(old)",
+      "Reopen offline, with the gap: 0 requests\n  \(gap) \(old)",
+      "tap the gap: 1 request\n  \(gap) [ 80 … >26< … 1 ]",
+      "Fill the rest: 249 requests\n  [ 5060 … >26< … 1 ]",
+      "exactly the feed's 5060 posts",
+    ] {
+      #expect(run.output.contains(step))
+    }
+  }
+
   @Test func jsonIsEveryRowAndNothingElse() async throws {
     let expected = [
       #"{"n":9223372036854775807,"a\"b":"one\n\u001b\"/"}"#, #"{"n":"Infinity","a\"b":"AP8="}"#,
@@ -129,6 +147,8 @@ import Testing
     ("--sqlite test.db", 2, "go together"),
     ("--changing --json", 2, "--changing does not go with"),
     ("--changing --cache cache", 2, "--changing does not go with"),
+    ("--timeline --json", 2, "does not go with --json"),
+    ("--cache cache --timeline", 2, "does not go with --cache"),
     ("--bogus", 2, "unknown option '--bogus'"),
     ("--pages", 2, "--pages needs a value"),
     ("--pages -1", 2, "--pages needs a whole number"),

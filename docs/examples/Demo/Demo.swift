@@ -17,6 +17,7 @@ enum Demo {
     do {
       let options = try Options(CommandLine.arguments.dropFirst())
       if options.wantsHelp { return try Console.print(Options.help) }
+      if options.wantsTimeline { return try await TimelineStory().tell() }
       try await run(options)
       if !options.wantsJSON { try Console.print("\n\(metrics.report)") }
     } catch is Console.Closed {

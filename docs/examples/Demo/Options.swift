@@ -6,6 +6,7 @@ struct Options {
 
   static let help = """
     Usage: scripts/demo [--sqlite FILE --table NAME | --url URL --style NAME] [options]
+           scripts/demo --timeline
 
     Scrolls through an SQLite table or a JSON API, and shows where each page came from and how
     long the reader waited. By default, it uses a table of the named Unicode characters.
@@ -26,6 +27,8 @@ struct Options {
                          delete rows above the reader, and count those lost or repeated.
       --json             Print the rows as JSON Lines, and nothing else. Blobs become
                          base64, infinities "Infinity" or "-Infinity", bad UTF-8 U+FFFD.
+      --timeline         Instead, follow a reader who comes back to 5000 new posts: draw the
+                         rows, the gap and the requests at each step. Takes no other option.
       -h, --help         Show this text.
 
     For an API. A PATH is keys joined by dots, with \\. for a dot within a key.
@@ -57,6 +60,7 @@ struct Options {
   var isOffline = false
   var isChanging = false
   var wantsJSON = false
+  var wantsTimeline = false
   var wantsHelp = false
 
   init(_ arguments: ArraySlice<String>) throws {
@@ -90,11 +94,15 @@ struct Options {
       case "--offline": isOffline = true
       case "--changing": isChanging = true
       case "--json": wantsJSON = true
+      case "--timeline": wantsTimeline = true
       case "--help", "-h": wantsHelp = true
       default: throw Invalid(message: "unknown option '\(flag)'")
       }
     }
     if wantsHelp { return }
+    if wantsTimeline, let other = arguments.first(where: { $0 != "--timeline" }) {
+      throw Invalid(message: "--timeline has a feed and a cache of its own, and does not go with \(other)")
+    }
     if !apiFlags.isEmpty || !headers.isEmpty { api = try API(flags: apiFlags, headers: headers) }
     if api != nil, isChanging || (path ?? table ?? orderBy) != nil {
       throw Invalid(message: "--url does not go with --sqlite, --table, --order-by or --changing")
