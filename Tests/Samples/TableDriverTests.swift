@@ -9,6 +9,7 @@ import Testing
   /// Follows UIKit's rules: it reads only inserted and reloaded rows, so a missed change leaves a wrong cell.
   @MainActor final class Table: BatchTable {
     let updates = AsyncStream<Void>.makeStream()
+    let scrolls = AsyncStream<Int>.makeStream()
     var dataSource: @MainActor () -> [Post] = { [] }
     private(set) var cells: [Post] = []
     private var batch = PagedListChanges()
@@ -17,6 +18,7 @@ import Testing
     func deleteRows(at paths: [IndexPath]) { batch.deletes += paths.map { $0[1] } }
     func insertRows(at paths: [IndexPath]) { batch.inserts += paths.map { $0[1] } }
     func reloadRows(at paths: [IndexPath]) { batch.reloads += paths.map { $0[1] } }
+    func scrollToRow(at path: IndexPath) { scrolls.continuation.yield(path[1]) }
     func moveRow(at path: IndexPath, to newPath: IndexPath) {
       batch.moves.append(.init(from: path[1], to: newPath[1]))
     }
@@ -67,5 +69,19 @@ import Testing
 
     await list.loadNext()
     await expectCells([9, 4, 2, 3, 5, 6, 7, 8])
+  }
+
+  @Test(.timeLimit(.minutes(1))) func tableScrollsOnEveryJumpToOneRow() async {
+    let server = FakePageServer((1...8).map { Post(id: $0) })
+    let list = PagedList(
+      CallbackPaginator(dataSource: server.offsetSource(), config: .manualTime), pageSize: 4)
+    let table = Table()
+    let driver = TableDriver(list, table: table)
+    table.dataSource = { Array(driver.shown.items) }
+    for _ in 1...2 {
+      await list.jump(to: "4", anchor: 7)
+      let row = await table.scrolls.stream.first { @Sendable _ in true }
+      #expect(row == 2)
+    }
   }
 }

@@ -9,6 +9,7 @@ import PaginatorList
   func insertRows(at paths: [IndexPath])
   func reloadRows(at paths: [IndexPath])
   func moveRow(at path: IndexPath, to newPath: IndexPath)
+  func scrollToRow(at path: IndexPath)
 }
 
 /// Keeps the first section of a table in step with a list.
@@ -27,6 +28,13 @@ import PaginatorList
   deinit { observation.cancel() }
 
   private func show(_ snapshot: PagedListOf<Post>.Snapshot) {
+    let mustScroll = snapshot.anchorVersion != shown.anchorVersion
+    update(to: snapshot)
+    guard mustScroll, !snapshot.items.isEmpty else { return }
+    table?.scrollToRow(at: [0, snapshot.items.firstIndex { $0.id == snapshot.anchor } ?? 0])
+  }
+
+  private func update(to snapshot: PagedListOf<Post>.Snapshot) {
     let changes = snapshot.changes(since: shown)
     guard let table, !changes.isEmpty, !changes.reloadsAll else {
       shown = snapshot
