@@ -14,7 +14,7 @@ struct GapRoute {
   /// A page that is older than either side may end the feed where it has since grown.
   let freshness: Freshness
 
-  /// A hidden gap is entered only from `direction`. Nil if there is no such gap, or no way into a hidden one.
+  /// A hidden gap is entered only from rows that have been checked. Nil if there is no such gap, or no way into a hidden one.
   init?<Item, ID>(
     into id: PagedListGap.ID, preferring direction: PageDirection, of timeline: Timeline<Item, ID>,
     context: ListContext<Item, ID>
@@ -25,7 +25,8 @@ struct GapRoute {
     let onward = timeline.pages.firstPageSide.opposite
     let earlier = onward.ordered(timeline.pages.segments.gaps).prefix { $0.id != id }
       .map { Frontier(gap: $0.id, direction: onward) }
-    for frontier in gap.isHidden ? [Frontier(gap: id, direction: direction)] : sides + earlier.reversed() {
+    let checked = sides.filter { timeline.pages.segments.segment(at: $0)?.isOutdated == false }
+    for frontier in gap.isHidden ? checked : sides + earlier.reversed() {
       guard let way = Self.way(from: frontier, in: timeline, context) else { continue }
       let dates = Self.pages(beside: frontier, in: timeline).map {
         max($0.near.requestedAt, $0.far.requestedAt)
@@ -39,6 +40,8 @@ struct GapRoute {
     (way, freshness) = (WayIn(key: context.firstKey, kind: .first), .since(context.now))
     page = timeline.pages.number(at: frontier)
   }
+
+  func leads(straightInto gap: PagedListGap.ID) -> Bool { frontier.gap == gap && way.kind != .first }
 
   private static func pages<Item, ID>(beside frontier: Frontier, in timeline: Timeline<Item, ID>)
     -> (near: PageOutline<Item, ID>, far: PageOutline<Item, ID>)?

@@ -94,6 +94,9 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
 
   func isWaiting(at slot: LoadSlot) -> Bool { if case .waiting = self[slot] { true } else { false } }
 
+  /// The pages from which inner gaps are being filled.
+  var frontierPages: [Int] { slots.compactMap { fill(at: $0)?.route?.page } }
+
   var hasUrgentFill: Bool { slots.contains { demand(at: $0)?.isUrgent == true } }
 
   /// The event at which the oldest running load began.

@@ -1,3 +1,4 @@
+import Foundation
 import PaginatorAsync
 
 /// Builds a saved timeline again from the caches, page by page. Where a later reply has taken a page's key, it
@@ -43,6 +44,9 @@ struct Reopening<Item: Sendable, ID: Hashable & Sendable> {
     }
     (index, stage) = (index + 1, .askingForPage)
     guard index == saved.pages.count else { return begin() }
+    if saved.hasLatestAtEnd == false, draft.pages.hasGaps {
+      draft.noteSlide(shownBy: draft.pages.outline(at: .backward))
+    }
     let trails = trails(of: draft)
     draft.changePages { pages in
       pages.setTrails(trails, firstKey: context.traits.isPositional ? nil : context.firstKey)
@@ -69,8 +73,11 @@ struct Reopening<Item: Sendable, ID: Hashable & Sendable> {
     _ rule: SeamRule<Item, ID>
   ) {
     found = (found?.lowerBound ?? index)...index
-    var seam = rule.judge(Run(pages: [reply]), against: draft, toward: .forward, on: occasion)
     let gap = draft.isLoaded ? saved.pages[index].followsGapInOrder : nil
+    var reply = reply
+    // The newer page took these rows across the gap.
+    if gap != nil { reply.rows.removeAll { draft.rows[$0.id]?.asOf ?? .distantPast > $0.asOf } }
+    var seam = rule.judge(Run(pages: [reply]), against: draft, toward: .forward, on: occasion)
     if gap != nil { seam.detach() }
     draft.splice(seam, context: rule.context)
     if let gap {

@@ -107,6 +107,13 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
       guard let gap = list.content.timeline.pages.segments.gap(id) else { return nil }
       let wanted = gap.isHidden ? nil : list.loads.demand(at: slot)?.direction
       let direction = wanted ?? list.shown.outlook(context: list.context).direction(into: gap)
+      let route = GapRoute(into: id, preferring: direction, of: list.content.timeline, context: list.context)
+      // A way round would stop at each hidden gap, so the rows that have been checked count as outdated again.
+      if route?.leads(straightInto: id) == false,
+        list.content.timeline.pages.segments.gaps.contains(where: \.isHidden)
+      {
+        list.shown.changePages { $0.outdate() }
+      }
       return GapRoute(into: id, preferring: direction, of: list.content.timeline, context: list.context).map(
         Fill.init)
     case .edge(let side):
@@ -165,10 +172,8 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
     guard let gap = list.content.timeline.pages.segments.gap(id) else { return }
     if seam.verdict == .unknown, route.way.kind != .first { return abandon(route, at: slot, &list) }
     if route.way.kind == .first, gap.restarts >= Self.mostRestarts {
-      list.note(list.shown.keepOnlyReadersSegment(context: list.context))
-      if list.content.timeline.pages.segments.gap(id) == nil { return list.loads.stop(slot) }
-      list.shown.changePages { $0.changeGap(id) { $0.restarts = 0 } }
-      return list.loads.requeue(slot, addingEmptyPages: 1)
+      list.note(list.shown.keepOnlyReadersSegment(isExplicit: !demand.callers.isEmpty, context: list.context))
+      return list.loads.rest(slot)
     }
     let isBesideReader =
       route.frontier
@@ -176,11 +181,21 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
     let growth =
       seam.verdict == .unknown
       ? list.shown.showLatest(seam.run, at: route.frontier.direction.opposite, rule: rule)
-      : list.shown.fill(route.frontier, with: seam, isExplicit: !demand.callers.isEmpty, rule: rule)
+      : list.shown.fill(
+        route.frontier, with: seam, isExplicit: !demand.callers.isEmpty,
+        keeping: list.loads.frontierPages.filter { $0 != route.page }, rule: rule)
     list.note(growth)
 
+    // A segment that has become the edge may have ended the feed only before the app asked for a catch-up.
+    for side in growth.movedEdges where list.content.timeline.pages.isAtEnd(side) {
+      guard let end = list.content.timeline.pages.outline(at: side), end.requestedAt < lastCatchUpAt[side]
+      else { continue }
+      list.loads.request(
+        .edge(side), for: Demand(isAutomatic: true, isCatchUp: true, firstTick: list.context.tick))
+    }
+
     let isOpen = list.content.timeline.pages.segments.gap(id)?.isHidden == gap.isHidden
-    let isInGap = route.frontier.gap == id && route.way.kind != .first
+    let isInGap = route.leads(straightInto: id)
     let restarts = isInGap && growth.addedRows ? 0 : gap.restarts + (route.way.kind == .first ? 1 : 0)
     list.shown.changePages { $0.changeGap(id) { $0.restarts = restarts } }
     // Rows that go in elsewhere leave the gap as it was, so they count as none.
@@ -201,7 +216,8 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
     let (side, slot, context) = (fill.direction, LoadSlot.edge(fill.direction), list.context)
     if seam.run.pages.contains(where: { $0.outline.page.origin == .source }) { rejection.noteLoadedPage() }
     let isExplicit = demand.isExplicit && !demand.callers.isEmpty && !demand.isCatchUp
-    let growth = list.shown.grow(by: seam, mayDropReader: isExplicit, context: context)
+    let growth = list.shown.grow(
+      by: seam, mayDropReader: isExplicit, keeping: list.loads.frontierPages, context: context)
     // Prefetching back what was dropped would undo the app's own load, or repeat this one for ever.
     list.note(growth, restsAt: { isExplicit || $0 == side })
 

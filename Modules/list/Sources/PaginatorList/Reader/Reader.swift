@@ -11,6 +11,7 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var row: ID?
   /// The row that the app should scroll to.
   private(set) var anchor: ID?
+  private(set) var anchorVersion = 0
   private var hasAppeared = false
   /// The last row to appear was the last one loaded.
   private var isWaiting = false
@@ -21,6 +22,14 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
   private var pace = ReadingPace()
 
   func page(in content: Content) -> Int? { row.flatMap(content.page) }
+
+  /// The reader's segment, if its rows are yet to be checked.
+  func outdatedSegment(in content: Content) -> Int? {
+    guard content.timeline.pages.hasOutdatedSegments, let id = row.flatMap(content.timeline.segment) else {
+      return nil
+    }
+    return content.timeline.pages.segments.all.first { $0.id == id && $0.isOutdated }?.id
+  }
 
   /// The row to come back to: the first in view if that is known, and otherwise the last to appear.
   func place(in content: Content) -> ID? {
@@ -117,9 +126,25 @@ struct Reader<Item: Sendable, ID: Hashable & Sendable> {
     pace.forgetReader()
   }
 
-  mutating func moor(at anchor: ID?) {
-    self.anchor = anchor
-    row = anchor
+  mutating func moor(at anchor: ID?, scrolls: Bool) {
+    (self.anchor, row) = (anchor, anchor)
+    if scrolls { anchorVersion &+= 1 }
+  }
+
+  mutating func forgetEverything() {
+    let version = anchorVersion
+    self = Reader()
+    anchorVersion = version
+  }
+
+  /// Returns false for the only page.
+  @discardableResult
+  mutating func dropPage(at side: PageDirection, of content: inout Content, context: ListContext<Item, ID>)
+    -> Bool
+  {
+    guard let dropped = content.change({ $0.dropPage(at: side, context: context) }) else { return false }
+    forget(dropped, in: content)
+    return true
   }
 
   /// Comes after a load has shown rows to be gone. If the reader's is, the first of `successors` that is left stands in.

@@ -14,7 +14,6 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
 
   private(set) var content = ListContent<Item, ID>()
   private(set) var reader = Reader<Item, ID>()
-  private(set) var anchorVersion = 0
   /// The rows as they were when the last event ended.
   private var lastShown: RowTree<Item, ID>?
 
@@ -53,14 +52,7 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
-  /// Whether the reader is on a row that is yet to be checked.
-  var readsOutdatedRow: Bool {
-    let segments = content.timeline.pages.segments
-    guard content.hasLoaded, content.timeline.pages.hasOutdatedSegments,
-      let index = segments.index(of: reader.row.flatMap(content.timeline.segment))
-    else { return false }
-    return segments.all[index].isOutdated
-  }
+  var readsOutdatedRow: Bool { content.hasLoaded && reader.outdatedSegment(in: content) != nil }
 
   func outlook(context: ListContext<Item, ID>) -> Outlook<Item, ID> {
     reader.outlook(on: content, context: context)
@@ -113,46 +105,29 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func clear(keepingPendingEdits: Bool) {
     if !keepingPendingEdits { content.edits.discardPending() }
-    reader = Reader()
+    reader.forgetEverything()
     content.clear()
   }
 
   /// Shows what a reload has built. Gives the edges at which `maxPages` then dropped pages.
   mutating func adopt(_ reload: Reload<Item, ID>, context: ListContext<Item, ID>) -> [PageDirection] {
-    let plan = reload.plan
-    var inView = plan.isInPlace ? reader.holdRowsInView(of: content, context: context) : []
-    content.rememberNewestRows(or: plan.position.newestRows, context: context)
-    let isGrafted =
-      plan.isInPlace && content.timeline.pages.hasOutdatedSegments
-      && graft(reload, sparing: inView, context: context)
-    if plan.isInPlace, !isGrafted {
-      replaceInPlace(with: reload, keeping: inView, context: context)
-    } else if !plan.isInPlace {
-      let leavesRows = content.timeline.rows.count > 0
-      reader.leave(content)
-      _ = content.takeStaged()
-      content.install(reload.draft)
-      reader.moor(at: plan.position.survivor { content.index(of: $0) != nil })
-      if leavesRows || reader.anchor != nil { anchorVersion &+= 1 }
-      inView = reader.rowsInView(of: content, context: context)
-    }
-    // Looking again would not find the reader's rows either.
-    if readsOutdatedRow, !reload.accountsForReader {
-      let segment = reader.row.flatMap(content.timeline.segment)
-      changePages { $0.changeSegment(segment) { $0.isOutdated = false } }
-    }
+    let inView = Adoption(reload: reload, context: context).apply(to: &content, reader: &reader)
     return evict(after: .forward, keeping: reader.pagesToKeep(inView, in: content, context: context), context)
   }
 
   /// Splices a fill in at an edge. Only the app's own `loadNext` and `loadPrevious` may drop the reader's rows, and
-  /// they never drop the first new page.
-  mutating func grow(by seam: Seam<Item, ID>, mayDropReader: Bool, context: ListContext<Item, ID>) -> Growth {
+  /// they never drop the first new page. The pages `inUse` lead into gaps that are being filled.
+  mutating func grow(
+    by seam: Seam<Item, ID>, mayDropReader: Bool, keeping inUse: [Int], context: ListContext<Item, ID>
+  ) -> Growth {
     let (side, isBounded) = (seam.direction, context.config.maxPages != nil)
     let lastPage = content.timeline.pages.number(at: side)
     let inView = isBounded || seam.overlap != nil ? reader.holdRowsInView(of: content, context: context) : []
     var growth = change(watching: [side.opposite]) { $0.splice(seam, context: context) }
     if isBounded {
-      let readers = mayDropReader ? nil : reader.pagesToKeep(inView, in: content, context: context)
+      let readers =
+        mayDropReader
+        ? nil : reader.pagesToKeep(inView, in: content, context: context).map { widening($0, to: inUse) }
       let newPages = side.ordered(content.timeline.pages.numbers).drop { $0 != lastPage }.dropFirst()
       let firstNew = seam.isCatchUp ? nil : newPages.first(where: content.screen.shows)
       growth.evictedEdges = evict(after: side, keeping: readers ?? firstNew.map(Sides.init), context)
@@ -160,10 +135,10 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     return growth
   }
 
-  /// Puts a run into an inner gap. The app's own `fill` gives up rows in view that have been sought on every side,
-  /// so that filling always ends.
+  /// Puts a run into an inner gap.
   mutating func fill(
-    _ frontier: Frontier, with seam: Seam<Item, ID>, isExplicit: Bool, rule: SeamRule<Item, ID>
+    _ frontier: Frontier, with seam: Seam<Item, ID>, isExplicit: Bool, keeping inUse: [Int],
+    rule: SeamRule<Item, ID>
   ) -> Growth {
     let context = rule.context
     let inView = reader.holdRowsInView(of: content, context: context)
@@ -173,39 +148,37 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
         content.timeline.rowsInOrder(beyond: row, toward: $0, limit: context.pageSize)
       }
     }
-    let givesUp = isExplicit && content.timeline.pages.misplacedCount >= 8
-    let spared = givesUp ? [] : Set(inView + [reader.row].compactMap { $0 })
+    let spared = Set(inView + [reader.row].compactMap { $0 })
     var growth = change(watching: PageDirection.both) { timeline in
       var seam = seam
       if isCheck {
         Recheck(context: context).clearWay(for: seam, from: frontier, in: &timeline)
         seam = rule.judge(seam.run, against: timeline.facing(frontier), toward: frontier.direction)
       }
-      Meeting(seam, at: frontier, sparing: spared, rule: rule).apply(to: &timeline)
+      Meeting(seam, at: frontier, inView: spared, isExplicit: isExplicit, rule: rule).apply(to: &timeline)
     }
     let arrived = seam.run.entries(toward: frontier.direction).map(\.id).reversed()
     reader.settle(among: (near ?? []).flatMap { $0 } + arrived, in: content)
-    var kept = reader.pagesToKeep(inView, in: content, context: context)
     // Without the page that leads into it, the gap could never be filled from this side.
-    if let page = content.timeline.pages.number(at: frontier), let readers = kept {
-      let pages = content.timeline.pages.numbers.filter {
-        [readers.backward, readers.forward, page].contains($0)
-      }
-      kept = Sides(backward: pages.first ?? page, forward: pages.last ?? page)
+    let kept = reader.pagesToKeep(inView, in: content, context: context).map {
+      widening($0, to: inUse + [content.timeline.pages.number(at: frontier)].compactMap { $0 })
     }
     growth.evictedEdges = evict(after: frontier.direction, keeping: kept, context)
     return growth
   }
 
-  /// Drops every other segment, whose rows then load again as the reader comes to them.
-  mutating func keepOnlyReadersSegment(context: ListContext<Item, ID>) -> Growth {
-    let inView = reader.holdRowsInView(of: content, context: context)
+  /// Drops every other segment, whose rows then load again as the reader comes to them. Unless the app has
+  /// asked, those that are in view stay too.
+  mutating func keepOnlyReadersSegment(isExplicit: Bool, context: ListContext<Item, ID>) -> Growth {
+    let inView = isExplicit ? [] : reader.holdRowsInView(of: content, context: context)
     let kept = reader.pagesToKeep(inView, in: content, context: context)
     var growth = Growth()
     for side in PageDirection.both {
       let segment = (kept?[side] ?? content.timeline.pages.number(at: .backward)).flatMap(
         content.timeline.pages.segment)
-      while content.timeline.pages.segment(at: side)?.id != segment, dropPage(at: side, context) {
+      while content.timeline.pages.segment(at: side)?.id != segment,
+        reader.dropPage(at: side, of: &content, context: context)
+      {
         growth.evictedEdges = PageDirection.both
       }
     }
@@ -276,69 +249,10 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     return Growth(addedRows: content.screen.count > countBefore, movedEdges: moved.map(\.0))
   }
 
-  /// The app need not scroll if its anchor is the same row at the same index.
-  private mutating func replaceInPlace(
-    with reload: Reload<Item, ID>, keeping inView: [ID], context: ListContext<Item, ID>
-  ) {
-    let (anchor, place) = (reader.anchor, reader.place(in: content))
-    let index = place.flatMap(content.index)
-    if reload.accountsForReader {
-      content.install(reload.draft)
-      let survives = { [content] (id: ID) in content.index(of: id) != nil }
-      reader.moor(
-        at: place.flatMap { survives($0) ? $0 : nil } ?? reload.plan.position.survivor(where: survives))
-    } else {
-      keep(inView, beside: reload.draft, context: context)
-      reader.moor(at: place)
-    }
-    if let new = reader.anchor, new != anchor || content.index(of: new) != index { anchorVersion &+= 1 }
-  }
-
-  /// Puts a draft in the place of the outdated rows that it covers. Returns false if it must replace them all.
-  private mutating func graft(
-    _ reload: Reload<Item, ID>, sparing inView: [ID], context: ListContext<Item, ID>
-  ) -> Bool {
-    let recheck = Recheck(context: context)
-    if !reload.accountsForReader {
-      var trial = content.timeline
-      guard recheck.graft(reload.draft, onto: &trial), inView.allSatisfy(trial.rows.contains) else {
-        return false
-      }
-    }
-    let isGrafted = content.change { recheck.graft(reload.draft, onto: &$0) }
-    if isGrafted {
-      reader.settle(
-        among: [reload.plan.position.survivor(where: content.timeline.rows.contains)].compactMap { $0 },
-        in: content)
-    }
-    return isGrafted
-  }
-
-  /// A reload could not account for the reader's rows, so they stay, marked stale. The draft goes beyond them at
-  /// each edge where it has ties, or else where both end the feed.
-  private mutating func keep(_ inView: [ID], beside draft: Timeline<Item, ID>, context: ListContext<Item, ID>)
-  {
-    guard let kept = reader.pagesToKeep(inView, in: content, context: context) else { return }
-    let ends = PageDirection.both.filter { content.timeline.pages.isAtEnd($0) && draft.pages.isAtEnd($0) }
-    for side in PageDirection.both where !content.timeline.pages.hasOutdatedSegments {
-      while content.timeline.pages.number(at: side) != kept[side], dropPage(at: side, context) {}
-    }
-    changePages { $0.markStale() }
-    let rule = SeamRule(context: context, lastRemovalAt: content.edits.lastRemovalAt)
-    var isTied = false
-    for side in PageDirection.both {
-      let seam = rule.judge(draft.run(at: side), against: content.timeline, toward: side)
-      // The draft's page becomes the edge, so it must have the edge's last row, and lead on.
-      guard let overlap = seam.overlap, overlap.hasPairedTies,
-        overlap.passedOver.isEmpty,
-        seam.endsFeed || seam.run.outline(at: side)?.key(toward: side) != nil
-      else { continue }
-      content.change { $0.splice(seam, context: context) }
-      isTied = true
-    }
-    guard !isTied, let side = ends.first(where: content.timeline.pages.isAtEnd) else { return }
-    let seam = rule.judge(draft.run(at: side), against: content.timeline, toward: side, on: .catchUp)
-    content.change { $0.splice(seam, context: context) }
+  private func widening(_ kept: Sides<Int>, to others: [Int]) -> Sides<Int> {
+    guard !others.isEmpty else { return kept }
+    let pages = content.timeline.pages.numbers.filter((others + [kept.backward, kept.forward]).contains)
+    return Sides(backward: pages.first ?? kept.backward, forward: pages.last ?? kept.forward)
   }
 
   private mutating func evict(
@@ -352,16 +266,8 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
       pages: content.timeline.pages.numbers, shows: content.screen.shows, maxPages: maxPages, grown: grown,
       kept: kept)
     for side in PageDirection.both {
-      for _ in 0..<eviction.counts[side] { dropPage(at: side, context) }
+      for _ in 0..<eviction.counts[side] { reader.dropPage(at: side, of: &content, context: context) }
     }
     return PageDirection.both.filter { eviction.counts[$0] > 0 }
-  }
-
-  /// Returns false for the only page.
-  @discardableResult
-  private mutating func dropPage(at side: PageDirection, _ context: ListContext<Item, ID>) -> Bool {
-    guard let dropped = content.change({ $0.dropPage(at: side, context: context) }) else { return false }
-    reader.forget(dropped, in: content)
-    return true
   }
 }

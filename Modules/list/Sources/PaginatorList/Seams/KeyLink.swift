@@ -24,6 +24,7 @@ struct KeyLink<Item: Sendable, ID: Hashable & Sendable> {
   /// Whether no landmark lies beyond the origin.
   private(set) var startsAtEdge = false
   private let context: ListContext<Item, ID>
+  private let slidAt: Date
 
   private var sign: SlideSign { SlideSign(context.traits) }
 
@@ -31,7 +32,7 @@ struct KeyLink<Item: Sendable, ID: Hashable & Sendable> {
     to page: Outline, from timeline: Timeline<Item, ID>, toward side: PageDirection,
     on occasion: SeamOccasion<Item, ID>, lastRemovalAt: Date, context: ListContext<Item, ID>
   ) {
-    self.context = context
+    (self.context, slidAt) = (context, timeline.slidAt)
     guard let edge = timeline.pages.outline(at: side) else { return nil }
     // The edge's own page, read again, follows what that page followed.
     let isEdgeAgain = edge.key == page.key && edge.key(toward: side) != page.key
@@ -50,8 +51,16 @@ struct KeyLink<Item: Sendable, ID: Hashable & Sendable> {
       else { return nil }
     }
 
-    origin = inner.outermostID(toward: side) {
-      timeline.place(of: $0, inSegmentAt: side)?.standing == .landmark && !context.pins.contains($0)
+    let place = { (id: ID) in
+      timeline.place(of: id, inSegmentAt: side).flatMap {
+        $0.standing == .landmark && !context.pins.contains(id) ? $0 : nil
+      }
+    }
+    origin = inner.outermostID(toward: side) { place($0) != nil }
+    if origin != lastRow {
+      // The page's last row may have risen to the top since.
+      let places = inner.ids.compactMap { id in place(id).map { (id: id, place: $0) } }
+      origin = places.max { $1.place.isBeyond($0.place, toward: side) }?.id
     }
     // An empty page at the edge leads on from the rows before it.
     if !isEdgeAgain, origin == nil, !inner.ids.contains(where: timeline.rows.contains) { origin = lastRow }
@@ -101,5 +110,6 @@ struct KeyLink<Item: Sendable, ID: Hashable & Sendable> {
     if context.isInFuture(inner.requestedAt), !context.isInFuture(page.requestedAt) { return false }
     let older = inner.requestedAt < page.requestedAt ? inner : page
     return isSameTotal && !older.page.hasLostItems && lastRemovalAt < older.requestedAt
+      && (slidAt <= older.requestedAt || context.isInFuture(slidAt))
   }
 }

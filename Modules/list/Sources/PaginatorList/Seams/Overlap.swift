@@ -11,8 +11,8 @@ struct Overlap<Item: Sendable, ID: Hashable & Sendable> {
   /// Whether the ties are more than chance: they are paired, or the run begins on the segment's last row. Any
   /// other single row may be pinned or re-ranked.
   private(set) var isEvidence = false
-  /// Whether two ties are neighbours in both.
-  private(set) var hasPairedTies = false
+  /// The first and last of the ties that are neighbours of another in both.
+  private(set) var pairedTies: (first: ID, last: ID)?
   /// The segment's landmarks after the last tie.
   private(set) var passedOver: [ID] = []
   /// Whether the segment has landmarks before the first tie.
@@ -20,6 +20,8 @@ struct Overlap<Item: Sendable, ID: Hashable & Sendable> {
   /// Whether the run has rows that the segment lacks before the first tie, and after the last.
   private(set) var hasLeadingRows = false
   private(set) var hasTrailingRows = false
+
+  var hasPairedTies: Bool { pairedTies != nil }
 
   var firstTieID: ID? { ties.first.map { entries[$0].id } }
 
@@ -81,7 +83,7 @@ struct Overlap<Item: Sendable, ID: Hashable & Sendable> {
     ties = series.map { line[$0].index }
     passedOver = timeline.landmarks(beyond: id(last), toward: side, limit: .max)
     hasEarlierLandmarks = !timeline.landmarks(beyond: id(first), toward: side.opposite, limit: 1).isEmpty
-    hasPairedTies = !pairs.isEmpty
+    pairedTies = pairs.first.map { (id($0.0), id(pairs[pairs.count - 1].1)) }
     isEvidence = origin != nil || !pairs.isEmpty || (last == 0 && passedOver.isEmpty)
     let isNew = { [entries] (row: (index: Int, place: RowPlace?)) in
       row.place == nil && entries[row.index].row != nil

@@ -37,8 +37,8 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
   {
     let leadsOnlyOutward = page.key(toward: side) != nil && page.key(toward: side.opposite) == nil
     // A short feed may link to rows that are yet to come.
-    let isAtFarEnd =
-      page.ids.count >= context.pageSize && timeline.pages.outline(at: side.opposite)?.key == page.key
+    let far = timeline.pages.outline(at: side.opposite)
+    let isAtFarEnd = far?.key == page.key && min(page.ids.count, far?.ids.count ?? 0) >= context.pageSize
     guard leadsOnlyOutward, context.traits.isPositional || isAtFarEnd else {
       return nil
     }

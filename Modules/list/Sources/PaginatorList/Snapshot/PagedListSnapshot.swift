@@ -97,6 +97,6 @@ extension PagedListSnapshot {
     }
     unconfirmedJoins = gaps.map(\.index)
     (stagedCount, hiddenCount) = (content.staged?.count ?? 0, content.screen.filteredCount)
-    (anchor, anchorVersion) = (shown.reader.anchor, shown.anchorVersion)
+    (anchor, anchorVersion) = (shown.reader.anchor, shown.reader.anchorVersion)
   }
 }

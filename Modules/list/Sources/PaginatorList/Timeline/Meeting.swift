@@ -6,20 +6,25 @@ import PaginatorAsync
 /// With the timeline `a b ·· x ·· f g h`, the run `c d g n h` from `b` meets the last segment:
 /// 1. The part that they share is woven into that segment, which gives `f g n h`.
 /// 2. `x` was not on the way, so it is gone or lies elsewhere. It is let go, and loads again where it is reached. If
-///    it is the reader's and may still exist, it moves beyond a gap to where it may lie.
+///    it is the reader's, or newer than `a b`, it moves beyond a gap to where it may lie.
 /// 3. `c d` follow `b`, `f` is passed over, and the gap closes: `a b c d f g n h`.
 struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
   private let seam: Seam<Item, ID>
-  private let spared: Set<ID>
+  private let inView: Set<ID>
+  private let isExplicit: Bool
   private let rule: SeamRule<Item, ID>
   private let frontier: Frontier
 
   private var side: PageDirection { frontier.direction }
   private var context: ListContext<Item, ID> { rule.context }
 
-  /// `seam` ties the run to the segment at `frontier`. The `spared` rows stay unless they are shown to be gone.
-  init(_ seam: Seam<Item, ID>, at frontier: Frontier, sparing spared: Set<ID>, rule: SeamRule<Item, ID>) {
-    (self.seam, self.frontier, self.spared, self.rule) = (seam, frontier, spared, rule)
+  /// `seam` ties the run to the segment at `frontier`. Only the app's own fill, which `isExplicit`, may let rows
+  /// `inView` go.
+  init(
+    _ seam: Seam<Item, ID>, at frontier: Frontier, inView: Set<ID>, isExplicit: Bool, rule: SeamRule<Item, ID>
+  ) {
+    (self.seam, self.frontier, self.rule) = (seam, frontier, rule)
+    (self.inView, self.isExplicit) = (inView, isExplicit)
   }
 
   func apply(to timeline: inout Timeline<Item, ID>) {
@@ -57,15 +62,24 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
     func overlap(_ entries: [Run<Item, ID>.Entry], _ segment: Int) -> Overlap<Item, ID> {
       Overlap(entries, along: segment, of: timeline, toward: back, context: context)
     }
+    // Rows that the run holds before its own segment's do not lie across the gap, wherever they stand.
+    let near = timeline.pages.segments.segment(at: frontier)?.id
+    let ownStart =
+      entries.firstIndex {
+        timeline.place(of: $0.id, in: near).map { $0.standing != .stray } == true
+          && !context.pins.contains($0.id)
+      } ?? .max
     let met = timeline.pages.segments.segments(beyond: frontier).filter { held.contains($0.id) }
       .map { (segment: $0.id, overlap: overlap(entries, $0.id)) }
-      .filter { $0.overlap.isEvidence || isWholeSegment($0.overlap) }
+      .filter {
+        ($0.overlap.isEvidence || isWholeSegment($0.overlap)) && $0.overlap.ties.last ?? 0 < ownStart
+      }
       .max { $0.overlap.ties.last ?? 0 < $1.overlap.ties.last ?? 0 }
     guard let met, let last = met.overlap.ties.last else { return nil }
 
     var shared = Seam(seam.run, toward: back, verdict: .closed)
     shared.overlap = overlap(Array(entries[...last]), met.segment)
-    (shared.keepsLeadingRows, shared.addsPages) = (false, false)
+    (shared.keepsLeadingRows, shared.addsPages) = (!met.overlap.hasEarlierLandmarks, false)
     if shared.overlap?.ties.last == last {
       timeline.put(
         shared, at: timeline.pages.segments.frontier(of: met.segment, toward: back), context: context)
@@ -104,6 +118,20 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
     let pages = side.ordered(timeline.pages.segments.segments(beyond: frontier).first?.pages ?? [])
     timeline.takePages(Array(pages.prefix { !timeline.rows.hasRows(inPage: $0) }))
     timeline.changePages { $0.close(frontier.gap) }
+    passKeyOn(from: tie, in: &timeline)
+  }
+
+  /// If the key at the far end of the segment that was met leads nowhere, the run's own key takes its place. Reading
+  /// on from there passes the rows that are held, and comes to the next gap.
+  private func passKeyOn(from tie: ID, in timeline: inout Timeline<Item, ID>) {
+    guard let next = timeline.pages.segments.frontier(of: timeline.segment(of: tie), toward: side),
+      timeline.pages.number(at: next).map(timeline.pages.leadsAstray) == true,
+      let last = seam.run.outline(at: side),
+      timeline.facing(next).reaches(endOf: last, toward: side, context: context)
+    else { return }
+    timeline.put(
+      Seam(Run(pages: [.init(outline: last, rows: [])]), toward: side, verdict: .closed), at: next,
+      context: context)
   }
 
   /// The run has left its own segment long before that ends, so the rest of it was not on the way either.
@@ -113,7 +141,7 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
     guard let inner = timeline.pages.segments.frontier(of: timeline.segment(of: last), toward: side) else {
       return
     }
-    let meeting = Meeting(seam, at: inner, sparing: spared, rule: rule)
+    let meeting = Meeting(seam, at: inner, inView: inView, isExplicit: isExplicit, rule: rule)
     let own = meeting.judge(seam.run.ending(before: tie, toward: side), against: timeline)
     if own.verdict != .unknown { meeting.close(with: own, before: tie, in: &timeline) }
   }
@@ -125,26 +153,34 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
       ? context.pageSize : SeamRule<Item, ID>.fewRows
   }
 
-  /// Takes away the segments between the gap and the row `tie`, or with nil all beyond the gap.
+  /// Takes away the segments between the gap and the row `tie`, or with nil all beyond the gap. Those that
+  /// have been moved about without being found are given up, so that filling ends.
   private func clearWay(to tie: ID?, in timeline: inout Timeline<Item, ID>) {
     guard let near = timeline.pages.segments.segment(at: frontier) else { return }
     let target = tie.flatMap(timeline.segment)
     let skipped = timeline.pages.segments.segments(beyond: frontier).prefix { $0.id != target }
-    let readers = skipped.map(timeline.run).filter { $0.contains(where: spared.contains) }
+    let runs = skipped.map(timeline.run).filter { $0.contains { _ in true } }
     let isInOrder = target.map(timeline.pages.segments.ids(inOrderWith: near.id).contains) == true
     let nearSince = near.pages.compactMap { timeline.pages[$0]?.requestedAt }.min() ?? .distantPast
+    let earliest = timeline.pages.numbers.compactMap { timeline.pages[$0]?.requestedAt }.min()
     timeline.takePages(skipped.flatMap(\.pages), keepingGapOn: side.opposite)
 
-    let places = [(segment: near.id, way: side.opposite)] + (target.map { [(segment: $0, way: side)] } ?? [])
-    for run in readers {
+    let places = [(segment: near.id, way: side.opposite), (segment: target ?? near.id, way: side)]
+    for run in runs {
       let open = places.first {
         timeline.pages.segments.frontier(of: $0.segment, toward: $0.way) != nil
           || !timeline.pages.isAtEnd($0.way)
       }
+      let moves = timeline.pages.misplacedCount
       // Older rows say nothing of where newer ones lie, or of whether the feed still ends where it did.
-      let isGone = (isInOrder || open == nil) && run.pages.allSatisfy { $0.outline.requestedAt < nearSince }
-      let (segment, way) = open ?? places[0]
-      if !isGone { move(run, beyond: segment, toward: way, in: &timeline) }
+      let isOlder = run.pages.contains { $0.outline.requestedAt < nearSince }
+      // The oldest rows are the likeliest to be gone, and any are if the rest reach both ends of the feed.
+      let isOldest = run.pages.contains { $0.outline.requestedAt == earliest }
+      let givesUp = isExplicit && moves >= (open == nil ? 4 : isOldest ? 8 : 16)
+      let isGone = isOlder && (isInOrder || open == nil)
+      let letsGo = givesUp || (run.contains(where: inView.contains) ? isExplicit && isGone : isOlder)
+      let (segment, way) = open ?? places[moves % 2]
+      if !letsGo { move(run, beyond: segment, toward: way, in: &timeline) }
     }
   }
 

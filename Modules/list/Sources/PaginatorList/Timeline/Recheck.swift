@@ -31,7 +31,8 @@ struct Recheck<Item: Sendable, ID: Hashable & Sendable> {
     var gone = entries.map(\.id).filter { timeline.segment(of: $0) == far.id }
     if seam.endsFeed {
       gone += timeline.run(of: far).pages.flatMap(\.rows).map(\.id)
-    } else if let tie = overlap.firstTieID, overlap.isEvidence || overlap.passedOver.count <= context.pageSize
+    } else if let tie = overlap.pairedTies?.first
+      ?? (overlap.passedOver.count <= context.pageSize ? overlap.lastTieID : nil)
     {
       gone += timeline.rows(beyond: tie, toward: back).map(\.id)
     }
@@ -46,8 +47,8 @@ struct Recheck<Item: Sendable, ID: Hashable & Sendable> {
     let held = Set(entries.compactMap { timeline.segment(of: $0.id) })
     let overlaps = timeline.pages.segments.all.filter { held.contains($0.id) }
       .map { Overlap(entries, along: $0.id, of: timeline, toward: .forward, context: context) }
-      .filter(\.hasPairedTies)
-    guard let first = overlaps.first?.firstTieID, let last = overlaps.last?.lastTieID else { return nil }
+      .compactMap(\.pairedTies)
+    guard let first = overlaps.first?.first, let last = overlaps.last?.last else { return nil }
     return Sides(backward: first, forward: last)
   }
 

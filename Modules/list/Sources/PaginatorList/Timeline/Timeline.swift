@@ -11,6 +11,9 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   /// Rows that the app removed, which reading a page again to check a seam must not bring back.
   private(set) var removedIDs: Set<ID> = []
 
+  /// When the latest rows last showed that the others had slid. Offsets that were read before then are out of date.
+  private(set) var slidAt = Date.distantPast
+
   /// The rows that are strays because they were taken for pinned ones.
   private var pins: [ID] = []
 
@@ -169,6 +172,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     }
 
     let (weave, countBefore) = (Weave(seam, overlap, in: self, context: context), rows.count)
+    if seam.isNewest, weave.addedCount > 0 { noteSlide(shownBy: seam.run.outline(at: side)) }
     for id in weave.lifted { rows.remove(id) }
     // Whatever order a hidden gap stood for has been disproved.
     if !weave.crossing.isEmpty, !seam.isNewest { pages.showHiddenGaps() }
@@ -180,6 +184,8 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     assert(rows.count == countBefore + weave.addedCount, "A row has gone silently.")
     return true
   }
+
+  mutating func noteSlide(shownBy page: PageOutline<Item, ID>?) { slidAt = page?.requestedAt ?? slidAt }
 
   /// Puts back rows that were taken out, as the outermost of a segment.
   mutating func putBack(_ taken: [Row<Item, ID>], at frontier: Frontier?, toward side: PageDirection) {

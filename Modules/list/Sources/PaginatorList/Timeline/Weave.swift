@@ -97,7 +97,7 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
     }
     // A run that only repeats rows may just be going over the same ground again.
     if addedCount > 0 { standings += strays.map { ($0, .stray) } }
-    if let page = waiting.last?.page { waiting += takeAcross(convoy.tail).map { ($0, page) } }
+    if let page = waiting.last?.page, !seam.isNewest { waiting += takeAcross(convoy.tail).map { ($0, page) } }
     return waiting
   }
 
@@ -108,12 +108,13 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
     guard seam.isNewest, convoy.before[held.id] == nil, let place = timeline.rows.place(of: held.id) else {
       return false
     }
-    // A row near the edge may be first only because those beyond it were deleted.
+    // Among new rows it may be first only because those beyond it were deleted, unless it comes from far.
+    let newCount = overlap.entries[..<index].count { !timeline.rows.contains($0.id) }
+    let isAmongNewRows = newCount >= overlap.entries.count(where: { timeline.rows.contains($0.id) })
     let wasFar =
       timeline.landmarks(beyond: held.id, toward: side, limit: context.pageSize).count == context.pageSize
-    let hasOvertaken = overlap.entries.indices[..<index].contains {
-      overlap.ties.contains($0) || wasFar && !timeline.rows.contains(overlap.entries[$0].id)
-    }
+    let hasOvertaken =
+      overlap.hasPairedTies && index > overlap.ties.first ?? index || isAmongNewRows && wasFar
     let wasBehind = start?.isBeyond(place, toward: side) == true
     return held.standing == .stray || held.standing == .landmark && wasBehind && hasOvertaken
   }

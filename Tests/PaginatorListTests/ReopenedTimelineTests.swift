@@ -1,0 +1,77 @@
+import PaginatorList
+import PaginatorTesting
+import TestSupport
+import Testing
+
+@Suite struct ReopenedTimelineTests {
+  @Test(arguments: Paging.allCases, [0, 3600]) func timelineComesBackOfflineWithItsGap(
+    paging: Paging, seconds: Int
+  ) throws {
+    let (posts, first) = timeline(paging)
+    first.appear(95)
+    posts.prepend(101...200)
+    first.run(.loadLatest(at: .start))
+    first.fillGap(from: .start)
+    first.clock.advance(by: .seconds(seconds))
+    let rig = try first.reopened()
+    #expect(rig.ids == first.ids)
+    #expect(rig.gapIndices == [20])
+    #expect(rig.snapshot.anchor == 95)
+
+    rig.source.stopFailing()
+    rig.fillEveryGap()
+    #expect(rig.ids == down(200, 81))
+  }
+
+  @Test(arguments: Paging.allCases) func readersPageOutlivesANewerFirstPage(paging: Paging) throws {
+    let (posts, first) = timeline(paging, pages: 1)
+    first.appear(95)
+    let saved = first.list.position
+    posts.prepend(101...200)
+    let other = first.relaunched()
+    other.run(.refresh)
+    let rig = try other.reopened(at: saved)
+    #expect(rig.ids == down(100, 91))
+    #expect(rig.snapshot.anchor == 95)
+  }
+
+  @Test func revalidationKeepsTheGapAndTheLatestRows() throws {
+    let (posts, first) = timeline(pages: 4)
+    first.appear(75)
+    posts.prepend(101...200)
+    first.run(.loadLatest(at: .start))
+    first.clock.advance(by: .seconds(3600))
+    posts.remove([74])
+    let rig = try first.reopened(isOffline: false)
+    #expect(rig.ids.starts(with: first.ids.filter { $0 != 74 }))
+    #expect(rig.gapIndices == [10])
+  }
+
+  @Test func editsReachTheCopyOfAPage() throws {
+    let (posts, first) = timeline()
+    first.appear(95)
+    posts.prepend(101...200)
+    first.run(.loadLatest(at: .start))
+    first.list.update(95) { $0.likes = 1 }
+    first.list.remove(96)
+    first.list.insert(Post(id: 201), at: .start)
+    let rig = try first.reopened()
+    #expect(rig.ids == first.ids)
+    #expect(rig[95]?.likes == 1)
+  }
+
+  @Test func clearingTheFirstKeyClearsItsCopies() throws {
+    let (posts, first) = timeline(pages: 1)
+    posts.prepend(101...200)
+    first.run(.loadLatest(at: .start))
+    first.paginator.clear(key: "") { _ in }
+    #expect(try first.reopened().ids.isEmpty)
+  }
+
+  @Test func pollingAQuietFeedKeepsOneCopy() {
+    let store = InMemoryPageStore<Post>()
+    let rig = ListRig(server(down(100, 1)).cursorSource(), size: 10, store: store)
+    rig.load(pages: 20, .loadLatest(at: .start, staged: true))
+    #expect(store.pages.count == 2)
+  }
+}
