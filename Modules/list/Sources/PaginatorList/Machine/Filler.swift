@@ -62,17 +62,17 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
     for slot in list.loads.slots {
       if case .gap(let id) = slot { review(id, &list) }
       guard list.loads.isWaiting(at: slot) else { continue }
-      if case .gap = slot, list.loads.demand(at: slot)?.callers.isEmpty == true {
-        guard unaskedFills < Self.mostUnaskedFills else {
-          list.loads.rest(slot)
-          continue
-        }
-        unaskedFills += 1
+      let isUnasked =
+        if case .gap = slot { list.loads.demand(at: slot)?.callers.isEmpty == true } else { false }
+      if isUnasked, unaskedFills >= Self.mostUnaskedFills {
+        list.loads.rest(slot)
+        continue
       }
       guard var fill = list.content.hasLoaded ? makeFill(for: slot, &list) : nil else {
         if list.loads.isWaiting(at: slot) { list.loads.stop(slot) }
         continue
       }
+      if isUnasked { unaskedFills += 1 }
       let step = fill.begin(in: list.content.timeline.facing(fill.route?.frontier), context: list.context)
       _ = follow(step, of: fill, at: slot, &list)
     }
