@@ -70,9 +70,7 @@ extension PagedList {
   public func performDetached(_ command: PagedListCommand<ID>, isolation: isolated (any Actor)? = #isolation)
     async
   {
-    let (done, continuation) = AsyncStream<Void>.makeStream()
-    perform(command) { continuation.finish() }
-    for await _ in done {}
+    _ = await wait { perform(command, completion: $0) }
   }
 
   /// Loads the first page anew, in one request. The rows stay until it succeeds.
@@ -113,9 +111,18 @@ extension PagedList {
   ) async {
     // A task that is already cancelled is out of date, and must not supersede the work of a later one.
     guard !Task.isCancelled else { return }
+    let execution = await wait(for: start)
+    if Task.isCancelled { execution.cancel() }
+  }
+
+  /// Returns when `start` calls back, or when the task is cancelled.
+  private func wait(
+    isolation: isolated (any Actor)? = #isolation,
+    for start: (@escaping @Sendable () -> Void) -> PaginatorExecution
+  ) async -> PaginatorExecution {
     let (done, continuation) = AsyncStream<Void>.makeStream()
     let execution = start { continuation.finish() }
     for await _ in done {}
-    if Task.isCancelled { execution.cancel() }
+    return execution
   }
 }

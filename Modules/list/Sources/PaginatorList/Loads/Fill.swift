@@ -73,7 +73,8 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
       if let error = rule.misplacement(ofFirstPage: reply.outline, at: direction, of: timeline) {
         return .fail(error)
       }
-      return .finish(rule.judge(newest: Run(pages: [reply]), against: timeline, toward: direction))
+      // It is judged when it is shown, which for staged rows is later.
+      return .finish(Seam(Run(pages: [reply]), toward: direction, verdict: .unknown))
     case (.turning, .success(let reply)):
       guard let key = reply.outline.key(toward: direction) else {
         return .finish(Seam(Run(pages: []), toward: direction, verdict: .unknown))

@@ -14,7 +14,8 @@ struct GapRoute {
   /// A page that is older than either side may end the feed where it has since grown.
   let freshness: Freshness
 
-  /// A hidden gap is entered only from rows that have been checked. Nil if there is no such gap, or no way into a hidden one.
+  /// A hidden gap is entered only from rows that have been checked. Nil if there is no such gap, or no way
+  /// into a hidden one.
   init?<Item, ID>(
     into id: PagedListGap.ID, preferring direction: PageDirection, of timeline: Timeline<Item, ID>,
     context: ListContext<Item, ID>

@@ -108,14 +108,12 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
       let wanted = gap.isHidden ? nil : list.loads.demand(at: slot)?.direction
       let direction = wanted ?? list.shown.outlook(context: list.context).direction(into: gap)
       let route = GapRoute(into: id, preferring: direction, of: list.content.timeline, context: list.context)
-      // A way round would stop at each hidden gap, so the rows that have been checked count as outdated again.
-      if route?.leads(straightInto: id) == false,
-        list.content.timeline.pages.segments.gaps.contains(where: \.isHidden)
-      {
-        list.shown.changePages { $0.outdate() }
+      guard route?.leads(straightInto: id) == false, list.content.timeline.pages.hasHiddenGaps else {
+        return route.map(Fill.init)
       }
-      return GapRoute(into: id, preferring: direction, of: list.content.timeline, context: list.context).map(
-        Fill.init)
+      // A way round would stop at each hidden gap, so the rows that have been checked count as outdated again.
+      list.shown.changePages { $0.outdate() }
+      return makeFill(for: slot, &list)
     case .edge(let side):
       let isAtEnd = list.content.timeline.pages.isAtEnd(side)
       if isAtEnd, list.loads.demand(at: slot)?.isCatchUp != true { return nil }
@@ -200,7 +198,7 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
     list.shown.changePages { $0.changeGap(id) { $0.restarts = restarts } }
     // Rows that go in elsewhere leave the gap as it was, so they count as none.
     let hasServed = growth.addedRows && (demand.callers.isEmpty ? isBesideReader : isInGap)
-    if !isOpen || hasServed || gap.isHidden && seam.run.contains(where: { _ in true }) {
+    if !isOpen || hasServed || gap.isHidden && seam.run.hasRows {
       return list.loads.stop(slot)
     }
     let goesOn =

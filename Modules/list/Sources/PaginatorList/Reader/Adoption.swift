@@ -39,13 +39,13 @@ struct Adoption<Item: Sendable, ID: Hashable & Sendable> {
   /// Puts the draft in the place of the outdated rows that it covers. Returns false if it cannot.
   private func graft(onto content: inout Content, sparing inView: [ID]) -> Bool {
     let recheck = Recheck(context: context)
-    if !reload.accountsForReader {
-      var trial = content.timeline
-      guard recheck.graft(reload.draft, onto: &trial), inView.allSatisfy(trial.rows.contains) else {
-        return false
-      }
+    if reload.accountsForReader { return content.change { recheck.graft(reload.draft, onto: &$0) } }
+    var trial = content.timeline
+    guard recheck.graft(reload.draft, onto: &trial), inView.allSatisfy(trial.rows.contains) else {
+      return false
     }
-    return content.change { recheck.graft(reload.draft, onto: &$0) }
+    content.change { $0 = trial }
+    return true
   }
 
   /// The app need not scroll if its anchor is the same row at the same index.

@@ -3,9 +3,9 @@ import PaginatorAsync
 /// Which rows are in view. Once the app has said that a row has left, they are exactly those that have appeared
 /// and not left. Until then it is an estimate.
 ///
-/// By that estimate a row may be in view if it has appeared, and lies within a screen's height of the last one to appear. The
-/// height shows when the first rows are laid out at once, and when the reader turns round, since the next row to
-/// appear is then the one beyond the screen's other end.
+/// By that estimate a row may be in view if it has appeared, and lies within a screen's height of the last one to
+/// appear. The height shows when the first rows are laid out at once, and when the reader turns round, since the
+/// next row to appear is then the one beyond the screen's other end.
 struct Viewport<ID: Hashable & Sendable> {
   /// The height to assume until one shows.
   private static var tallest: Int { 64 }

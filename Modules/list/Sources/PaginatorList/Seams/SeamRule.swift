@@ -92,11 +92,9 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
     // Ties with other rows behind them in each may be pinned rows.
     let isMet = overlap.isEvidence && !overlap.isFrayedInward
     seam.keepsLeadingRows = isWholeFeed || !overlap.hasEarlierLandmarks
-    if isMet || isWholeFeed && (!overlap.ties.isEmpty || !timeline.hasPlacedRows(inSegmentAt: side))
-      || overlap.entries.isEmpty && isWholeFeed
-    {
-      return seam
-    }
+    let isSameFeed =
+      !overlap.ties.isEmpty || overlap.entries.isEmpty || !timeline.hasPlacedRows(inSegmentAt: side)
+    if isMet || isWholeFeed && isSameFeed { return seam }
     seam.verdict = .unknown
     seam.detach()
     return seam

@@ -32,18 +32,13 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
     let tie = weaveSharedRows(into: &timeline)
     let own = tie.map { judge(seam.run.ending(before: $0, toward: side), against: timeline) }
     if let tie, let own, own.verdict != .unknown, isAhead(tie, in: timeline) {
-      close(with: own, before: tie, in: &timeline)
-    } else if seam.endsFeed {
-      let whole = tie == nil ? seam : judge(seam.run, against: timeline)
-      timeline.put(whole, at: frontier, context: context)
-      timeline.changePages { $0.leaveTrail(at: side) }
+      return close(with: own, before: tie, in: &timeline)
+    }
+    timeline.put(tie == nil ? seam : judge(seam.run, against: timeline), at: frontier, context: context)
+    if seam.endsFeed { timeline.changePages { $0.leaveTrail(at: side) } }
+    // With no row left to meet across the gap, the run's own key leads on.
+    if seam.endsFeed || timeline.pages.segments.segments(beyond: frontier).allSatisfy(timeline.isEmpty) {
       clearWay(to: nil, in: &timeline)
-    } else {
-      timeline.put(tie == nil ? seam : judge(seam.run, against: timeline), at: frontier, context: context)
-      // With no row left to meet across the gap, the run's own key leads on.
-      if timeline.pages.segments.segments(beyond: frontier).allSatisfy(timeline.isEmpty) {
-        clearWay(to: nil, in: &timeline)
-      }
     }
   }
 
@@ -159,7 +154,7 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
     guard let near = timeline.pages.segments.segment(at: frontier) else { return }
     let target = tie.flatMap(timeline.segment)
     let skipped = timeline.pages.segments.segments(beyond: frontier).prefix { $0.id != target }
-    let runs = skipped.map(timeline.run).filter { $0.contains { _ in true } }
+    let runs = skipped.map(timeline.run).filter(\.hasRows)
     let isInOrder = target.map(timeline.pages.segments.ids(inOrderWith: near.id).contains) == true
     let nearSince = near.pages.compactMap { timeline.pages[$0]?.requestedAt }.min() ?? .distantPast
     let earliest = timeline.pages.numbers.compactMap { timeline.pages[$0]?.requestedAt }.min()

@@ -31,7 +31,8 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
 
   var isEmpty: Bool { segments.all.isEmpty }
   var hasGaps: Bool { segments.all.count > 1 }
-  var isStale: Bool { !stalePages.isEmpty || hasGaps && segments.gaps.contains(where: \.isHidden) }
+  var hasHiddenGaps: Bool { hasGaps && segments.gaps.contains(where: \.isHidden) }
+  var isStale: Bool { !stalePages.isEmpty || hasHiddenGaps }
   var hasOutdatedSegments: Bool { segments.all.contains(where: \.isOutdated) }
   var numbers: [Int] { segments.all.flatMap(\.pages) }
 
@@ -247,7 +248,7 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Forgets the pages dropped at an edge, unless the source has no other way there.
   mutating func leaveTrailUnlessNeeded(at side: PageDirection) {
-    if leads[side] { edges[side].trail = [] }
+    if leads[side] { leaveTrail(at: side) }
   }
 
   mutating func leaveTrail(at side: PageDirection) { edges[side].trail = [] }

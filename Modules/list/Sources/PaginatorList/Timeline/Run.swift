@@ -18,6 +18,8 @@ struct Run<Item: Sendable, ID: Hashable & Sendable> {
   /// In the feed's order.
   var pages: [Page]
 
+  var hasRows: Bool { pages.contains { !$0.rows.isEmpty } }
+
   func outline(at side: PageDirection) -> PageOutline<Item, ID>? {
     side == .forward ? pages.last?.outline : pages.first?.outline
   }

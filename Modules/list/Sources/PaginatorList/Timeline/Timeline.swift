@@ -3,7 +3,8 @@ import PaginatorAsync
 
 /// The rows that a list holds: segments of rows, with gaps between them and beyond them. Every ID occurs once.
 ///
-/// Rows come in by a splice or an edit. They leave by an edit, into a gap, or when ``Recheck`` replaces them.
+/// Rows come in by a splice or an edit. They leave by an edit, into a gap, when ``Recheck`` replaces them, or
+/// when a ``Meeting`` passes their place.
 struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var rows = RowChunks<Item, ID>()
   private(set) var pages = PageChain<Item, ID>()
