@@ -22,7 +22,10 @@ struct SnapshotCheck {
 
     // A row added after any part of the list was read may have come in behind the reading. Stable keys lead to
     // cached pages of any age, also ones that show no row.
-    let hasOldPlaces = server.setup.hasStableKeys || server.setup.maxPages != nil || isFiltered
+    // A pushed row that was kept through a refresh has its place from rows that were read before it.
+    let keepsPushedRows = snapshot.isStale && !pushed.isDisjoint(with: ids)
+    let hasOldPlaces =
+      server.setup.hasStableKeys || server.setup.maxPages != nil || isFiltered || keepsPushedRows
     let oldestCall = hasOldPlaces ? 1 : rows.map { $0.placedBy ?? $0.call }.min() ?? 1
     let owed = server.feed.filter {
       let record = server.records[$0]

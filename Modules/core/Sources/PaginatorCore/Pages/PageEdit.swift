@@ -11,6 +11,7 @@ enum PageEdit<Item: Sendable>: Sendable {
 
 private let editedMarker = "paginator.edited"
 private let shortenedMarker = "paginator.shortened"
+private let lengthenedMarker = "paginator.lengthened"
 
 extension PaginatorPage {
   /// Whether the content is no longer what the source gave, so its checksum and ETag no longer describe it.
@@ -18,6 +19,9 @@ extension PaginatorPage {
 
   /// Whether an edit has removed items, so that on the server later rows may have slid toward this page.
   public var hasLostItems: Bool { metadata[shortenedMarker] != nil }
+
+  /// Whether an edit has added items, which on the server need not be neighbours of the others.
+  public var hasGainedItems: Bool { metadata[lengthenedMarker] != nil }
 
   /// The edited page, or this very page if no edit changes it.
   func applying(_ edits: [PageEdit<Item>]) -> PaginatorPage {
@@ -37,6 +41,7 @@ extension PaginatorPage {
     guard let content else { return self }
     return with {
       if content.count < $0.content.count { $0.metadata[shortenedMarker] = "true" }
+      if content.count > $0.content.count { $0.metadata[lengthenedMarker] = "true" }
       $0.content = content
       $0.metadata[editedMarker] = "true"
     }

@@ -20,6 +20,8 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
 
   private var unaskedFills = 0
   private var rejection = Rejection()
+  /// The edge whose catch-up a refresh has taken over. It has failed if the refresh leaves the same key there.
+  private var rejectedCatchUp: PageDirection?
   /// When the app last asked for a catch-up. An end that was read before then is not believed when it comes back.
   private var lastCatchUpAt = Sides(Date.distantPast)
 
@@ -37,6 +39,7 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
   /// Starts the fills that the reader or the app wants.
   mutating func startFills(_ list: inout Parts) {
     guard !list.loads.isReloading else { return }
+    if let side = rejectedCatchUp.take(), rejection(at: side, list) != nil { catchUp(at: side, &list) }
     let wants = list.shown.wantedFills(context: list.context)
     for (slot, isUrgent) in wants where slot.side == nil {
       list.loads.want(slot, isUrgent: isUrgent, tick: list.context.tick)
@@ -50,6 +53,11 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
       list.loads.want(slot, isUrgent: isUrgent, tick: list.context.tick)
     }
     startWaitingFills(&list)
+  }
+
+  private func catchUp(at side: PageDirection, _ list: inout Parts) {
+    list.loads.request(
+      .edge(side), for: Demand(isAutomatic: true, isCatchUp: true, firstTick: list.context.tick))
   }
 
   private func isChecking(_ list: Parts) -> Bool {
@@ -108,6 +116,10 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
       let wanted = gap.isHidden ? nil : list.loads.demand(at: slot)?.direction
       let direction = wanted ?? list.shown.outlook(context: list.context).direction(into: gap)
       let route = GapRoute(into: id, preferring: direction, of: list.content.timeline, context: list.context)
+      if route == nil, !list.content.timeline.pages.segments.isOutdated(beside: id) {
+        // No reload will come to check these rows, so nothing shows that they are neighbours.
+        list.shown.changePages { $0.changeGap(id) { $0.isHidden = false } }
+      }
       guard route?.leads(straightInto: id) == false, list.content.timeline.pages.hasHiddenGaps else {
         return route.map(Fill.init)
       }
@@ -124,7 +136,8 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   private func rejection(at side: PageDirection, _ list: Parts) -> PaginatorError? {
-    rejection.error(for: list.content.timeline.pages.wayIn(side)?.key)
+    let pages = list.content.timeline.pages
+    return rejection.error(for: pages.wayIn(side)?.key ?? pages.outline(at: side)?.key)
   }
 
   private mutating func follow(
@@ -150,7 +163,9 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
     case (.finish(let seam), _, _): return finish(fill, with: seam, for: demand, &list)
     case (.fail(let error), _, let route?) where error.code == .invalidKey && route.way.kind != .first:
       abandon(route, at: slot, &list)
-    case (.fail(let error), .edge, _) where rejection.note(error): return .refreshInPlace(demand)
+    case (.fail(let error), .edge, _) where rejection.note(error):
+      rejectedCatchUp = fill.isCatchUp ? fill.direction : nil
+      return .refreshInPlace(demand)
     case (.fail(let error), _, _): list.loads.fail(slot, with: error)
     }
     return nil
@@ -188,8 +203,7 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
     for side in growth.movedEdges where list.content.timeline.pages.isAtEnd(side) {
       guard let end = list.content.timeline.pages.outline(at: side), end.requestedAt < lastCatchUpAt[side]
       else { continue }
-      list.loads.request(
-        .edge(side), for: Demand(isAutomatic: true, isCatchUp: true, firstTick: list.context.tick))
+      catchUp(at: side, &list)
     }
 
     let isOpen = list.content.timeline.pages.segments.gap(id)?.isHidden == gap.isHidden

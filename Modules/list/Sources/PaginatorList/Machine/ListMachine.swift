@@ -161,7 +161,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   mutating func setFilter(_ filter: (@Sendable (Item) -> Bool)?) {
-    list.shown.setFilter(filter)
+    list.shown.setFilter(filter, context: context)
     list.loads.wake()
   }
 

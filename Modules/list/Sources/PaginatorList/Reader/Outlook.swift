@@ -71,10 +71,7 @@ struct Outlook<Item: Sendable, ID: Hashable & Sendable> {
   /// A reader who is farther in among outdated rows than a few fills would reach needs a reload instead.
   private func check(_ gap: InnerGap, before place: Int) -> Want? {
     // With checked rows on both sides, all that is left is to show that they meet.
-    let sides = PageDirection.both.compactMap {
-      pages.segments.segment(at: Frontier(gap: gap.id, direction: $0))
-    }
-    guard sides.contains(where: \.isOutdated) else { return (.gap(gap.id), false) }
+    guard pages.segments.isOutdated(beside: gap.id) else { return (.gap(gap.id), false) }
     let side = direction(into: gap)
     let first = side == .forward ? place : place - 1
     let remaining = index.map { Double((first - $0) * side.step) }

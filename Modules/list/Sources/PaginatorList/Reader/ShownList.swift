@@ -86,7 +86,10 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func noteLatency(_ latency: Duration) { reader.noteLatency(latency) }
 
-  mutating func setFilter(_ filter: (@Sendable (Item) -> Bool)?) { content.setFilter(filter) }
+  mutating func setFilter(_ filter: (@Sendable (Item) -> Bool)?, context: ListContext<Item, ID>) {
+    _ = reader.holdRowsInView(of: content, context: context)
+    content.setFilter(filter)
+  }
 
   /// Has `decide` change the edits, and applies the committed edit that it gives.
   mutating func edit(context: ListContext<Item, ID>, _ decide: Edits<Item, ID>.Decision) -> ListEdit<
@@ -152,7 +155,7 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     var growth = change(watching: PageDirection.both) { timeline in
       var seam = seam
       if isCheck {
-        Recheck(context: context).clearWay(for: seam, from: frontier, in: &timeline)
+        Recheck(context: context).clearWay(for: seam, from: frontier, sparing: spared, in: &timeline)
         seam = rule.judge(seam.run, against: timeline.facing(frontier), toward: frontier.direction)
       }
       Meeting(seam, at: frontier, inView: spared, isExplicit: isExplicit, rule: rule).apply(to: &timeline)
@@ -180,6 +183,7 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
         reader.dropPage(at: side, of: &content, context: context)
       {
         growth.evictedEdges = PageDirection.both
+        changePages { $0.leaveTrailUnlessNeeded(at: side) }
       }
     }
     return growth

@@ -64,6 +64,8 @@ struct KeyLink<Item: Sendable, ID: Hashable & Sendable> {
     }
     // An empty page at the edge leads on from the rows before it.
     if !isEdgeAgain, origin == nil, !inner.ids.contains(where: timeline.rows.contains) { origin = lastRow }
+    // A link to no row does not say on which side of the segment's rows the reply lies.
+    if origin == nil, lastRow != nil { return nil }
     startsAtEdge = origin == lastRow
   }
 

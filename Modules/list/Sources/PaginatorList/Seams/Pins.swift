@@ -21,18 +21,19 @@ struct Pins<ID: Hashable & Sendable> {
     let borneOut = Self.commonStart(ids, reply.ids)
     // The app may have put a row before them.
     guard !reply.ids.isEmpty, !page.page.isEdited || borneOut == ids else { return }
-    ids = borneOut.isEmpty ? lastReply.map { Self.pins(in: reply, and: $0) } ?? [] : borneOut
+    ids = borneOut.isEmpty ? lastReply.map { Self.pins(in: reply, and: $0, traits) } ?? [] : borneOut
     lastReply = reply
   }
 
-  private static func pins(in first: Reply, and second: Reply) -> [ID] {
+  private static func pins(in first: Reply, and second: Reply, _ traits: PageKeyTraits) -> [ID] {
     let shared = commonStart(first.ids, second.ids)
     // A reply with nothing else is a page cut short, unless it lies past the feed's end.
     guard first.key != second.key, !shared.isEmpty, first.ids.last != second.ids.last,
       [first, second].allSatisfy({ $0.ids.count > shared.count || $0.isLast })
     else { return [] }
     // Replies that go on to share more begin at the same place. One more row may be the one before a page.
-    return Set(first.ids).intersection(second.ids).count <= shared.count + 1 ? shared : []
+    let others = Set(first.ids).intersection(second.ids).count - shared.count
+    return others <= (traits.isPositional ? 1 : 0) ? shared : []
   }
 
   private static func commonStart(_ first: [ID], _ second: [ID]) -> [ID] {

@@ -74,6 +74,11 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
 
     let overlap = overlap(of: run, along: timeline, toward: side, link: link)
     seam.overlap = overlap
+    if context.traits.isPositional, !overlap.hasPairedTies, goesBack(overlap, in: timeline, from: side) {
+      seam.verdict = .unknown
+      seam.detach()
+      return seam
+    }
     seam.keepsLeadingRows = link != nil || !overlap.isEvidence
     if link == nil { weighTies(of: &seam, overlap, against: timeline, edge: edge) }
     if overlap.isFrayedOutward, !seam.endsFeed { weighFray(of: &seam, overlap, edge: edge) }
@@ -111,13 +116,31 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
     return Overlap(entries, along: segment, of: timeline, toward: side, origin: link.origin, context: context)
   }
 
+  /// Whether a run goes on with rows from a segment that is known to lie behind the edge's. Then one row that it
+  /// shares with the edge has been re-ranked.
+  private func goesBack(
+    _ overlap: Overlap<Item, ID>, in timeline: Timeline<Item, ID>, from side: PageDirection
+  ) -> Bool {
+    guard timeline.pages.hasGaps, let tie = overlap.ties.last, let own = timeline.pages.segment(at: side)?.id
+    else { return false }
+    let (segments, rest) = (timeline.pages.segments, Array(overlap.entries[tie...]))
+    let behind = side.ordered(segments.all).map(\.id).prefix { $0 != own }
+    return segments.ids(inOrderWith: own).intersection(behind).intersection(
+      rest.compactMap { timeline.segment(of: $0.id) }
+    ).contains {
+      Overlap(rest, along: $0, of: timeline, toward: side, context: context).hasPairedTies
+    }
+  }
+
   /// A ranked feed repeats rows too, but here and there, and its new rows must not be hidden above the reader.
   private func showsSlide(_ overlap: Overlap<Item, ID>) -> Bool {
     switch SlideSign(context.traits) {
     case .none: overlap.isEvidence && overlap.passedOver.isEmpty
     case .count: overlap.isEvidence && !overlap.isFrayedOutward
     // The one row that the link rests on may have been re-ranked.
-    case .precedingRow: overlap.isEvidence && overlap.passedOver.count <= 1
+    case .precedingRow:
+      overlap.isEvidence
+        && (overlap.passedOver.count <= 1 || overlap.pairedTies?.first == overlap.entries.first?.id)
     }
   }
 

@@ -21,11 +21,15 @@ struct Convoy<Item: Sendable, ID: Hashable & Sendable> {
       guard overlap.hasPairedTies else { continue }
       let ties = Set(overlap.ties.map { entries[$0].id })
       var passed: [Row<Item, ID>] = []
+      var isInDoubt = false
       for row in timeline.rows(beyond: overlap.firstTieID, toward: side) {
         if ties.contains(row.id) {
-          (before[row.id], passed) = (passed, [])
+          (before[row.id], passed, isInDoubt) = (isInDoubt ? [] : passed, [], false)
         } else if !own.contains(row.id) {
           passed.append(row)
+        } else if row.standing != .stray {
+          // The run has put this one out of line, so the ties do not say where the rows around it go.
+          isInDoubt = true
         }
       }
       if !overlap.hasTrailingRows { tail = passed }

@@ -23,8 +23,8 @@ struct Frontier: Equatable {
 struct EdgeGap {
   /// The pages that were dropped into it, nearest last.
   var trail: [TrailStop] = []
-  /// Some rows of the page beside it were dropped, so that page's key would lead past them.
-  var cutsPage = false
+  /// The key of the page beside it, if some of that page's rows were dropped. Leading on would pass them.
+  var cutKey: String?
 
   /// For a source that does not lead this way: its first key, if that is known to end the feed here.
   var endKey: String?

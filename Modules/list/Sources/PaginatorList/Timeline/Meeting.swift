@@ -9,6 +9,9 @@ import PaginatorAsync
 ///    it is the reader's, or newer than `a b`, it moves beyond a gap to where it may lie.
 /// 3. `c d` follow `b`, `f` is passed over, and the gap closes: `a b c d f g n h`.
 struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
+  /// How often segments are moved before the app's own fills give some up.
+  private static var mostMoves: Int { 3 }
+
   private let seam: Seam<Item, ID>
   private let inView: Set<ID>
   private let isExplicit: Bool
@@ -28,7 +31,13 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   func apply(to timeline: inout Timeline<Item, ID>) {
-    defer { timeline.tidy(context: context) }
+    let moves = timeline.pages.misplacedCount
+    defer {
+      if isExplicit, timeline.pages.misplacedCount > max(moves, Self.mostMoves) {
+        giveUpStalestSegment(of: &timeline)
+      }
+      timeline.tidy(context: context)
+    }
     let tie = weaveSharedRows(into: &timeline)
     let own = tie.map { judge(seam.run.ending(before: $0, toward: side), against: timeline) }
     if let tie, let own, own.verdict != .unknown, isAhead(tie, in: timeline) {
@@ -70,7 +79,17 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
         ($0.overlap.isEvidence || isWholeSegment($0.overlap)) && $0.overlap.ties.last ?? 0 < ownStart
       }
       .max { $0.overlap.ties.last ?? 0 < $1.overlap.ties.last ?? 0 }
-    guard let met, let last = met.overlap.ties.last else { return nil }
+    guard var met, let last = met.overlap.ties.last else { return nil }
+    // The app may have put the shared rows at the end of a cached page, with any number missing before them.
+    if met.overlap.hasEarlierLandmarks, let end = met.overlap.firstTieID,
+      let page = timeline.rows.place(of: end)?.page,
+      let outline = timeline.pages[page], outline.mayHaveBeenPushed(end, at: back),
+      let next = timeline.row(beyond: end, toward: side)
+    {
+      timeline.split(after: side == .forward ? end : next)
+      met.segment = timeline.segment(of: end) ?? met.segment
+      met.overlap = Overlap(entries, along: met.segment, of: timeline, toward: back, context: context)
+    }
 
     var shared = Seam(seam.run, toward: back, verdict: .closed)
     shared.overlap = overlap(Array(entries[...last]), met.segment)
@@ -97,6 +116,7 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
     own.endsFeed = false
     timeline.put(own, at: frontier, context: context)
     guard isAhead(tie, in: timeline) else { return }
+    timeline.passOver(own.overlap?.passedOver ?? [])
 
     let passed = timeline.rows(beyond: tie, toward: side.opposite)
     if let nearest = passed.first,
@@ -120,7 +140,9 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
   /// on from there passes the rows that are held, and comes to the next gap.
   private func passKeyOn(from tie: ID, in timeline: inout Timeline<Item, ID>) {
     guard let next = timeline.pages.segments.frontier(of: timeline.segment(of: tie), toward: side),
-      timeline.pages.number(at: next).map(timeline.pages.leadsAstray) == true,
+      let page = timeline.pages.number(at: next), let outline = timeline.pages[page],
+      timeline.pages.leadsAstray(page)
+        || !timeline.facing(next).reaches(endOf: outline, toward: side, context: context),
       let last = seam.run.outline(at: side),
       timeline.facing(next).reaches(endOf: last, toward: side, context: context)
     else { return }
@@ -148,39 +170,58 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
       ? context.pageSize : SeamRule<Item, ID>.fewRows
   }
 
-  /// Takes away the segments between the gap and the row `tie`, or with nil all beyond the gap. Those that
-  /// have been moved about without being found are given up, so that filling ends.
+  /// Takes away the segments between the gap and the row `tie`, or with nil all beyond the gap.
   private func clearWay(to tie: ID?, in timeline: inout Timeline<Item, ID>) {
     guard let near = timeline.pages.segments.segment(at: frontier) else { return }
     let target = tie.flatMap(timeline.segment)
     let skipped = timeline.pages.segments.segments(beyond: frontier).prefix { $0.id != target }
-    let runs = skipped.map(timeline.run).filter(\.hasRows)
+    let runs = skipped.map { (run: timeline.run(of: $0), missedEnds: $0.missedEnds) }.filter(\.run.hasRows)
+    let arrived = Set(seam.run.pages.flatMap(\.rows).map(\.id))
+    let nearSeenAt =
+      timeline.run(of: near).pages.flatMap(\.rows).filter { !arrived.contains($0.id) }.map(\.asOf).max()
+      ?? .distantFuture
     let isInOrder = target.map(timeline.pages.segments.ids(inOrderWith: near.id).contains) == true
     let nearSince = near.pages.compactMap { timeline.pages[$0]?.requestedAt }.min() ?? .distantPast
-    let earliest = timeline.pages.numbers.compactMap { timeline.pages[$0]?.requestedAt }.min()
     timeline.takePages(skipped.flatMap(\.pages), keepingGapOn: side.opposite)
 
     let places = [(segment: near.id, way: side.opposite), (segment: target ?? near.id, way: side)]
-    for run in runs {
-      let open = places.first {
-        timeline.pages.segments.frontier(of: $0.segment, toward: $0.way) != nil
-          || !timeline.pages.isAtEnd($0.way)
+    for (run, missedBefore) in runs {
+      // Older replies say nothing of where newer rows lie, or of whether the feed still ends where it did.
+      let seenAt = run.lastSeenAt
+      var missedEnds = missedBefore
+      for (segment, way) in places
+      where timeline.endSeenAt(of: segment, at: way, context: context) ?? seenAt > seenAt {
+        missedEnds[way] = true
       }
-      let moves = timeline.pages.misplacedCount
-      // Older rows say nothing of where newer ones lie, or of whether the feed still ends where it did.
-      let isOlder = run.pages.contains { $0.outline.requestedAt < nearSince }
-      // The oldest rows are the likeliest to be gone, and any are if the rest reach both ends of the feed.
-      let isOldest = run.pages.contains { $0.outline.requestedAt == earliest }
-      let givesUp = isExplicit && moves >= (open == nil ? 4 : isOldest ? 8 : 16)
-      let isGone = isOlder && (isInOrder || open == nil)
-      let letsGo = givesUp || (run.contains(where: inView.contains) ? isExplicit && isGone : isOlder)
-      let (segment, way) = open ?? places[moves % 2]
-      if !letsGo { move(run, beyond: segment, toward: way, in: &timeline) }
+      let open = places.first { !missedEnds[$0.way] }
+      let (isOlder, isNowhere) = (seenAt < nearSince, open == nil)
+      let letsGo =
+        run.contains(where: inView.contains)
+        ? isExplicit && (isNowhere || isInOrder && isOlder) : isNowhere || isOlder
+      let (segment, way) = open ?? places[timeline.pages.misplacedCount % 2]
+      if letsGo {
+        timeline.mendHoles(leftBy: run.pages.flatMap(\.rows), of: nil)
+      } else {
+        move(
+          run, beyond: segment, toward: way, missedEnds: missedEnds, isOlder: seenAt < nearSeenAt,
+          in: &timeline)
+      }
     }
   }
 
+  /// Rows that no reply has held for longest are the likeliest to be gone. Without this, filling might never end.
+  private func giveUpStalestSegment(of timeline: inout Timeline<Item, ID>) {
+    let runs = timeline.pages.segments.all.map { (pages: $0.pages, run: timeline.run(of: $0)) }.filter(
+      \.run.hasRows)
+    guard runs.count > 1, let stalest = runs.min(by: { $0.run.lastSeenAt < $1.run.lastSeenAt }) else {
+      return
+    }
+    timeline.mendHoles(leftBy: timeline.takePages(stalest.pages), of: nil)
+  }
+
   private func move(
-    _ run: Run<Item, ID>, beyond neighbour: Int, toward way: PageDirection,
+    _ run: Run<Item, ID>, beyond neighbour: Int, toward way: PageDirection, missedEnds: Sides<Bool>,
+    isOlder: Bool,
     in timeline: inout Timeline<Item, ID>
   ) {
     let outer = timeline.pages.segments.frontier(of: neighbour, toward: way)
@@ -189,6 +230,13 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
     timeline.put(seam, at: outer, context: context)
     timeline.changePages { pages in
       pages.changeGap(outer?.gap) { ($0.isInOrder, $0.isHidden) = (false, false) }
+      guard let inner = pages.segments.frontier(of: neighbour, toward: way) else { return }
+      let back = Frontier(gap: inner.gap, direction: way.opposite)
+      pages.changeSegment(pages.segments.segment(at: back)?.id) { $0.missedEnds = missedEnds }
+      // The older side may be gone, and then its key would only lead past the other again.
+      if let page = pages.number(at: isOlder ? back : inner) { pages.noteAstray(page) }
+      // The pages that were dropped there lie beside its neighbour, and not beside it.
+      if outer == nil { pages.leaveTrail(at: way) }
       pages.noteMisplacedSegment()
     }
   }

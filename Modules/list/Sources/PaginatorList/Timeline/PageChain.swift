@@ -84,7 +84,7 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   /// The way beyond an edge of the list, or nil where the feed ends. ``GapRoute`` finds those into inner gaps.
   func wayIn(_ side: PageDirection) -> WayIn? {
     guard let edge = outline(at: side) else { return nil }
-    if edges[side].cutsPage { return WayIn(key: edge.key, kind: .again) }
+    if let key = edges[side].cutKey { return WayIn(key: key, kind: .again) }
     if let key = edge.adjacentKey(toward: side) { return WayIn(key: key, kind: .onward) }
     if let stop = nearestStop(side), stop.isOnlyWay { return WayIn(key: stop.key, kind: .trail) }
     return edge.key(toward: side).map { WayIn(key: $0, kind: .onward) }
@@ -127,10 +127,9 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Notes on which side the first page of a cursor source ends the feed.
   mutating func noteFirstPage(_ page: Outline) {
-    for side in PageDirection.both
-    where page.key(toward: side) == nil && page.key(toward: side.opposite) != nil {
+    for side in PageDirection.both where page.key(toward: side) == nil {
       edges[side].endKey = page.key
-      if !keepsCopies { firstPageSide = side }
+      if !keepsCopies, page.key(toward: side.opposite) != nil { firstPageSide = side }
     }
   }
 
@@ -253,7 +252,7 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func leaveTrail(at side: PageDirection) { edges[side].trail = [] }
 
-  mutating func setCutsPage(_ cutsPage: Bool, at side: PageDirection) { edges[side].cutsPage = cutsPage }
+  mutating func setCutKey(_ key: String?, at side: PageDirection) { edges[side].cutKey = key }
 
   /// Marks every page stale, and stops the dropped ones from coming back as they were.
   mutating func markStale() {
@@ -270,8 +269,16 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
     for gap in segments.gaps where gap.isHidden { close(gap.id) }
   }
 
-  mutating func showHiddenGaps() {
-    for gap in segments.gaps where gap.isHidden {
+  /// Rows have left a segment, so it may no longer meet its neighbours.
+  mutating func showGaps(beside segment: Int) {
+    for side in PageDirection.both {
+      changeGap(segments.frontier(of: segment, toward: side)?.gap) { $0.isHidden = false }
+    }
+  }
+
+  /// Rows have turned up across a gap, which disproves the order of the segments.
+  mutating func doubtOrder() {
+    for gap in segments.gaps {
       segments.changeGap(gap.id) { ($0.isHidden, $0.isInOrder) = (false, false) }
     }
   }
@@ -285,7 +292,7 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   private mutating func noteReply(_ outline: Outline, for page: Int, at side: PageDirection) {
-    if !isInner(side) { edges[side].cutsPage = false }
+    if !isInner(side) { edges[side].cutKey = nil }
     if outline.page.isStale { stalePages.insert(page) } else { stalePages.remove(page) }
     if outline.page.nextKey != nil { leads.forward = true }
     if outline.page.prevKey != nil { leads.backward = true }

@@ -38,6 +38,11 @@ struct PageOutline<Item: Sendable, ID: Hashable & Sendable> {
     direction == .forward ? ids.last(where: counts) : ids.first(where: counts)
   }
 
+  /// Whether the app may have put a row at that end of this page, while it was in a cache.
+  func mayHaveBeenPushed(_ id: ID, at side: PageDirection) -> Bool {
+    page.hasGainedItems && ids.contains(id) && outermostID(toward: side.opposite) != id
+  }
+
   /// By how many rows the feed has grown since it had `total`, if both totals are known.
   func growth(since total: Int?) -> Int? {
     guard let total, let now = page.totalCount, min(total, now) >= 0 else { return nil }

@@ -23,7 +23,10 @@ struct Recheck<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// Takes out the outdated rows that a run from `frontier` holds or has passed.
-  func clearWay(for seam: Seam<Item, ID>, from frontier: Frontier, in timeline: inout Timeline<Item, ID>) {
+  func clearWay(
+    for seam: Seam<Item, ID>, from frontier: Frontier, sparing inView: Set<ID>,
+    in timeline: inout Timeline<Item, ID>
+  ) {
     guard let far = timeline.pages.segments.segments(beyond: frontier).first, far.isOutdated else { return }
     let back = frontier.direction.opposite
     let entries = seam.run.entries(toward: back).filter { $0.row != nil }
@@ -39,7 +42,11 @@ struct Recheck<Item: Sendable, ID: Hashable & Sendable> {
     if gone.isEmpty, entries.count >= max(context.pageSize, 2) {
       timeline.changePages { $0.changeGap(frontier.gap) { $0.isHidden = false } }
     }
-    timeline.take(gone)
+    // A row that was passed over never had its place here, so the run does not show that it is gone.
+    let spared = timeline.take(gone).filter { row in
+      row.standing == .passedOver && inView.contains(row.id) && !seam.run.contains { $0 == row.id }
+    }
+    timeline.putBack(spared, at: frontier, toward: frontier.direction)
   }
 
   private func outerTies(of run: Run<Item, ID>, in timeline: Timeline<Item, ID>) -> Sides<ID>? {

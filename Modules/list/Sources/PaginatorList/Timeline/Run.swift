@@ -1,3 +1,4 @@
+import Foundation
 import PaginatorAsync
 
 /// Pages with no gap between them and no ID twice, on their way into a timeline.
@@ -19,6 +20,9 @@ struct Run<Item: Sendable, ID: Hashable & Sendable> {
   var pages: [Page]
 
   var hasRows: Bool { pages.contains { !$0.rows.isEmpty } }
+
+  /// When a reply last held one of its rows.
+  var lastSeenAt: Date { pages.flatMap(\.rows).map(\.asOf).max() ?? .distantPast }
 
   func outline(at side: PageDirection) -> PageOutline<Item, ID>? {
     side == .forward ? pages.last?.outline : pages.first?.outline

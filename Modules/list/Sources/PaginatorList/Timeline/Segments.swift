@@ -30,6 +30,11 @@ struct Segments {
 
   func gap(_ id: PagedListGap.ID) -> InnerGap? { index(after: id).map { all[$0].gapBefore } }
 
+  /// Whether the rows on either side of a gap are yet to be checked.
+  func isOutdated(beside gap: PagedListGap.ID) -> Bool {
+    index(after: gap).map { all[$0 - 1].isOutdated || all[$0].isOutdated } ?? false
+  }
+
   /// Nil at an edge.
   func frontier(of id: Int?, toward side: PageDirection) -> Frontier? {
     guard let index = index(of: id), all.indices.contains(index + side.step) else { return nil }
@@ -67,6 +72,7 @@ struct Segments {
     guard let index = index(after: gap) else { return nil }
     let gained = all.remove(at: index).pages
     all[index - 1].pages += gained
+    all[index - 1].missedEnds = Sides(false)
     return (all[index - 1].id, gained)
   }
 

@@ -111,6 +111,19 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     end(of: page, toward: side, context: context).map { place(of: $0, inSegmentAt: side) != nil } ?? true
   }
 
+  /// When it was last seen that no row lies beyond a segment. Nil if that is not known.
+  func endSeenAt(of segment: Int, at side: PageDirection, context: ListContext<Item, ID>) -> Date? {
+    guard pages.segment(at: side)?.id == segment else { return nil }
+    if side == pages.firstPageSide, let first = pages.page(withKey: context.firstKey),
+      pages.segment(ofPage: first) == segment
+    {
+      return pages[first]?.requestedAt
+    }
+    // A one-way source has come here from its first page.
+    let isKnown = pages.isAtEnd(side) || side == pages.firstPageSide && !pages.leads[side]
+    return isKnown ? pages.outline(at: side)?.requestedAt : nil
+  }
+
   /// Whether no row lies between an edge and an inner gap.
   func isVacant(at side: PageDirection) -> Bool {
     pages.hasGaps && !pages.isInner(side) && pages.segment(at: side).map(isEmpty) == true
@@ -174,9 +187,9 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
 
     let (weave, countBefore) = (Weave(seam, overlap, in: self, context: context), rows.count)
     if seam.isNewest, weave.addedCount > 0 { noteSlide(shownBy: seam.run.outline(at: side)) }
+    for segment in Set(weave.crossing.compactMap(segment)) { pages.showGaps(beside: segment) }
     for id in weave.lifted { rows.remove(id) }
-    // Whatever order a hidden gap stood for has been disproved.
-    if !weave.crossing.isEmpty, !seam.isNewest { pages.showHiddenGaps() }
+    if !weave.crossing.isEmpty, !seam.isNewest { pages.doubtOrder() }
     for id in weave.cuts { split(after: id) }
     for (tie, side, beside) in weave.besideTies { rows.insert(beside, beside: tie, on: side) }
     for row in weave.repeats { rows.update(row.id) { $0.merge(row, context: context) } }
@@ -196,6 +209,10 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
 
   @discardableResult
   mutating func take(_ ids: [ID]) -> [Row<Item, ID>] { ids.compactMap { rows.remove($0) } }
+
+  mutating func passOver(_ ids: [ID]) {
+    for id in ids { rows.update(id) { if $0.standing == .landmark { $0.standing = .passedOver } } }
+  }
 
   /// Takes pages out, and gives their rows.
   @discardableResult
@@ -233,16 +250,42 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
       pages.changeGap(frontier.gap) { $0.isHidden = false }
     }
     defer { tidy(context: context) }
-    return takePages([page]).map(\.id)
+    let segment = pages.segment(ofPage: page)
+    return mendHoles(leftBy: takePages([page]), of: segment)
   }
 
   /// Lets the page at an edge become part of the gap there, and gives its rows. Nil if it is the only page.
   mutating func dropPage(at side: PageDirection, context: ListContext<Item, ID>) -> [ID]? {
+    let (segment, hasGaps) = (pages.segment(at: side)?.id, pages.hasGaps)
     guard let (page, outline) = pages.dropPage(at: side) else { return nil }
-    let dropped = rows.removePage(page)
+    let taken = rows.removePage(page)
+    let dropped = hasGaps ? mendHoles(leftBy: taken, of: segment) : taken.map(\.id)
     if !removedIDs.isEmpty { removedIDs.subtract(outline.ids) }
     for edge in PageDirection.both { noteCut(at: edge, context: context) }
-    return dropped.map(\.id)
+    return dropped
+  }
+
+  /// Rows that have left the segment `own` go back between their neighbours in any other that once had them.
+  /// Gives the IDs of the rest.
+  @discardableResult
+  mutating func mendHoles(leftBy taken: [Row<Item, ID>], of own: Int?) -> [ID] {
+    var left = Dictionary(taken.filter { $0.standing == .landmark }.map { ($0.id, $0) }) { first, _ in first }
+    for page in pages.numbers where pages.segment(ofPage: page) != own {
+      let isHeld = { (id: ID, timeline: Timeline) in
+        timeline.place(of: id, in: timeline.pages.segment(ofPage: page))?.standing == .landmark
+      }
+      for side in PageDirection.both {
+        let ids = side.ordered(pages[page]?.ids ?? [])
+        for (neighbour, id) in zip(ids, ids.dropFirst()) where left[id] != nil && isHeld(neighbour, self) {
+          guard let row = left.removeValue(forKey: id),
+            let next = landmarks(beyond: neighbour, toward: side, limit: 1).first,
+            ids.contains(next) || rows.place(of: next)?.page != rows.place(of: neighbour)?.page
+          else { continue }
+          rows.insert([row], beside: neighbour, on: side)
+        }
+      }
+    }
+    return taken.map(\.id).filter { !rows.contains($0) }
   }
 
   mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
@@ -347,8 +390,28 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   private mutating func noteCut(at side: PageDirection, context: ListContext<Item, ID>) {
-    let last = pages.outline(at: side).flatMap { end(of: $0, toward: side, context: context) }
-    pages.setCutsPage(last.map(rows.contains) == false, at: side)
+    pages.setCutKey(cutKey(at: side, context: context), at: side)
+  }
+
+  /// The key of the outermost page, if its last row has been dropped. An empty page of a cursor source only says
+  /// that nothing lies beyond that row, so the page behind it counts.
+  private func cutKey(at side: PageDirection, context: ListContext<Item, ID>) -> String? {
+    let last = { (page: Int) in pages[page].flatMap { end(of: $0, toward: side, context: context) } }
+    let counts = { (page: Int) in
+      context.traits.isPositional || rows.hasRows(inPage: page) || last(page) != nil
+    }
+    let all = pages.segment(at: side)?.pages ?? []
+    let page = side == .forward ? all.last(where: counts) : all.first(where: counts)
+    guard let page, let outline = pages[page] else { return nil }
+    // An empty reply to the same key has shown that the rows are gone.
+    let outer = side == .forward ? all.drop { $0 != page }.dropFirst() : all.prefix { $0 != page }
+    guard !outer.contains(where: { pages[$0]?.key == outline.key }) else { return nil }
+    // Pinned rows say nothing of where a page lies, but the feed begins with them.
+    let beginsFeed =
+      side == .backward && pages.outline(at: side)?.key(toward: side) == nil && pages.leads[side]
+    let first = outline.ids.first { !removedIDs.contains($0) }
+    let lacksPin = beginsFeed && first.map { context.pins.contains($0) && !rows.contains($0) } == true
+    return lacksPin || last(page).map(rows.contains) == false ? outline.key : nil
   }
 
   /// Two gaps with no row between them are one.
