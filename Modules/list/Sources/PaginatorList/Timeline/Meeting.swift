@@ -213,9 +213,8 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
   private func giveUpStalestSegment(of timeline: inout Timeline<Item, ID>) {
     let runs = timeline.pages.segments.all.map { (pages: $0.pages, run: timeline.run(of: $0)) }.filter(
       \.run.hasRows)
-    guard runs.count > 1, let stalest = runs.min(by: { $0.run.lastSeenAt < $1.run.lastSeenAt }) else {
-      return
-    }
+    let worth = { (run: Run<Item, ID>) in (run.lastSeenAt, run.contains(where: inView.contains) ? 1 : 0) }
+    guard runs.count > 1, let stalest = runs.min(by: { worth($0.run) < worth($1.run) }) else { return }
     timeline.mendHoles(leftBy: timeline.takePages(stalest.pages), of: nil)
   }
 
