@@ -11,11 +11,11 @@ enum Stress {
     let numbers = arguments.dropFirst().compactMap { Int($0) }
     do {
       switch (arguments.first, numbers.count) {
-      case ("simulate", 1...2), ("list", 1...2):
+      case ("simulate", 1...2), ("list", 1...2), ("slots", 1...2):
         let first = numbers.count == 2 ? numbers[1] : 0
         let seeds = first..<first + max(numbers[0], 0)
-        if arguments.first == "list" {
-          try ListModel.run(seeds: seeds)
+        if arguments.first != "simulate" {
+          try ListModel.run(seeds: seeds, showsPlaceholders: arguments.first == "slots")
         } else {
           for seed in seeds { try Simulation.run(seed: seed) }
         }
@@ -24,7 +24,8 @@ enum Stress {
       case ("limits", 0): print(try Limits.run(floods: arguments.dropFirst().compactMap(URL.init(string:))))
       default:
         throw Violation(
-          description: "Usage: paginator-stress simulate|list COUNT [FIRST-SEED] | threads | limits [URL...]")
+          description:
+            "Usage: paginator-stress simulate|list|slots COUNT [FIRST-SEED] | threads | limits [URL...]")
       }
     } catch {
       print(error)

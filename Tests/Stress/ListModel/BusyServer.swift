@@ -31,6 +31,8 @@ final class BusyServer: @unchecked Sendable {
   private(set) var calls = 0
   /// The rows of each call's reply.
   private(set) var replies: [Int: Set<Int>] = [:]
+  /// The whole feed as it was at each call.
+  private(set) var feeds: [Int: [Int]] = [:]
   private(set) var hasChanged = false
   private(set) var hasFailed = false
   var isOffline = false
@@ -69,6 +71,30 @@ final class BusyServer: @unchecked Sendable {
     case .backwardCursors: cursors(.backward)
     case .collection: CollectionDataSource(feed.map { ModelRow(id: $0, call: 0) })
     }
+  }
+
+  /// A new launch of an app that shows this feed.
+  func launchList(store: InMemoryPageStore<ModelRow>, showsPlaceholders: Bool = false) -> (
+    CallbackPaginator<ModelRow>, PagedListOf<ModelRow>
+  ) {
+    var (config, listConfig) = (PaginatorConfig(), PagedListConfig())
+    (config.clock, config.retryPolicy, config.attemptTimeout) = (clock, .never, nil)
+    config.inMemoryEvictionStrategy = .lru(maxPages: 8)
+    listConfig.showsPlaceholders = showsPlaceholders
+    listConfig.maxPages = setup.maxPages
+    listConfig.prefetch = setup.prefetches ? .adaptive() : .off
+    listConfig.fillsGapsOnScroll = setup.fillsGapsOnScroll
+    listConfig.keepsRowsOnRefreshInPlace = setup.keepsRows
+    listConfig.revalidatesOlderPages = setup.revalidatesOlderPages
+    // Giving up on a run of hidden rows is a promise of its own, and would excuse an unfilled screen.
+    listConfig.maxEmptyPages = 1000
+    let paginator = CallbackPaginator(dataSource: source, store: store, config: config)
+    let list = PagedList(
+      paginator, pageSize: setup.pageSize,
+      duplicates: .merge {
+        ModelRow(id: $1.id, call: $1.call, placedBy: $0.placedBy ?? $0.call, isLiked: $1.isLiked)
+      }, config: listConfig)
+    return (paginator, list)
   }
 
   // MARK: - Changes
@@ -193,7 +219,7 @@ final class BusyServer: @unchecked Sendable {
 
   private func rows(_ ids: some Sequence<Int>) -> [ModelRow] {
     let ids = (setup.pinsEveryReply ? pins : []) + ids
-    replies[calls] = Set(ids)
+    (replies[calls], feeds[calls]) = (Set(ids), feed)
     log?("    gives \(ids.runs) of \(feed.count)")
     return ids.map { ModelRow(id: $0, call: calls) }
   }

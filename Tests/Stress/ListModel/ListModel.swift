@@ -1,9 +1,11 @@
 /// Runs seeded scenarios, and shrinks one that fails to a short trace.
 enum ListModel {
   /// Reports the first failing seed in full, and names the others.
-  static func run(seeds: Range<Int>) throws {
+  static func run(seeds: Range<Int>, showsPlaceholders: Bool) throws {
     let failures = seeds.compactMap { seed in
-      failure(of: Scenario(seed: seed)).map { (seed: seed, kind: $0.kind) }
+      failure(of: Scenario(seed: seed, showsPlaceholders: showsPlaceholders)).map {
+        (seed: seed, kind: $0.kind)
+      }
     }
     guard let first = failures.first else { return }
     let kinds = Dictionary(grouping: failures, by: \.kind).sorted { $0.key < $1.key }.map { kind, failures in
@@ -11,14 +13,20 @@ enum ListModel {
     }
     throw Violation(
       description: ([
-        trace(of: first.seed, kind: first.kind), "\(failures.count) of \(seeds.count) seeds fail.",
+        trace(
+          of: Scenario(seed: first.seed, showsPlaceholders: showsPlaceholders), seed: first.seed,
+          kind: first.kind), "\(failures.count) of \(seeds.count) seeds fail.",
       ] + kinds)
       .joined(separator: "\n"))
   }
 
   private static func failure(of scenario: Scenario, log: ((String) -> Void)? = nil) -> ModelFailure? {
     do {
-      try ModelApp(scenario.setup, log: log).run(scenario.steps)
+      if scenario.setup.showsPlaceholders {
+        try SlotApp(scenario.setup, log: log).run(scenario.steps)
+      } else {
+        try ModelApp(scenario.setup, log: log).run(scenario.steps)
+      }
       return nil
     } catch {
       return error as? ModelFailure ?? ModelFailure(kind: "an error", detail: "\(error)")
@@ -38,8 +46,8 @@ enum ListModel {
     return best
   }
 
-  private static func trace(of seed: Int, kind: String) -> String {
-    let scenario = shrink(Scenario(seed: seed), kind: kind)
+  private static func trace(of failing: Scenario, seed: Int, kind: String) -> String {
+    let scenario = shrink(failing, kind: kind)
     var lines: [String] = []
     let detail = failure(of: scenario) { lines.append($0) }?.detail ?? ""
     return

@@ -6,7 +6,7 @@ import TestSupport
 /// An app with one list on a simulated screen, which acts out a scenario and checks the list as it goes.
 final class ModelApp {
   /// More than reading the longest feed several times over.
-  private static let runawayCalls = 3000
+  static let runawayCalls = 3000
 
   static let runaway = "it loads for ever"
 
@@ -42,7 +42,7 @@ final class ModelApp {
     server = BusyServer(setup, clock: clock)
     server.log = log
     screen = SimulatedScreen(height: setup.height)
-    (paginator, list) = Self.launch(server, store: store, clock: clock)
+    (paginator, list) = server.launchList(store: store)
   }
 
   func run(_ steps: [Scenario.Step]) throws {
@@ -56,30 +56,6 @@ final class ModelApp {
     try readToTheEnd()
     log?("the app loads the latest rows, and fills every gap")
     try fillEveryGap()
-  }
-
-  private static func launch(
-    _ server: BusyServer, store: InMemoryPageStore<ModelRow>, clock: ManualPaginatorClock
-  )
-    -> (CallbackPaginator<ModelRow>, PagedListOf<ModelRow>)
-  {
-    var (config, listConfig) = (PaginatorConfig(), PagedListConfig())
-    (config.clock, config.retryPolicy, config.attemptTimeout) = (clock, .never, nil)
-    config.inMemoryEvictionStrategy = .lru(maxPages: 8)
-    listConfig.maxPages = server.setup.maxPages
-    listConfig.prefetch = server.setup.prefetches ? .adaptive() : .off
-    listConfig.fillsGapsOnScroll = server.setup.fillsGapsOnScroll
-    listConfig.keepsRowsOnRefreshInPlace = server.setup.keepsRows
-    listConfig.revalidatesOlderPages = server.setup.revalidatesOlderPages
-    // Giving up on a run of hidden rows is a promise of its own, and would excuse an unfilled screen.
-    listConfig.maxEmptyPages = 1000
-    let paginator = CallbackPaginator(dataSource: server.source, store: store, config: config)
-    let list = PagedList(
-      paginator, pageSize: server.setup.pageSize,
-      duplicates: .merge {
-        ModelRow(id: $1.id, call: $1.call, placedBy: $0.placedBy ?? $0.call, isLiked: $1.isLiked)
-      }, config: listConfig)
-    return (paginator, list)
   }
 
   private var newestEnd: SimulatedScreen.Destination { setup.newestEdge == .end ? .bottom : .top }
@@ -117,7 +93,7 @@ final class ModelApp {
     case .offline(let isOffline): server.isOffline = isOffline
     case .relaunch(let seconds):
       let saved = try JSONEncoder().encode(list.position)
-      (paginator, list) = Self.launch(server, store: store, clock: clock)
+      (paginator, list) = server.launchList(store: store)
       clock.advance(by: .seconds(seconds))
       try open(at: try JSONDecoder().decode(PagedListPosition<Int>?.self, from: saved))
     }

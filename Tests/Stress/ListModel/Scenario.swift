@@ -75,6 +75,7 @@ struct Scenario {
     var fillsGapsOnScroll = true
     var keepsRows = false
     var revalidatesOlderPages = false
+    var showsPlaceholders = false
 
     var newestEdge: PagedListEdge { source == .backwardCursors ? .end : .start }
 
@@ -91,9 +92,11 @@ struct Scenario {
   var setup: Setup
   var steps: [Step] = []
 
-  init(seed: Int) {
+  init(seed: Int, showsPlaceholders: Bool = false) {
     var random = SeededRandom(seed: seed)
-    let source = Source.allCases[abs(seed % Source.allCases.count)]
+    let sources =
+      showsPlaceholders ? [.checkedOffsets, .offsets, .pageNumbers, .collection] : Source.allCases
+    let source = sources[abs(seed % sources.count)]
     let size = 3 + random.int(below: 8)
     let maxPages = random.chance(0.5) ? 3 + random.int(below: 4) : nil
     // A screen must fit in maxPages beside the page being loaded.
@@ -114,6 +117,10 @@ struct Scenario {
     if random.chance(0.3) { setup.drift = .timeline }
     (setup.reportsExits, setup.fillsGapsOnScroll) = (random.chance(0.4), random.chance(0.6))
     (setup.keepsRows, setup.revalidatesOlderPages) = (random.chance(0.3), random.chance(0.3))
+    if showsPlaceholders {
+      // Rows that are pinned to every reply have no index.
+      (setup.showsPlaceholders, setup.pinsEveryReply, setup.rowCount) = (true, false, setup.rowCount * 3)
+    }
     steps = (0..<40).map { _ in step(&random) }
   }
 

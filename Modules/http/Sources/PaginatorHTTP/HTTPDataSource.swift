@@ -91,6 +91,11 @@ public struct HTTPDataSource<Item: Sendable>: PaginatorDataSource {
           if case .some(nil) = page.values.precedingItem {
             values.metadata["paginator.precedingSkipped"] = "true"
           }
+          if values.content.count < page.content.count {
+            // So that the other rows keep their indexes.
+            values.metadata["paginator.skipped"] = page.content.indices.filter { page.content[$0] == nil }
+              .map(String.init).joined(separator: ",")
+          }
           return PaginatorPage(values)
         })
     }

@@ -54,6 +54,12 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
     runtime.send { $0.machine.itemAppeared(id) }
   }
 
+  /// Says that one of the snapshot's `slots` has come into view. Its page loads directly, and loads for slots that the
+  /// reader has left are cancelled. An index out of range is ignored.
+  public func slotAppeared(_ index: Int) {
+    runtime.send { $0.machine.slotAppeared(index) }
+  }
+
   /// Says that a row has left the view. Once this has been called, the list knows exactly which rows are in view,
   /// so call it for every row or for none.
   public func itemDisappeared(_ id: ID) {

@@ -16,6 +16,8 @@ extension PaginatorError {
     public static let invalidPageSize = Self(rawValue: "invalidPageSize")
     /// The depth of a walk is out of range.
     public static let invalidDepth = Self(rawValue: "invalidDepth")
+    /// A range of indexes is negative or too large.
+    public static let invalidRange = Self(rawValue: "invalidRange")
     /// A setting makes no sense, such as no parallel calls at all.
     public static let invalidConfig = Self(rawValue: "invalidConfig")
     /// The source gave a page that cannot be used.

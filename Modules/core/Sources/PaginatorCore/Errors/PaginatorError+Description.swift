@@ -20,6 +20,9 @@ extension PaginatorError: CustomStringConvertible, LocalizedError {
     .invalidKey: ("The key is not valid", "Use firstKey, or a key from a recent page."),
     .invalidPageSize: ("The page size is not valid", "Ask for 1 to 10,000 items."),
     .invalidDepth: ("The depth is not valid", "Ask for 0 to 100 pages."),
+    .invalidRange: (
+      "The range is not valid", "Ask for at most 1,000,000 rows, at indexes from 0 to Int.max / 2."
+    ),
     .invalidConfig: ("A setting is not valid", "Correct it where it is set."),
     .invalidPage: ("The source gave an invalid page", "Check its reply against the validator."),
     .keyCycle: ("The pages lead back to a key already followed", "Check the source's nextKey and prevKey."),

@@ -1,5 +1,7 @@
 import Foundation
 
+let totalPagesName = "paginator.totalPages"
+
 /// Everything in a ``PaginatorPage``, as a value that can be changed and stored.
 ///
 /// Its `Codable` form keeps dates at full precision whatever the encoder's date strategy, because the order
@@ -35,6 +37,12 @@ extension PageValues {
   /// Creates the values of a page with no neighbours.
   public init(content: [Item], key: String) {
     self.init(content: content, key: key, metadata: [:])
+  }
+
+  /// The number of pages in the whole feed, if known. It is kept in `metadata`, so a store need not know of it.
+  public var totalPages: Int? {
+    get { metadata[totalPagesName].flatMap { Int($0) } }
+    set { metadata[totalPagesName] = newValue.map(String.init) }
   }
 
   /// These values with items of another type, and no `precedingItem`.

@@ -82,6 +82,9 @@ public final class PaginatorPage<Item: Sendable>: Sendable {
       origin: origin, isCacheable: isCacheable)
   }
 
+  /// The number of pages in the whole feed. A page-number source gives it if the server says it or a total.
+  public var totalPages: Int? { metadata[totalPagesName].flatMap { Int($0) } }
+
   /// The key of the neighbour in `direction`, or nil where the feed ends.
   public func key(toward direction: PageDirection) -> String? {
     direction == .forward ? nextKey : prevKey

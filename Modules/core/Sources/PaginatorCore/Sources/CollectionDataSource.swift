@@ -18,6 +18,7 @@ public struct CollectionDataSource<Item: Sendable>: PaginatorDataSource {
   public var keyTraits: PageKeyTraits {
     var traits = PageKeyTraits()
     traits.isStable = true
+    traits.numbering = .offsets
     return traits
   }
 

@@ -31,6 +31,7 @@ public struct OffsetDataSource<Item: Sendable>: PaginatorDataSource {
   public init(checksOverlap: Bool = false, callback: @escaping Callback) {
     var traits = PageKeyTraits()
     traits.isPositional = true
+    traits.numbering = .offsets
     traits.checksOverlap = checksOverlap
     keyTraits = traits
     load = callback

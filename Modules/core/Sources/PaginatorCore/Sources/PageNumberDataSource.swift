@@ -36,6 +36,7 @@ public struct PageNumberDataSource<Item: Sendable>: PaginatorDataSource {
   public var keyTraits: PageKeyTraits {
     var traits = PageKeyTraits()
     traits.isPositional = true
+    traits.numbering = .pageNumbers(from: firstPage)
     return traits
   }
 
@@ -71,7 +72,10 @@ public struct PageNumberDataSource<Item: Sendable>: PaginatorDataSource {
             // A total may count matches that the server will never give.
             let hasRunDry =
               slice.items.isEmpty && slice.hasMore == nil && emptyPages.isLong(with: number, size: size)
-            return .done(page(slice, number: number, hasMore: hasMore != false && !hasRunDry))
+            return .done(
+              page(
+                slice, number: number, hasMore: hasMore != false && !hasRunDry,
+                rowsPerPage: most > 0 ? most : size))
           })
       }
     }
@@ -85,15 +89,13 @@ public struct PageNumberDataSource<Item: Sendable>: PaginatorDataSource {
       return []
     }
     let byRows = page.totalCount.map { $0 / max(pageSize, 1) + ($0 % max(pageSize, 1) > 0 ? 1 : 0) }
-    let pageCount = page.metadata[Self.totalPagesName].flatMap { Int($0) } ?? byRows ?? maxPosition
+    let pageCount = page.totalPages ?? byRows ?? maxPosition
     let numbers =
       direction == .forward
       ? stride(from: first, to: min(firstPage, maxPosition) + min(pageCount, maxPosition), by: 1)
       : stride(from: first, to: firstPage - 1, by: -1)
     return numbers.prefix(max(count, 0)).map(String.init)
   }
-
-  private static var totalPagesName: String { "paginator.totalPages" }
 
   /// Nil if it depends on a cap that is not known yet.
   private func hasMore(after slice: PageSlice<Item>, index: Int, size: Int, mostRowsServed: Int) -> Bool? {
@@ -107,13 +109,19 @@ public struct PageNumberDataSource<Item: Sendable>: PaginatorDataSource {
     return mostRowsServed == count && count < size && rowsThrough(size) >= total ? nil : true
   }
 
-  private func page(_ slice: PageSlice<Item>, number: Int, hasMore: Bool) -> PaginatorPage<Item> {
+  private func page(_ slice: PageSlice<Item>, number: Int, hasMore: Bool, rowsPerPage: Int) -> PaginatorPage<
+    Item
+  > {
     var values = slice.caching.values(content: slice.items, key: "\(number)", totalCount: slice.knownTotal)
     values.prevKey = number > firstPage ? "\(number - 1)" : nil
     values.nextKey = hasMore ? "\(number + 1)" : nil
-    if let totalPages = slice.totalPages, totalPages >= 0 {
-      values.metadata[Self.totalPagesName] = "\(totalPages)"
-    }
+    values.totalPages =
+      slice.totalPages.flatMap { $0 >= 0 ? $0 : nil }
+      ?? slice.knownTotal.map { total in
+        // The last page may be short, and so says nothing of a cap.
+        guard hasMore || slice.items.isEmpty else { return number - firstPage + 1 }
+        return total / rowsPerPage + (total % rowsPerPage > 0 ? 1 : 0)
+      }
     return PaginatorPage(values)
   }
 }

@@ -46,6 +46,8 @@ public struct PageKeyTraits: Hashable, Sendable {
   public var checksOverlap = false
   /// The direction whose keys give the newest rows beyond a page, and not the nearest, as `since_id` does.
   public var skipsToNewest: PageDirection?
+  /// Which key holds an index, for placeholders, ranges of items and pages that load in parallel.
+  public var numbering: PageNumbering?
 
   /// Creates traits that promise nothing.
   public init() {}

@@ -27,6 +27,11 @@ struct Edits<Item: Sendable, ID: Hashable & Sendable> {
     return Run.Page((isEdited ? page.with { $0.content = items } : page).original, context: context)
   }
 
+  /// Whether a row has been added, moved or removed since then, during a load that is still running.
+  func hasShiftedRows(since date: Date) -> Bool {
+    recent.contains { $0.time > date && ($0.edit.placesRow || $0.edit.vacatedID != nil) }
+  }
+
   mutating func put(_ item: Item, for id: ID, context: ListContext<Item, ID>) -> Edit? {
     let itemID = context.identify(item)
     let staysPending = pending.isInsert(id) && !pending.sentRows.contains(id)

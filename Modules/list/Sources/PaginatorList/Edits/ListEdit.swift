@@ -16,6 +16,14 @@ enum ListEdit<Item: Sendable, ID: Hashable & Sendable>: Sendable {
     }
   }
 
+  /// The rows that it may add, move or remove.
+  var ids: Set<ID> {
+    switch self {
+    case .put(_, let itemID, let id): [itemID, id]
+    case .remove(let id), .insert(_, let id, _), .move(_, let id, _): [id]
+    }
+  }
+
   /// The row that it takes from its place.
   var vacatedID: ID? {
     switch self {

@@ -37,6 +37,13 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var route: GapRoute?
   private let freshness: Freshness
   private var stage = Stage.recalling
+  /// Its request was made by a ``Lookahead``, perhaps before the edge's page was read.
+  var tookEarlyRequest = false
+
+  /// Whether it is simply asking for the page after the edge's.
+  var leadsOn: Bool {
+    if case .entering(isRetracing: false) = stage { !isCatchUp && route == nil } else { false }
+  }
 
   init(_ direction: PageDirection, freshness: Freshness = .usual, isCatchUp: Bool = false) {
     self.direction = direction
@@ -184,6 +191,12 @@ struct Fill<Item: Sendable, ID: Hashable & Sendable> {
     }
     let seam = rule.judge(run, against: timeline, toward: direction, on: isCatchUp ? .catchUp : .usual)
     let isPlain = seam.verdict == .closed && seam.overlap == nil
+    if tookEarlyRequest, !isPlain || seam.leavesGap, let edge = timeline.pages.outline(at: direction),
+      outline.requestedAt < edge.requestedAt
+    {
+      tookEarlyRequest = false
+      return enter(timeline, context: context)
+    }
     // With the source out of reach, the seam is what it is.
     if isPlain || outline.page.isStale || freshness == .cacheOnly { return .finish(seam) }
     if route?.way.kind == .first { return .finish(seam) }

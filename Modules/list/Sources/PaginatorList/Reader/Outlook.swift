@@ -46,6 +46,14 @@ struct Outlook<Item: Sendable, ID: Hashable & Sendable> {
     return edges + fills + checks
   }
 
+  /// How many pages after the next one begin within the reader's distance, and would fit in `maxPages`.
+  func pagesAhead(toward side: PageDirection, rowsPerPage: Int) -> Int {
+    guard side == direction, let distance, let index, rowsPerPage > 0 else { return 0 }
+    let remaining = side == .forward ? content.screen.count - 1 - index : index
+    let pages = min((distance - Double(remaining)) / Double(rowsPerPage), 8)
+    return min(Int(max(pages, 0)), context.config.maxPages.map { $0 - 2 } ?? .max)
+  }
+
   /// The way into a gap from the reader's side. With both sides in view, that is the side they came from.
   func direction(into gap: InnerGap) -> PageDirection {
     let ahead = pages.segments.segments(beyond: Frontier(gap: gap.id, direction: .forward))

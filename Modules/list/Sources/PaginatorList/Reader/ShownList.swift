@@ -91,15 +91,22 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     content.setFilter(filter)
   }
 
-  /// Has `decide` change the edits, and applies the committed edit that it gives.
-  mutating func edit(context: ListContext<Item, ID>, _ decide: Edits<Item, ID>.Decision) -> ListEdit<
+  /// Has `decide` change the edits, and gives the committed edit that is to be applied.
+  mutating func decide(context: ListContext<Item, ID>, _ decide: Edits<Item, ID>.Decision) -> ListEdit<
     Item, ID
   >? {
-    guard let edit = decide(&content.edits, content.current, context) else { return nil }
+    decide(&content.edits, content.current, context)
+  }
+
+  mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
     reader.follow(edit, in: content.timeline)
     content.apply(edit, context: context)
-    return edit
   }
+
+  /// For a list with placeholders, whose reader is a ``SlotReader``.
+  mutating func changeTimeline(_ change: (inout Timeline<Item, ID>) -> Void) { content.change(change) }
+
+  mutating func installEmptyTimeline() { content.install(Timeline()) }
 
   mutating func switchFeed(to feed: ObjectIdentifier, keepingRows: Bool) {
     if !keepingRows { reader.leave(content) }

@@ -20,6 +20,10 @@ public struct PagedListConfig: Hashable, Sendable {
   /// that no deleted row comes back after a refresh. Offline, it is still shown.
   public var revalidatesOlderPages = false
 
+  /// Whether the snapshot's `slots` have a placeholder for each row of the total that is not loaded. The source must
+  /// page by offsets or numbers, and give a total.
+  public var showsPlaceholders = false
+
   /// Creates the default settings.
   public init() {}
 

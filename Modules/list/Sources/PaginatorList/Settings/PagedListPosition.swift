@@ -57,6 +57,12 @@ extension PagedListPosition {
     }
   }
 
+  /// The anchor, and then its neighbours on both sides.
+  var rowsNearestFirst: [ID] {
+    let others = PageDirection.both.flatMap { neighbours[$0].enumerated() }.sorted { $0.offset < $1.offset }
+    return anchor.map { [$0] + others.map(\.element) } ?? []
+  }
+
   /// The anchor if it survives, or else its nearest neighbour that does.
   func survivor(where survives: (ID) -> Bool) -> ID? {
     if let anchor, survives(anchor) { return anchor }

@@ -138,7 +138,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     }
     for effect in effects {
       if case .resume(let caller) = effect {
-        if !state.machine.loads.owes(caller), let resume = state.callers.removeValue(forKey: caller) {
+        if !state.machine.owes(caller), let resume = state.callers.removeValue(forKey: caller) {
           state.jobs.append(resume)
         }
       } else {

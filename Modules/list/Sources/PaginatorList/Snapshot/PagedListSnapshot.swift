@@ -31,6 +31,9 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
   public var anchor: ID?
   /// Changes whenever the app should scroll: to `anchor`, or with none to where the list opens.
   public var anchorVersion = 0
+  /// The slot of `anchor`, if it shows.
+  public var anchorSlot: Int?
+  var placeholders = Placeholders()
   let lineage: Lineage
 
   /// Creates a snapshot for a preview or a test. Of items with one ID, the first is kept.
@@ -46,8 +49,11 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
     self.lineage = lineage
   }
 
+  /// The items, and with `showsPlaceholders` a nil for each row of the total that is not loaded.
+  public var slots: PagedSlots<Item, ID> { PagedSlots(items: items, placeholders: placeholders) }
+
   /// Whether the feed is known to have nothing to show, as opposed to not started, loading or failed.
-  public var isEmptyResult: Bool { items.isEmpty && previous.isAtEnd && next.isAtEnd }
+  public var isEmptyResult: Bool { slots.isEmpty && previous.isAtEnd && next.isAtEnd }
 
   func hasSameState(as other: Self) -> Bool {
     totalCount == other.totalCount && refresh == other.refresh && previous == other.previous
@@ -55,7 +61,8 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
       && hasLoaded == other.hasLoaded && isStale == other.isStale
       && unconfirmedJoins == other.unconfirmedJoins
       && gaps == other.gaps && stagedCount == other.stagedCount && hiddenCount == other.hiddenCount
-      && anchor == other.anchor && anchorVersion == other.anchorVersion
+      && anchor == other.anchor && anchorVersion == other.anchorVersion && anchorSlot == other.anchorSlot
+      && placeholders.hasSameSlots(as: other.placeholders)
   }
 }
 
@@ -63,40 +70,5 @@ extension PagedListSnapshot: Equatable where Item: Equatable {
   /// Whether the items and all states are equal.
   public static func == (left: Self, right: Self) -> Bool {
     left.hasSameState(as: right) && left.items == right.items
-  }
-}
-
-extension PagedListSnapshot {
-  init(_ shown: ShownList<Item, ID>, loads: LoadTable<Item, ID>, lineage: Lineage) {
-    let content = shown.content
-    func state(at side: PageDirection) -> PagedLoadState {
-      var state = PagedLoadState()
-      state.isLoading = loads.demand(at: .edge(side)) != nil || loads.demand(at: .latest(side)) != nil
-      state.error = loads.error(at: .latest(side)) ?? loads.error(at: .edge(side))
-      state.isAtEnd = content.hasLoaded && content.timeline.pages.isAtEnd(side)
-      state.hasMore = content.hasLoaded && !state.isAtEnd
-      return state
-    }
-    self.init(tree: content.screen.tree, lineage: lineage)
-    totalCount = content.timeline.total?.count
-    refresh.isLoading = loads.isReloading
-    refresh.error = loads.reloadError
-    (previous, next) = (state(at: .backward), state(at: .forward))
-    hasLoaded = content.hasLoaded
-    isStale = content.isOldFeed || content.timeline.pages.isStale
-    for (inner, index) in content.screen.gaps(in: content.timeline) {
-      guard !inner.isHidden else {
-        refresh.error = refresh.error ?? loads.error(at: .gap(inner.id))
-        continue
-      }
-      var gap = PagedListGap(id: inner.id, index: index)
-      (gap.state.isLoading, gap.state.error) = (
-        loads.demand(at: .gap(gap.id)) != nil, loads.error(at: .gap(gap.id))
-      )
-      gaps.append(gap)
-    }
-    unconfirmedJoins = gaps.map(\.index)
-    (stagedCount, hiddenCount) = (content.staged?.count ?? 0, content.screen.filteredCount)
-    (anchor, anchorVersion) = (shown.reader.anchor, shown.reader.anchorVersion)
   }
 }

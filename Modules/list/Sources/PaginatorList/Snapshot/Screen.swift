@@ -45,14 +45,18 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
       ?? timeline.rows.chunk(holding: id).map { max(rowsBefore(label: $0.label + 1) - 1, 0) }
   }
 
+  /// How many visible rows come before a page.
+  func index(before page: Int, in timeline: Timeline<Item, ID>) -> Int {
+    timeline.rows.chunks[page].map { rowsBefore(label: $0.label) } ?? 0
+  }
+
   /// The inner gaps, each with the index of the row after it. Of those with no visible row between them, apps
   /// see only the first.
   func gaps(in timeline: Timeline<Item, ID>) -> [(gap: InnerGap, index: Int)] {
     guard timeline.pages.hasGaps else { return [] }
     var indices: Set<Int> = []
     return timeline.pages.segments.all.dropFirst().compactMap { segment in
-      guard let label = segment.pages.first.flatMap({ timeline.rows.chunks[$0]?.label }) else { return nil }
-      let index = rowsBefore(label: label)
+      guard let index = segment.pages.first.map({ index(before: $0, in: timeline) }) else { return nil }
       return segment.gapBefore.isHidden || indices.insert(index).inserted ? (segment.gapBefore, index) : nil
     }
   }

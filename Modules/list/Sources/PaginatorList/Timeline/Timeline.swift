@@ -199,6 +199,19 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     return true
   }
 
+  /// Adds a page after another, or with nil before all, and gives its number. The caller knows its place by its
+  /// indexes, and keeps track of the gaps.
+  mutating func insertPage(_ page: Run<Item, ID>.Page, after previous: Int?) -> Int {
+    let number = rows.addPage(after: previous)
+    pages.add(number, page.outline, at: .forward)
+    pages.changeSegment(pages.segment(ofPage: number)) { segment in
+      let place = previous.flatMap(segment.pages.lastIndex).map { $0 + 1 } ?? 0
+      segment.pages.insert(segment.pages.removeLast(), at: place)
+    }
+    rows.insert(page.rows, inPage: number, at: .backward)
+    return number
+  }
+
   mutating func noteSlide(shownBy page: PageOutline<Item, ID>?) { slidAt = page?.requestedAt ?? slidAt }
 
   /// Puts back rows that were taken out, as the outermost of a segment.
@@ -279,7 +292,8 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
         for (neighbour, id) in zip(ids, ids.dropFirst()) where left[id] != nil && isHeld(neighbour, self) {
           guard let row = left.removeValue(forKey: id),
             let next = landmarks(beyond: neighbour, toward: side, limit: 1).first,
-            ids.contains(next) || rows.place(of: next)?.page != rows.place(of: neighbour)?.page
+            ids.contains(next)
+              || rows.place(of: next).flatMap({ pages[$0.page] })?.ids.contains(neighbour) != true
           else { continue }
           rows.insert([row], beside: neighbour, on: side)
         }

@@ -1,0 +1,78 @@
+import PaginatorAsync
+
+/// Which slots the reader may see.
+///
+/// They are the slots that have appeared near the last one. When the reader's row gets another slot, the app may
+/// scroll there or stay where it is, and neither makes every slot appear. So both places count until a slot does.
+struct SlotReader<ID: Hashable & Sendable> {
+  private static var usualReach: Int { 64 }
+  private static var tallestLayout: Int { 512 }
+  /// How long a screen may take to lay itself out after a jump.
+  private static var layoutTime: Duration { .milliseconds(100) }
+
+  /// The slot of the last row to appear.
+  private(set) var slot: Int?
+  /// The row in that slot, once it has one.
+  private(set) var row: ID?
+  /// The row that the app should scroll to.
+  private(set) var anchor: ID?
+  private(set) var anchorVersion = 0
+  private(set) var pace = ReadingPace()
+  /// The slots that have appeared.
+  private var seen: Range<Int>?
+  /// Where the screen is if the app has scrolled as it should.
+  private var expected: Range<Int>?
+  private var layout = (endsAt: Duration.zero, height: 0)
+
+  var hasAppeared: Bool { seen != nil }
+
+  /// The slots around the reader's row.
+  var range: Range<Int>? { expected ?? seen }
+
+  /// The slots that must fill, the likeliest to be in view first.
+  var ranges: [Range<Int>] { [expected, seen].compactMap { $0 } }
+
+  /// `capacity` is how many rows `maxPages` leaves room for, beside one page of `pageSize`.
+  mutating func noteAppearance(of new: Int, row: ID?, at uptime: Duration, capacity: Int?, pageSize: Int) {
+    let likely = max(Self.usualReach, layout.height + layout.height / 2 + 1)
+    let near = ranges.filter { new > $0.lowerBound - likely && new < $0.upperBound + likely }
+    if near.isEmpty {
+      pace.forgetReader()
+      layout.endsAt = uptime + Self.layoutTime
+    } else {
+      pace.noteMove(by: new - (slot ?? new), at: uptime, wasWaiting: self.row == nil)
+    }
+    let (low, high) = (near.map(\.lowerBound).reduce(new, min), near.map(\.upperBound).reduce(new + 1, max))
+    if uptime <= layout.endsAt { layout.height = max(layout.height, min(high - low, Self.tallestLayout)) }
+    // A screen that fills `maxPages` still has to fill.
+    let room = capacity.map { max($0, layout.height <= $0 + pageSize ? layout.height : 1) }
+    let reach = min(likely, room ?? .max)
+    (seen, expected) = ((low..<high).clamped(to: new - reach + 1..<new + reach), nil)
+    (slot, self.row) = (new, row)
+  }
+
+  mutating func noteLatency(_ latency: Duration) { pace.noteLatency(latency) }
+
+  /// The reader's row is now in `new`.
+  mutating func follow(_ row: ID?, from old: Int? = nil, to new: Int) {
+    guard let slot, let range else { return }
+    let shift = new - (old ?? slot)
+    if shift != 0 { expected = range.shifted(by: shift) }
+    (self.slot, self.row) = (new, row)
+  }
+
+  /// The list has opened at a slot.
+  mutating func open(at new: Int, row: ID?) {
+    (slot, self.row, expected) = (new, row, new..<new + 1)
+    layout.endsAt = .zero
+    pace.forgetReader()
+  }
+
+  mutating func moor(at anchor: ID?, scrolls: Bool) {
+    self.anchor = anchor
+    if scrolls { anchorVersion &+= 1 }
+  }
+
+  /// The rows are gone. Slots that stay in view will not appear again when others come.
+  mutating func leaveRows() { (row, anchor, expected) = (nil, nil, nil) }
+}
