@@ -48,7 +48,7 @@ let examples: [Target] = [
     ],
     path: "docs/examples/Demo"),
   .target(
-    name: "Samples", dependencies: ["PaginatorFileStore", "PaginatorHTTP", "PaginatorList"],
+    name: "Samples", dependencies: ["PaginatorFileStore", "PaginatorHTTP", "PaginatorList", "SQLiteExample"],
     path: "docs/examples/Samples"),
 ]
 
@@ -77,7 +77,8 @@ let tests: [Target] = [
       "PaginatorAsync", "PaginatorList", "SQLiteExample", "TestSupport", "paginator-demo", "paginator-stress",
     ],
     path: "Tests/Integration"),
-  .testTarget(name: "SamplesTests", dependencies: ["Samples", "TestSupport"], path: "Tests/Samples"),
+  .testTarget(
+    name: "SamplesTests", dependencies: ["SQLiteExample", "Samples", "TestSupport"], path: "Tests/Samples"),
   .testTarget(
     name: "ServerTests",
     dependencies: ["PaginatorHTTP", "PaginatorList", "Samples", "TestSupport", "paginator-demo"]),

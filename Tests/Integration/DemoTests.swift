@@ -78,6 +78,41 @@ import Testing
     }
   }
 
+  @Test(arguments: [
+    ("--row 1", 1...5, "5 loaded, 55 placeholders"),
+    ("--row 43", 43...47, "15 loaded, 45 placeholders"),
+    ("--row 60", 60...60, "10 loaded, 50 placeholders"),
+    ("--row 52 --page-size 3 --pages 99", 52...60, "12 loaded, 48 placeholders"),
+  ])
+  func jumpsToARowAndLoadsLittleElse(flags: String, rows: ClosedRange<Int>, summary: String) async throws {
+    try await ScratchDatabase.with(Self.numbers) { database in
+      let run = try await ProgramRun.demo(
+        Self.table + flags.components(separatedBy: " "), in: database.folder)
+      #expect(run.status == 0 && run.errors.isEmpty)
+      #expect(run.output.split(separator: "\n").compactMap { Int($0.dropFirst(2)) } == Array(rows))
+      #expect(run.output.contains("Rows \(rows.lowerBound) to ") && run.output.contains("Now: \(summary)\n"))
+    }
+  }
+
+  @Test func jsonStartsAtARowInTheChosenOrder() async throws {
+    try await ScratchDatabase.with(Self.numbers + "UPDATE t SET n = 61 - n") { database in
+      let flags = ["--json", "--order-by", "n", "--row", "58", "--page-size", "2"]
+      let run = try await ProgramRun.demo(Self.table + flags, in: database.folder)
+      #expect(run.status == 0 && run.output == (58...60).map { "{\"n\":\($0)}\n" }.joined())
+    }
+  }
+
+  @Test func jumpsOfflineOnlyToCachedRows() async throws {
+    try await ScratchDatabase.with(Self.numbers) { database in
+      let arguments = Self.table + ["--cache", "cache", "--row", "41"]
+      _ = try await ProgramRun.demo(arguments, in: database.folder)
+      let cached = try await ProgramRun.demo(arguments + ["--offline"], in: database.folder)
+      #expect(cached.status == 0 && cached.output.contains("Rows 41 to 45 of 60"))
+      let other = try await ProgramRun.demo(arguments + ["--offline", "--row", "21"], in: database.folder)
+      #expect(other.status == 1 && other.errors.contains("the cache holds no more pages"))
+    }
+  }
+
   @Test func tellsTheStoryOfATimeline() async throws {
     let run = try await ProgramRun("paginator-demo", ["--timeline"])
     #expect(run.status == 0)
@@ -149,6 +184,17 @@ import Testing
     ("--changing --cache cache", 2, "--changing does not go with"),
     ("--timeline --json", 2, "does not go with --json"),
     ("--cache cache --timeline", 2, "does not go with --cache"),
+    ("--sqlite test.db --table t --row 5", 1, "there is no row 5: the table ends at row 4"),
+    ("--sqlite test.db --table t --row 5 --json", 1, "there is no row 5: the table ends at row 4"),
+    ("--sqlite test.db --table t --row 9223372036854775807", 1, "the table ends at row 4"),
+    ("--sqlite test.db --table empty --row 1", 1, "there is no row 1: the table is empty"),
+    ("--sqlite test.db --table v --row 1", 1, "'v' is a view"),
+    ("--row 0", 2, "--row needs a row number, counted from 1, not '0'"),
+    ("--row -3", 2, "--row needs a row number, counted from 1, not '-3'"),
+    ("--row last", 2, "--row needs a row number, counted from 1, not 'last'"),
+    ("--row 1 --changing", 2, "--row jumps within an SQLite table"),
+    ("--row 1 --url unused --style cursor", 2, "--row jumps within an SQLite table"),
+    ("--timeline --row 1", 2, "does not go with --row"),
     ("--bogus", 2, "unknown option '--bogus'"),
     ("--pages", 2, "--pages needs a value"),
     ("--pages -1", 2, "--pages needs a whole number"),

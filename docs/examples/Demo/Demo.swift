@@ -38,10 +38,14 @@ enum Demo {
     if let api = options.api {
       return try await read(api.source(isOffline: options.isOffline), scope: api.scope, options)
     }
-    let table = try await source(options)
-    if options.isChanging { return try await readChanging(ChangingTable(copying: table), options) }
     let database = options.path.map { URL(fileURLWithPath: $0).standardizedFileURL.path }
-    try await read(table, scope: [database, options.table, options.orderBy].map { $0 ?? "" }, options)
+    let scope = [database, options.table, options.orderBy].map { $0 ?? "" }
+    if options.row != nil {
+      return try await read(offsetSource(options), scope: scope + ["offsets"], options)
+    }
+    let table = try await keysetSource(options)
+    if options.isChanging { return try await readChanging(ChangingTable(copying: table), options) }
+    try await read(table, scope: scope, options)
   }
 
   /// The scope holds everything that decides what a page contains.
@@ -57,7 +61,10 @@ enum Demo {
     let paginator = paginator(source, store: store, origins: reader.origins, options)
     if options.wantsJSON {
       let pageSize = options.pageSize ?? (options.api == nil ? 1000 : 100)
-      try await JSONLinesReader(pageSize: pageSize, pageLimit: options.pages ?? .max).read(paginator)
+      try await JSONLinesReader(pageSize: pageSize, pageLimit: options.pages ?? .max, row: options.row)
+        .read(paginator)
+    } else if let row = options.row {
+      try await RowReader(row: row, pageSize: reader.pageSize, pageLimit: options.pages ?? 1).read(paginator)
     } else {
       try await reader.scroll(paginator)
       try await reader.reopen(paginator)
@@ -75,16 +82,20 @@ enum Demo {
     try Console.print(await table.report(on: reading))
   }
 
-  private static func source(_ options: Options) async throws -> CursorDataSource<SQLiteRow> {
+  private static func keysetSource(_ options: Options) async throws -> CursorDataSource<SQLiteRow> {
     if options.isOffline { return CursorDataSource(hasStableKeys: true) { _, _ in throw Offline() } }
-    let database =
-      if let path = options.path { try SQLiteConnection(path: path) } else {
-        try await UnicodeDatabase.make()
-      }
-    return try await SQLiteKeyset(
-      database, table: options.table ?? UnicodeDatabase.table, orderBy: options.orderBy
-    )
-    .dataSource
+    let table = options.table ?? UnicodeDatabase.table
+    return try await SQLiteKeyset(database(options), table: table, orderBy: options.orderBy).dataSource
+  }
+
+  private static func offsetSource(_ options: Options) async throws -> OffsetDataSource<SQLiteRow> {
+    if options.isOffline { return OffsetDataSource(checksOverlap: true) { _, _ in throw Offline() } }
+    let table = options.table ?? UnicodeDatabase.table
+    return try await SQLiteOffsets(database(options), table: table, orderBy: options.orderBy).dataSource
+  }
+
+  private static func database(_ options: Options) async throws -> SQLiteConnection {
+    if let path = options.path { try SQLiteConnection(path: path) } else { try await UnicodeDatabase.make() }
   }
 
   private static func reader<Row>(of type: Row.Type, _ options: Options) -> ListReader<Row> {

@@ -5,6 +5,8 @@ import PaginatorAsync
 struct JSONLinesReader {
   let pageSize: Int
   let pageLimit: Int
+  /// The row to begin with, counted from 1. It needs a source that pages by offset.
+  var row: Int?
 
   func read(_ paginator: some Paginator<some DemoRow>) async throws {
     let encoder = JSONEncoder()
@@ -12,7 +14,11 @@ struct JSONLinesReader {
     encoder.nonConformingFloatEncodingStrategy = .convertToString(
       positiveInfinity: "Infinity", negativeInfinity: "-Infinity", nan: "NaN")
 
-    for try await page in paginator.pages(pageSize: pageSize).prefix(pageLimit) where !page.content.isEmpty {
+    if let row {
+      try NoSuchRow.check(row, total: await paginator.fetch(key: "0", pageSize: 1).totalCount ?? 0)
+    }
+    let pages = paginator.pages(from: row.map { "\($0 - 1)" }, pageSize: pageSize)
+    for try await page in pages.prefix(pageLimit) where !page.content.isEmpty {
       let lines = try page.content.map { try $0.json(using: encoder) }
       try Console.print(lines.joined(separator: "\n"))
       // Outrunning the store would have writes dropped. Its failures are reported as events.

@@ -14,9 +14,11 @@ struct Options {
       --sqlite FILE      A database of your own. It is opened read-only.
       --table NAME       The table to page.
       --order-by COLUMN  Sort on this column, NULLs first. Default: the table's key.
+      --row N            Jump to row N of the table, counted from 1, in a list that has a
+                         placeholder for each row not loaded. With --json, start there.
       --page-size N      Rows in a page, 1 to 10000. Default: 5; with --json, 1000, or
                          100 from an API.
-      --pages N          Stop after N pages. Default: 3, or all with --json.
+      --pages N          Stop after N pages. Default: 3; 1 with --row; all with --json.
       --latency MS       Delay each source call by 0 to 60000 milliseconds, to show
                          reading ahead. The reader then spends 300 ms on each page.
       --fail-rate P      Fail this share of source calls, 0 to 1, to show retries.
@@ -51,6 +53,7 @@ struct Options {
   var path: String?
   var table: String?
   var orderBy: String?
+  var row: Int?
   var api: API?
   var pageSize: Int?
   var pages: Int?
@@ -82,6 +85,7 @@ struct Options {
       case "--sqlite": path = try text()
       case "--table": table = try text()
       case "--order-by": orderBy = try text()
+      case "--row": row = try number(in: 1..., "a row number, counted from 1")
       case "--url", "--style", "--items", "--next", "--total", "--param", "--size-param":
         apiFlags[flag] = try text()
       case "--header": headers.append(try text())
@@ -102,6 +106,9 @@ struct Options {
     if wantsHelp { return }
     if wantsTimeline, let other = arguments.first(where: { $0 != "--timeline" }) {
       throw Invalid(message: "--timeline has a feed and a cache of its own, and does not go with \(other)")
+    }
+    if row != nil, isChanging || apiFlags["--url"] != nil {
+      throw Invalid(message: "--row jumps within an SQLite table, and does not go with --url or --changing")
     }
     if !apiFlags.isEmpty || !headers.isEmpty { api = try API(flags: apiFlags, headers: headers) }
     if api != nil, isChanging || (path ?? table ?? orderBy) != nil {

@@ -5,20 +5,24 @@ public actor SQLiteConnection {
   /// Only the actor's methods and its `deinit` use it.
   private nonisolated(unsafe) let handle: OpaquePointer?
   private let name: String
+  /// How long ``read(_:)`` waits for another connection's lock.
+  let busyTimeout: Duration
 
-  /// Opens a file. Unless `isWritable`, the file must exist and is never changed.
-  public init(path: String, isWritable: Bool = false) throws {
+  /// Opens a file. Unless `isWritable`, the file must exist and is never changed. `busyTimeout` is how long
+  /// ``read(_:)`` waits for a lock.
+  public init(path: String, isWritable: Bool = false, busyTimeout: Duration = .seconds(2)) throws {
     // The prefix stops SQLite from giving a meaning of its own to names such as ":memory:" and "file:x".
     try self.init(
-      filename: path.utf8.starts(with: "/".utf8) ? path : "./" + path, name: path, isWritable: isWritable)
+      filename: path.utf8.starts(with: "/".utf8) ? path : "./" + path, name: path, isWritable: isWritable,
+      busyTimeout: busyTimeout)
   }
 
   /// Creates an empty database that SQLite deletes when it is closed.
   public static func temporary() throws -> SQLiteConnection {
-    try SQLiteConnection(filename: "", name: "the temporary database", isWritable: true)
+    try SQLiteConnection(filename: "", name: "the temporary database", isWritable: true, busyTimeout: .zero)
   }
 
-  private init(filename: String, name: String, isWritable: Bool) throws {
+  private init(filename: String, name: String, isWritable: Bool, busyTimeout: Duration) throws {
     var handle: OpaquePointer?
     let flags = isWritable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY
     guard sqlite3_open_v2(filename, &handle, flags, nil) == SQLITE_OK else {
@@ -27,6 +31,7 @@ public actor SQLiteConnection {
     }
     self.handle = handle
     self.name = name
+    self.busyTimeout = busyTimeout
   }
 
   deinit { sqlite3_close(handle) }

@@ -13,8 +13,8 @@ public struct SQLiteKeyset: Sendable {
   /// Prepares to page a table in ascending order of `column`, NULLs first, or else of its key.
   public init(_ database: SQLiteConnection, table name: String, orderBy column: String? = nil) async throws {
     self.database = database
-    table = try await SQLiteTable(named: name, in: database)
-    order = try [column].compactMap { $0 }.map(table.column(named:)) + table.key
+    table = try await database.read { try SQLiteTable(named: name, in: $0) }
+    order = try table.order(by: column)
   }
 
   /// The source to give to a paginator.

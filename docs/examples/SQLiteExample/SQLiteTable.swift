@@ -1,4 +1,4 @@
-/// What a keyset query has to know of a table. Every name that reaches SQL is quoted here.
+/// What a paged query has to know of a table. Every name that reaches SQL is quoted here.
 struct SQLiteTable: Sendable {
   /// The table, as SQL.
   let sql: String
@@ -7,31 +7,31 @@ struct SQLiteTable: Sendable {
   /// SQL expressions that together tell any two rows apart.
   private(set) var key: [String] = []
 
-  init(named name: String, in database: SQLiteConnection) async throws {
-    func strings(_ query: String) async throws -> [[String]] {
-      try await database.query(query, [SQLiteValue(name)]).map { $0.map { $0.string ?? "" } }
+  init(named name: String, in database: isolated SQLiteConnection) throws {
+    func strings(_ query: String) throws -> [[String]] {
+      try database.query(query, [SQLiteValue(name)]).map { $0.map { $0.string ?? "" } }
     }
-    let type = try await strings(
+    let type = try strings(
       "SELECT type FROM sqlite_master WHERE name = ? COLLATE NOCASE AND type IN ('table', 'view')")
     if type == [["view"]] {
       throw SQLiteError("'\(name)' is a view, which has no key to page by; choose one of its tables")
     }
     if type.isEmpty {
-      let tables = try await database.query("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY 1")
+      let tables = try database.query("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY 1")
       let names = tables.isEmpty ? "none" : tables.joined().compactMap(\.string).joined(separator: ", ")
       throw SQLiteError("there is no table '\(name)' (tables: \(names))")
     }
     sql = Self.quoted(name)
-    columns = Array(try await strings("SELECT name FROM pragma_table_xinfo(?) WHERE hidden != 1").joined())
+    columns = Array(try strings("SELECT name FROM pragma_table_xinfo(?) WHERE hidden != 1").joined())
 
     // A WITHOUT ROWID table is its own index. Its key is unique only under that index's collations.
-    key = try await strings("SELECT name, coll FROM pragma_index_xinfo(?) WHERE key")
+    key = try strings("SELECT name, coll FROM pragma_index_xinfo(?) WHERE key")
       .map { "\(qualified($0[0])) COLLATE \(Self.quoted($0[1]))" }
     if !key.isEmpty { return }
 
     // The rowid has three names, each of which a column can hide, and a fourth in an INTEGER PRIMARY KEY,
     // which is the one kind of primary key that has no index.
-    let integerKey = try await strings(
+    let integerKey = try strings(
       """
       SELECT name FROM pragma_table_info(?1)
       WHERE pk AND NOT EXISTS (SELECT 1 FROM pragma_index_list(?1) WHERE origin = 'pk')
@@ -43,8 +43,11 @@ struct SQLiteTable: Sendable {
     key = [qualified(rowid)]
   }
 
+  /// The terms of an order without ties: the sort column, if any, and then the key.
+  func order(by name: String?) throws -> [String] { try [name].compactMap { $0 }.map(column(named:)) + key }
+
   /// A column, as SQL.
-  func column(named name: String) throws -> String {
+  private func column(named name: String) throws -> String {
     let match = columns.first { $0 == name } ?? columns.first { $0.lowercased() == name.lowercased() }
     guard let match else {
       throw SQLiteError("there is no column '\(name)' (columns: \(columns.joined(separator: ", ")))")
