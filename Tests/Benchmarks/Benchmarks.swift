@@ -11,14 +11,15 @@ enum Benchmarks {
     "store": { try await StoreBenchmarks().run() },
     "reader": { ReaderBenchmarks().run() },
     "list": { try await ListBenchmarks().run() },
+    "slots": { try await SlotBenchmarks().run() },
     "inserts": { try await InsertBenchmarks().run() },
     "http": { try await HTTPBenchmarks().run() },
   ]
 
   static func main() async throws {
     let wanted = Array(CommandLine.arguments.dropFirst())
-    if wanted.first == "--peak-memory", let rows = wanted.last.flatMap({ Int($0) }) {
-      return ListBenchmarks.printPeakMemory(rows: rows)
+    if let work = wanted.first.flatMap(PeakMemory.init), let rows = wanted.last.flatMap({ Int($0) }) {
+      return print(work.measure(rows: rows))
     }
     let names = suites.map(\.key)
     if let unknown = wanted.first(where: { !names.contains($0) }) {

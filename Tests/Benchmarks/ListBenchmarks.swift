@@ -1,4 +1,3 @@
-import Foundation
 import PaginatorList
 import PaginatorTesting
 import TestSupport
@@ -71,7 +70,8 @@ struct ListBenchmarks {
       let after = feed.list.snapshot
       return await time(each: 100) { for _ in 0..<100 { keep(after.changes(since: before)) } }
     }
-    let (small, large) = (try await peakMemory(rows: 100_000), try await peakMemory(rows: 1_000_000))
+    let small = try await PeakMemory.scrolling.megabytes(rows: 100_000)
+    let large = try await PeakMemory.scrolling.megabytes(rows: 1_000_000)
     return [
       Comparison("append a page at 100,000 rows, against 1,000", append, atMost: 4),
       Comparison("append a page at 100,000 rows, against rebuilding a Set", rebuild, atMost: 0.05),
@@ -81,27 +81,5 @@ struct ListBenchmarks {
         "peak memory after 1,000,000 rows, against 100,000", (large, small), unit: "MB",
         atMost: (small + 10) / small),
     ]
-  }
-
-  /// In a process of its own, since a peak never comes down.
-  private func peakMemory(rows: Int) async throws -> Double {
-    let run = try await ProgramRun("paginator-benchmarks", ["--peak-memory", "\(rows)"])
-    return Double(run.output.trimmingCharacters(in: .newlines)) ?? .nan
-  }
-
-  static func printPeakMemory(rows: Int) {
-    keep(Feed(rows: rows, maxPages: 10))
-    // On Linux, getrusage would include the peak of the parent process.
-    let status = (try? String(contentsOfFile: "/proc/self/status", encoding: .utf8)) ?? ""
-    let kilobytes = status.split(separator: "\n").first { $0.hasPrefix("VmHWM") }.flatMap {
-      Double($0.filter(\.isNumber))
-    }
-    var usage = rusage()
-    #if canImport(Darwin)
-      getrusage(RUSAGE_SELF, &usage)
-    #else
-      getrusage(RUSAGE_SELF.rawValue, &usage)
-    #endif
-    print((kilobytes.map { $0 * 1024 } ?? Double(usage.ru_maxrss)) / 1e6)
   }
 }

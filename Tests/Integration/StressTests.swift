@@ -12,6 +12,11 @@ struct StressTests {
     #expect(run.status == 0, "\(run.output)\(run.errors)")
   }
 
+  @Test func slotsAreRightAndFillOnBusyServers() async throws {
+    let run = try await ProgramRun("paginator-stress", ["slots", "60"])
+    #expect(run.status == 0, "\(run.output)\(run.errors)")
+  }
+
   @Test func limitsRefuseUnderAMemoryCap() async throws {
     let run = try await ProgramRun("paginator-stress", ["limits"])
     #expect(run.status == 0 && run.output.contains("limits refused"), "\(run.output)\(run.errors)")
