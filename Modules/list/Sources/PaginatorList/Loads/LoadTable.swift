@@ -69,9 +69,7 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
   /// The callers who wait for nothing to be loading.
   private var settlingCallers: [Int] = []
   private var dispatch = LoadDispatch<Item>()
-  private var ahead = Sides(Lookahead<Item>())
-  /// Replies that came before the fills which have now taken them over.
-  private var earlyReplies: [(Result<PaginatorPage<Item>, PaginatorError>, ticket: Int)] = []
+  var lookahead = Lookahead<Item>()
 
   // MARK: - Reading
 
@@ -103,9 +101,7 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
   var hasUrgentFill: Bool { slots.contains { demand(at: $0)?.isUrgent == true } }
 
   /// The event at which the oldest running load began.
-  var oldestTick: Int? {
-    (demands + (ahead.forward.pages + ahead.backward.pages).map(\.demand)).map(\.firstTick).min()
-  }
+  var oldestTick: Int? { (demands + lookahead.demands).map(\.firstTick).min() }
 
   /// Whether a running load still owes `caller` its outcome.
   func owes(_ caller: Int) -> Bool { demands.contains { $0.callers.contains(caller) } }
@@ -140,7 +136,7 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
   /// The others begin again after it.
   mutating func beginReload(_ load: Reload<Item, ID>, for new: Demand) {
     var demand = new
-    for side in PageDirection.both { ahead[side].cancel(in: &dispatch) }
+    for side in PageDirection.both { lookahead.cancel(at: side, in: &dispatch) }
     if let superseded = reload?.demand {
       dispatch.cancel(superseded)
       demand.callers = superseded.callers + new.callers
@@ -228,18 +224,10 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
   ) {
     guard var demand = self[slot].demand else { return }
     var fill = fill
-    let early = slot.side.flatMap { fill.leadsOn ? ahead[$0].take(key: key) : nil }
-    if early == nil, let side = slot.side { ahead[side].cancel(in: &dispatch) }
-    // A page that failed while nobody waited for it is asked for again.
-    if let early, let flight = early.demand.flight, early.reply.map({ (try? $0.get()) != nil }) ?? true {
-      (demand.flight, demand.firstTick, fill.tookEarlyRequest) = (
-        flight, min(demand.firstTick, early.demand.firstTick), true
-      )
-      if let reply = early.reply {
-        earlyReplies.append((reply, flight.ticket))
-      } else if demand.isUrgent {
-        dispatch.raise(demand)
-      }
+    if let side = slot.side,
+      lookahead.handOver(fill.leadsOn ? key : nil, at: side, to: &demand, in: &dispatch)
+    {
+      fill.tookEarlyRequest = true
     } else {
       demand.flight = dispatch.fetch(key, policy, isUrgent: demand.isUrgent, context)
     }
@@ -250,22 +238,8 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
   mutating func loadAhead(
     _ keys: [String]?, at side: PageDirection, _ policy: PageCachePolicy, _ context: ListContext<Item, ID>
   ) {
-    guard let keys else { return ahead[side].cancel(in: &dispatch) }
-    for key in keys.dropFirst(ahead[side].pages.count) {
-      ahead[side].add(
-        Demand(
-          isUrgent: false, firstTick: context.tick,
-          flight: dispatch.fetch(key, policy, isUrgent: false, context)))
-    }
-  }
-
-  /// Keeps the reply for a page that is loaded ahead, and gives the time when it was asked for.
-  mutating func holdIfAhead(_ reply: Result<PaginatorPage<Item>, PaginatorError>, ticket: Int) -> Duration? {
-    ahead.forward.hold(reply, ticket: ticket) ?? ahead.backward.hold(reply, ticket: ticket)
-  }
-
-  mutating func takeEarlyReply() -> (Result<PaginatorPage<Item>, PaginatorError>, ticket: Int)? {
-    earlyReplies.popLast()
+    guard let keys else { return lookahead.cancel(at: side, in: &dispatch) }
+    lookahead.load(keys, at: side, policy, in: &dispatch, context)
   }
 
   /// Drops a fill's progress but not its callers, so that it begins again from the timeline as it is now.

@@ -43,7 +43,7 @@ struct TimelineLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
     list.shown.show(context: list.context)
     reloader.payDebt(&list)
     filler.startFills(&list)
-    while let (result, ticket) = list.loads.takeEarlyReply() {
+    while let (result, ticket) = list.loads.lookahead.takeDueReply() {
       route(result, ticket: ticket, &list)
       list.shown.show(context: list.context)
       reloader.payDebt(&list)
@@ -114,7 +114,7 @@ struct TimelineLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
   mutating func receive(
     _ result: Result<PaginatorPage<Item>, PaginatorError>, ticket: Int, _ list: inout Parts
   ) {
-    let heldSince = list.loads.holdIfAhead(result, ticket: ticket)
+    let heldSince = list.loads.lookahead.hold(result, ticket: ticket)
     if (try? result.get())?.origin == .source, let sentAt = heldSince ?? list.loads.claim(ticket)?.sentAt {
       list.shown.noteLatency(list.context.uptime - sentAt)
     }

@@ -29,6 +29,9 @@ struct Mosaic<Item: Sendable, ID: Hashable & Sendable> {
 
   func isCurrent(_ index: Int) -> Bool { cells[index]?.standing == .current }
 
+  /// Whether a reply has given the index a cell, current or not.
+  func isPlaced(_ index: Int) -> Bool { cells[index].map { $0.standing != .unplaced } ?? false }
+
   /// The current cells, and as stale ones the others that have a place among `inView`.
   func cells(keeping inView: [Range<Int>]) -> [Int: Cell<Item, ID>] {
     cells.filter { index, entry in

@@ -112,11 +112,11 @@ struct DraftSurvey<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// The end of the indexes from one on that need no request, or nil if that one does. In a feed that keeps
-  /// changing, an outdated reply has to do.
+  /// changing, an outdated reply has to do, and after a second try even one whose rows have moved away.
   func loadedEnd(from index: Int) -> Int? {
-    let isAnswered =
-      mosaic.isCurrent(index) || mosaic.disagreements > 1 && replies.contains { $0.span.contains(index) }
-    return isAnswered ? index + 1 : nil
+    if mosaic.isCurrent(index) { return index + 1 }
+    guard mosaic.disagreements > 1 else { return nil }
+    return replies.count { $0.span.contains(index) } > (mosaic.isPlaced(index) ? 0 : 1) ? index + 1 : nil
   }
 
   func isLoaded(_ indexes: Range<Int>) -> Bool { indexes.allSatisfy { loadedEnd(from: $0) != nil } }

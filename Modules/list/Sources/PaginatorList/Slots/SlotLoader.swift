@@ -11,19 +11,12 @@ import PaginatorAsync
 struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
   typealias Parts = ListParts<Item, ID>
 
-  /// What a caller waits for, beside any draft.
-  private enum Errand: Equatable {
-    case none
-    case index(Int)
-    case rest
-  }
-
   private var grid: PageGrid?
   private var view = SlotView<Item, ID>()
   private var requests = SlotRequests<Item, ID>()
   private var currency = TableCurrency()
   private var draft: SlotDraft<Item, ID>?
-  private var errands: [Int: Errand] = [:]
+  private var errands = Errands()
   /// The feed was invalidated during a draft, so one more is to follow.
   private var owesDraft = false
   private var debounce: Demand?
@@ -38,32 +31,14 @@ struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
   func owes(_ caller: Int, _ list: Parts) -> Bool { errands[caller] != nil }
 
   func describe(_ snapshot: inout PagedListSnapshot<Item, ID>, _ list: Parts) {
-    func state(of span: Range<Int>) -> PagedLoadState {
-      var state = PagedLoadState()
-      guard list.content.hasLoaded else { return state }
-      (state.isAtEnd, state.hasMore) = (span.isEmpty, !span.isEmpty)
-      if draft == nil, !span.isEmpty { (state.isLoading, state.error) = requests.state(of: span) }
-      return state
-    }
-    snapshot.placeholders = view.placeholders
-    snapshot.totalCount = list.content.timeline.isLoaded ? view.table.total : nil
+    view.describe(&snapshot, list) { draft == nil ? requests.state(of: $0) : (false, nil) }
     (snapshot.refresh.isLoading, snapshot.refresh.error) = (draft != nil && failure == nil, failure)
-    (snapshot.previous, snapshot.next) = (
-      state(of: view.table.edge(.backward)), state(of: view.table.edge(.forward))
-    )
-    snapshot.isStale = list.content.isOldFeed || view.isStale
-    for (id, span, item) in view.gaps where snapshot.gaps.last?.index != item {
-      var gap = PagedListGap(id: id, index: item)
-      gap.state = state(of: span)
-      snapshot.gaps.append(gap)
-    }
-    (snapshot.anchor, snapshot.anchorVersion) = (view.reader.anchor, view.reader.anchorVersion)
   }
 
   // MARK: - Events
 
   mutating func perform(_ command: PagedListCommand<ID>, caller: Int, _ list: inout Parts) {
-    errands[caller] = Errand.none
+    errands[caller] = .rows
     switch command.kind {
     case .start where hasStarted(list): break
     case .start(let position): open(position, list)
@@ -86,10 +61,7 @@ struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
 
   mutating func withdraw(_ caller: Int, _ list: inout Parts) {
     requests.dispatch.resume([caller])
-    guard errands.removeValue(forKey: caller) != nil, errands.values.allSatisfy({ $0 == .rest }),
-      draft?.isAutomatic == false
-    else { return }
-    endDraft()
+    if errands[caller].take() != nil, !errands.wantsLoad, draft?.isAutomatic == false { endDraft() }
   }
 
   mutating func itemAppeared(_ id: ID, _ list: inout Parts) {
@@ -140,8 +112,8 @@ struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
   }
 
   mutating func feedWasSwitched(debounce delay: Duration?, caller: Int, _ list: inout Parts) {
-    (grid, currency, errands[caller]) = (nil, TableCurrency(), Errand.none)
-    for (caller, errand) in errands where errand != .rest { errands[caller] = Errand.none }
+    (grid, currency, errands[caller]) = (nil, TableCurrency(), .rows)
+    errands.forgetIndexes()
     open(nil, list)
     if let delay, delay > .zero {
       debounce = Demand(firstTick: list.context.tick, flight: requests.dispatch.wait(delay))
@@ -160,8 +132,7 @@ struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
 
   mutating func stop(_ list: inout Parts) {
     endDraft()
-    requests.dispatch.resume(Array(errands.keys))
-    errands = [:]
+    requests.dispatch.resume(errands.take { _ in true })
   }
 
   mutating func apply(_ edit: ListEdit<Item, ID>, _ list: inout Parts) {
@@ -211,14 +182,11 @@ struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
   }
 
   private mutating func loadTable(_ grid: PageGrid, _ list: inout Parts) {
-    let errands = errands.values.compactMap {
-      if case .index(let index) = $0 { index..<index + 1 } else { nil }
-    }
     let inView = emptyPages < list.context.config.maxEmptyPages ? view.indexesInView(list) : []
     let ahead =
       inView.isEmpty || currency.isRestless ? nil : view.indexesAhead(rowsPerPage: grid.rowsPerPage, list)
     let wants =
-      (inView + errands).map { ($0.clamped(to: 0..<view.table.count), true) }
+      (inView + errands.indexes).map { ($0.clamped(to: 0..<view.table.count), true) }
       + (ahead.map { [($0, false)] } ?? [])
     let policy = currency.policy(servesStale: true, context: list.context)
     requests.load(
@@ -239,21 +207,19 @@ struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
     if let span = requests.forgetFailures().first, draft == nil { errands[caller] = .index(span.lowerBound) }
     currency.noteActivity()
     if failure.take() != nil, draft == nil { open(nil, list) }
-    if errands[caller] == Errand.none { errands[caller] = .rest }
+    if errands[caller] == .rows { errands[caller] = .rest }
   }
 
   private mutating func resumeCallers(_ list: Parts) {
     guard draft == nil || failure != nil else { return }
-    for (caller, errand) in errands.sorted(by: { $0.key < $1.key }) {
+    let done = errands.take { [requests] errand in
       switch errand {
-      case .index(let index) where requests.state(of: index..<index + 1).isLoading: continue
-      case .rest where requests.isLoading: continue
-      // With nothing to show yet, the callers wait for the pages that follow.
-      case .none where list.content.screen.count == 0 && requests.isLoading: continue
-      default: errands[caller] = nil
+      case .index(let index): !requests.state(of: index..<index + 1).isLoading
+      case .rest: !requests.isLoading
+      case .rows: list.content.screen.count > 0 || !requests.isLoading
       }
-      requests.dispatch.resume([caller])
     }
+    if !done.isEmpty { requests.dispatch.resume(done) }
   }
 
   // MARK: - The draft

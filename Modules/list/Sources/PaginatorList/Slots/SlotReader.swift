@@ -32,20 +32,21 @@ struct SlotReader<ID: Hashable & Sendable> {
   /// The slots that must fill, the likeliest to be in view first.
   var ranges: [Range<Int>] { [expected, seen].compactMap { $0 } }
 
-  /// `capacity` is how many rows `maxPages` leaves room for, beside one page of `pageSize`.
-  mutating func noteAppearance(of new: Int, row: ID?, at uptime: Duration, capacity: Int?, pageSize: Int) {
+  /// `capacity` is how many rows `maxPages` leaves room for. A screen of up to `tallest` slots fills all the same.
+  mutating func noteAppearance(of new: Int, row: ID?, at uptime: Duration, capacity: Int?, tallest: Int) {
     let likely = max(Self.usualReach, layout.height + layout.height / 2 + 1)
     let near = ranges.filter { new > $0.lowerBound - likely && new < $0.upperBound + likely }
     if near.isEmpty {
       pace.forgetReader()
-      layout.endsAt = uptime + Self.layoutTime
     } else {
       pace.noteMove(by: new - (slot ?? new), at: uptime, wasWaiting: self.row == nil)
     }
+    // The slot at which the list has opened says nothing of the screen around it.
+    if near.isEmpty || near == [expected] && expected?.count == 1 { layout.endsAt = uptime + Self.layoutTime }
     let (low, high) = (near.map(\.lowerBound).reduce(new, min), near.map(\.upperBound).reduce(new + 1, max))
     if uptime <= layout.endsAt { layout.height = max(layout.height, min(high - low, Self.tallestLayout)) }
-    // A screen that fills `maxPages` still has to fill.
-    let room = capacity.map { max($0, layout.height <= $0 + pageSize ? layout.height : 1) }
+    // More slots at once than that are a fling.
+    let room = capacity.map { max($0, layout.height <= tallest ? layout.height : 1) }
     let reach = min(likely, room ?? .max)
     (seen, expected) = ((low..<high).clamped(to: new - reach + 1..<new + reach), nil)
     (slot, self.row) = (new, row)
@@ -64,7 +65,6 @@ struct SlotReader<ID: Hashable & Sendable> {
   /// The list has opened at a slot.
   mutating func open(at new: Int, row: ID?) {
     (slot, self.row, expected) = (new, row, new..<new + 1)
-    layout.endsAt = .zero
     pace.forgetReader()
   }
 

@@ -58,13 +58,41 @@ struct SlotView<Item: Sendable, ID: Hashable & Sendable> {
     return indexes(of: ahead.clamped(to: slots(list).indices), list)
   }
 
+  /// `progress` says how the load of some indexes is going.
+  func describe(
+    _ snapshot: inout PagedListSnapshot<Item, ID>, _ list: Parts,
+    progress: (Range<Int>) -> (isLoading: Bool, error: PaginatorError?)
+  ) {
+    func state(of span: Range<Int>) -> PagedLoadState {
+      var state = PagedLoadState()
+      guard list.content.hasLoaded else { return state }
+      (state.isAtEnd, state.hasMore) = (span.isEmpty, !span.isEmpty)
+      if !span.isEmpty { (state.isLoading, state.error) = progress(span) }
+      return state
+    }
+    snapshot.placeholders = placeholders
+    snapshot.totalCount = list.content.timeline.isLoaded ? table.total : nil
+    (snapshot.previous, snapshot.next) = (
+      state(of: table.edge(.backward)), state(of: table.edge(.forward))
+    )
+    snapshot.isStale = list.content.isOldFeed || isStale
+    for (id, span, item) in gaps where snapshot.gaps.last?.index != item {
+      var gap = PagedListGap(id: id, index: item)
+      gap.state = state(of: span)
+      snapshot.gaps.append(gap)
+    }
+    (snapshot.anchor, snapshot.anchorVersion) = (reader.anchor, reader.anchorVersion)
+  }
+
   /// Returns false if there is no such slot.
   mutating func noteAppearance(of slot: Int, rowsPerPage: Int, _ list: Parts) -> Bool {
     let slots = slots(list)
     guard slots.indices.contains(slot) else { return false }
+    // The app chose `maxPages` for its own page size, and cannot know of a server's cap.
+    let tallest = min(list.context.config.maxPages ?? 1, 10_000) * max(rowsPerPage, list.context.pageSize)
     reader.noteAppearance(
       of: slot, row: slots.id(at: slot), at: list.context.uptime,
-      capacity: capacity(rowsPerPage: rowsPerPage, list), pageSize: rowsPerPage)
+      capacity: capacity(rowsPerPage: rowsPerPage, list), tallest: tallest)
     return true
   }
 
@@ -217,7 +245,6 @@ struct SlotView<Item: Sendable, ID: Hashable & Sendable> {
     placeholders.add(table.edge(.backward), beforeItem: screen.pagedIndices.lowerBound)
     for gap in gaps { placeholders.add(gap.span, beforeItem: gap.item) }
     placeholders.add(table.edge(.forward), beforeItem: screen.pagedIndices.upperBound)
-
   }
 
   /// How many rows `maxPages` leaves room for, beside one page.

@@ -9,7 +9,7 @@ import PaginatorAsync
 ///    it is the reader's, or newer than `a b`, it moves beyond a gap to where it may lie.
 /// 3. `c d` follow `b`, `f` is passed over, and the gap closes: `a b c d f g n h`.
 struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
-  /// How often segments are moved before the app's own fills give some up.
+  /// How often segments are moved in vain before the app's own fills give some up.
   private static var mostMoves: Int { 3 }
 
   private let seam: Seam<Item, ID>
@@ -31,9 +31,9 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   func apply(to timeline: inout Timeline<Item, ID>) {
-    let moves = timeline.pages.misplacedCount
+    let moves = timeline.pages.fruitlessMoves
     defer {
-      if isExplicit, timeline.pages.misplacedCount > max(moves, Self.mostMoves) {
+      if isExplicit, timeline.pages.fruitlessMoves > max(moves, Self.mostMoves) {
         giveUpStalestSegment(of: &timeline)
       }
       timeline.tidy(context: context)
@@ -200,7 +200,8 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
         ? isExplicit && (isNowhere || isInOrder && isOlder) : isNowhere || isOlder
       let (segment, way) = open ?? places[timeline.pages.misplacedCount % 2]
       if letsGo {
-        timeline.mendHoles(leftBy: run.pages.flatMap(\.rows), of: nil)
+        LooseRows(run.pages.flatMap(\.rows)).mendHoles(in: &timeline)
+        timeline.changePages { $0.noteSegmentGone() }
       } else {
         move(
           run, beyond: segment, toward: way, missedEnds: missedEnds, isOlder: seenAt < nearSeenAt,
@@ -215,7 +216,7 @@ struct Meeting<Item: Sendable, ID: Hashable & Sendable> {
       \.run.hasRows)
     let worth = { (run: Run<Item, ID>) in (run.lastSeenAt, run.contains(where: inView.contains) ? 1 : 0) }
     guard runs.count > 1, let stalest = runs.min(by: { worth($0.run) < worth($1.run) }) else { return }
-    timeline.mendHoles(leftBy: timeline.takePages(stalest.pages), of: nil)
+    LooseRows(timeline.takePages(stalest.pages)).mendHoles(in: &timeline)
   }
 
   private func move(

@@ -24,6 +24,8 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var keepsCopies = false
   /// How often a fill has moved a segment that stood in the wrong place.
   private(set) var misplacedCount = 0
+  /// How many of those moves have come since a fill last showed a segment to be gone.
+  private(set) var fruitlessMoves = 0
   private var edges = Sides(EdgeGap())
   private var records: [Int: Record] = [:]
   private var stalePages: Set<Int> = []
@@ -137,7 +139,11 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func noteCopy(of page: Int, key: String) { records[page]?.copyKey = key }
 
-  mutating func noteMisplacedSegment() { misplacedCount += 1 }
+  mutating func noteMisplacedSegment() {
+    (misplacedCount, fruitlessMoves) = (misplacedCount + 1, fruitlessMoves + 1)
+  }
+
+  mutating func noteSegmentGone() { fruitlessMoves = 0 }
 
   mutating func noteAstray(_ page: Int) { records[page]?.leadsAstray = true }
 
@@ -238,7 +244,7 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
     }
     guard let (segment, pages) = segments.close(gap) else { return }
     for page in pages { records[page]?.segment = segment }
-    if !hasGaps { misplacedCount = 0 }
+    if !hasGaps { (misplacedCount, fruitlessMoves) = (0, 0) }
   }
 
   mutating func changeGap(_ id: PagedListGap.ID?, _ change: (inout InnerGap) -> Void) {

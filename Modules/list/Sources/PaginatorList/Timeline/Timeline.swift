@@ -220,6 +220,10 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     rows.insert(taken, inPage: segment?.pages.outermost(side), at: side)
   }
 
+  mutating func putBack(_ taken: Row<Item, ID>, beside neighbour: ID, on side: PageDirection) {
+    rows.insert([taken], beside: neighbour, on: side)
+  }
+
   @discardableResult
   mutating func take(_ ids: [ID]) -> [Row<Item, ID>] { ids.compactMap { rows.remove($0) } }
 
@@ -264,7 +268,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     }
     defer { tidy(context: context) }
     let segment = pages.segment(ofPage: page)
-    return mendHoles(leftBy: takePages([page]), of: segment)
+    return LooseRows(takePages([page]), from: segment).mendHoles(in: &self)
   }
 
   /// Lets the page at an edge become part of the gap there, and gives its rows. Nil if it is the only page.
@@ -272,34 +276,10 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     let (segment, hasGaps) = (pages.segment(at: side)?.id, pages.hasGaps)
     guard let (page, outline) = pages.dropPage(at: side) else { return nil }
     let taken = rows.removePage(page)
-    let dropped = hasGaps ? mendHoles(leftBy: taken, of: segment) : taken.map(\.id)
+    let dropped = hasGaps ? LooseRows(taken, from: segment).mendHoles(in: &self) : taken.map(\.id)
     if !removedIDs.isEmpty { removedIDs.subtract(outline.ids) }
     for edge in PageDirection.both { noteCut(at: edge, context: context) }
     return dropped
-  }
-
-  /// Rows that have left the segment `own` go back between their neighbours in any other that once had them.
-  /// Gives the IDs of the rest.
-  @discardableResult
-  mutating func mendHoles(leftBy taken: [Row<Item, ID>], of own: Int?) -> [ID] {
-    var left = Dictionary(taken.filter { $0.standing == .landmark }.map { ($0.id, $0) }) { first, _ in first }
-    for page in pages.numbers where pages.segment(ofPage: page) != own {
-      let isHeld = { (id: ID, timeline: Timeline) in
-        timeline.place(of: id, in: timeline.pages.segment(ofPage: page))?.standing == .landmark
-      }
-      for side in PageDirection.both {
-        let ids = side.ordered(pages[page]?.ids ?? [])
-        for (neighbour, id) in zip(ids, ids.dropFirst()) where left[id] != nil && isHeld(neighbour, self) {
-          guard let row = left.removeValue(forKey: id),
-            let next = landmarks(beyond: neighbour, toward: side, limit: 1).first,
-            ids.contains(next)
-              || rows.place(of: next).flatMap({ pages[$0.page] })?.ids.contains(neighbour) != true
-          else { continue }
-          rows.insert([row], beside: neighbour, on: side)
-        }
-      }
-    }
-    return taken.map(\.id).filter { !rows.contains($0) }
   }
 
   mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
@@ -404,28 +384,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   private mutating func noteCut(at side: PageDirection, context: ListContext<Item, ID>) {
-    pages.setCutKey(cutKey(at: side, context: context), at: side)
-  }
-
-  /// The key of the outermost page, if its last row has been dropped. An empty page of a cursor source only says
-  /// that nothing lies beyond that row, so the page behind it counts.
-  private func cutKey(at side: PageDirection, context: ListContext<Item, ID>) -> String? {
-    let last = { (page: Int) in pages[page].flatMap { end(of: $0, toward: side, context: context) } }
-    let counts = { (page: Int) in
-      context.traits.isPositional || rows.hasRows(inPage: page) || last(page) != nil
-    }
-    let all = pages.segment(at: side)?.pages ?? []
-    let page = side == .forward ? all.last(where: counts) : all.first(where: counts)
-    guard let page, let outline = pages[page] else { return nil }
-    // An empty reply to the same key has shown that the rows are gone.
-    let outer = side == .forward ? all.drop { $0 != page }.dropFirst() : all.prefix { $0 != page }
-    guard !outer.contains(where: { pages[$0]?.key == outline.key }) else { return nil }
-    // Pinned rows say nothing of where a page lies, but the feed begins with them.
-    let beginsFeed =
-      side == .backward && pages.outline(at: side)?.key(toward: side) == nil && pages.leads[side]
-    let first = outline.ids.first { !removedIDs.contains($0) }
-    let lacksPin = beginsFeed && first.map { context.pins.contains($0) && !rows.contains($0) } == true
-    return lacksPin || last(page).map(rows.contains) == false ? outline.key : nil
+    pages.setCutKey(EdgeCut(timeline: self, side: side, context: context).key, at: side)
   }
 
   /// Two gaps with no row between them are one.
