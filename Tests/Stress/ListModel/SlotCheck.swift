@@ -29,7 +29,8 @@ struct SlotCheck {
     }
     try require(snapshot.slots.count == snapshot.totalCount, "the count is not the total")
     for (slot, row) in snapshot.slots.enumerated() {
-      guard let row, let feed = server.feeds[row.call] else { continue }
+      // An edit carries a row's value, and so its call, over to a reply that was on its way.
+      guard let row, !row.isLiked, let feed = server.feeds[row.call] else { continue }
       try require(
         feed.count == snapshot.slots.count && feed[slot] == row.id, "a row in a wrong slot",
         "\(row.id) in \(slot)")

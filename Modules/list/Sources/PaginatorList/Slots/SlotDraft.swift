@@ -1,4 +1,3 @@
-import Foundation
 import PaginatorAsync
 
 /// The replies that are to replace a table's rows, gathered out of sight so that count and rows change at once.
@@ -22,6 +21,11 @@ struct SlotDraft<Item: Sendable, ID: Hashable & Sendable> {
   var triesCaches = false
   /// Oldest first.
   private(set) var replies: [IndexedPage<Item, ID>] = []
+  /// The mosaic so far, kept because slots appear far more often than replies come.
+  private var laid: Mosaic<Item, ID>?
+  private var laidCount = 0
+  /// The timeline's pages under it.
+  private var laidOver: Set<Int> = []
 
   init(_ goal: Goal, isAutomatic: Bool, keepsOtherRows: Bool, tick: Int) {
     (self.goal, self.isAutomatic, self.keepsOtherRows, firstTick) = (goal, isAutomatic, keepsOtherRows, tick)
@@ -35,98 +39,29 @@ struct SlotDraft<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   mutating func add(_ reply: IndexedPage<Item, ID>) {
-    replies.insert(reply, at: replies.firstIndex(afterAll: { $0.page.requestedAt <= reply.page.requestedAt }))
+    let place = replies.firstIndex(afterAll: { $0.page.requestedAt <= reply.page.requestedAt })
+    replies.insert(reply, at: place)
+    if place < laidCount { laid = nil }
     // Under a cap, a page's number leads to other indexes than it seemed to.
     if case .position(let position, let index) = goal, replies.count == 1, reply.page.key == position.key {
       goal = .position(position, index: reply.span.isEmpty ? index : reply.span.lowerBound)
     }
   }
-}
 
-/// What a draft shows at one moment: where the reader's rows are, and which indexes it still needs.
-struct DraftSurvey<Item: Sendable, ID: Hashable & Sendable> {
-  /// One of the reader's rows, and its index before and after.
-  typealias Sighting = (id: ID, old: Int, new: Int)
+  /// An edit changes the rows of the table and of the replies.
+  mutating func noteEdit() { laid = nil }
 
-  private(set) var mosaic: Mosaic<Item, ID>
-  /// The reader's row, or else its nearest neighbour that is left.
-  private(set) var sighting: Sighting?
-  /// The indexes that will be in view.
-  private(set) var inView: [Range<Int>] = []
-  /// The indexes that the reader is heading for, if any.
-  private(set) var ahead: [Range<Int>] = []
-  /// By how many indexes the reader moves.
-  var shift: Int { sighting.map { $0.new - $0.old } ?? 0 }
-  /// Where to look for the reader's rows, the likeliest first. Empty once one is found.
-  private(set) var guesses: [Int] = []
-  private let replies: [IndexedPage<Item, ID>]
-
-  var newestRequest: Date { replies.last?.page.requestedAt ?? .distantPast }
-
-  var count: Int { max(mosaic.total ?? .max / 2, mosaic.extent) }
-
-  init(
-    _ draft: SlotDraft<Item, ID>, of view: SlotView<Item, ID>, rowsPerPage: Int, _ list: ListParts<Item, ID>
-  ) {
-    replies = draft.replies
-    inView = view.indexesInView(list)
-    let old = inView.reduce(into: [:]) {
-      $0.merge(view.table.cells(around: $1, in: list.content.timeline)) { $1 }
-    }
-    mosaic = Mosaic(over: old)
-    for reply in replies { mosaic.lay(reply, in: list) }
-
-    var (sought, oldTotal) = ([(id: ID, index: Int)](), Optional(view.table.total))
-    switch draft.goal {
-    case .top: inView.insert(0..<1, at: 0)
-    case .position(let position, let index):
-      (inView, oldTotal) = ([index..<index + 1], position.totalCount)
-      sought = position.rowsNearestFirst.map { ($0, index) }
-    case .readersRow:
-      guard let range = inView.first, let centre = view.reader.slot.map({ view.index(ofSlot: $0, list) })
-      else { break }
-      ahead = [view.indexesAhead(rowsPerPage: rowsPerPage, list)].compactMap { $0 }
-      let shown = range.compactMap { index in old[index]?.row.map { (id: $0.id, index: index) } }
-      sought = shown.filter { list.content.index(of: $0.id) != nil }
-        .sorted { (abs($0.index - centre), $0.index) < (abs($1.index - centre), $1.index) }
-    }
-    sighting = Self.sighting(of: sought, at: mosaic.indexes, tolerance: rowsPerPage)
-    if let own = inView.first, shift != 0 { inView.insert(own.shifted(by: shift), at: 0) }
-    inView = inView.map { $0.moved(into: count) }
-    ahead = ahead.map { $0.shifted(by: shift).clamped(to: 0..<count) }
-    // A total that only the first page has, or a feed that shows no row yet.
-    if mosaic.total == nil && !replies.isEmpty || inView.allSatisfy(\.isEmpty) && count > 0 {
-      inView.append(0..<1)
-    }
-
-    // A position that the app made up does not say that its row was ever on that page.
-    guard sighting == nil, let start = sought.first?.index, let oldTotal, let total = mosaic.total else {
-      return
-    }
-    let (growth, way) = (total - oldTotal, total < oldTotal ? -rowsPerPage : rowsPerPage)
-    var nearby: [Int] = []
-    for pages in 0..<min(list.context.config.maxRereadPages, 100) {
-      nearby += [start + way * (pages + 1), start + growth - way * (pages + 1)]
-    }
-    guesses = ([start + growth] + nearby).filter { $0 >= 0 && $0 < total }
-  }
-
-  /// The end of the indexes from one on that need no request, or nil if that one does. In a feed that keeps
-  /// changing, an outdated reply has to do, and after a second try even one whose rows have moved away.
-  func loadedEnd(from index: Int) -> Int? {
-    if mosaic.isCurrent(index) { return index + 1 }
-    guard mosaic.disagreements > 1 else { return nil }
-    return replies.count { $0.span.contains(index) } > (mosaic.isPlaced(index) ? 0 : 1) ? index + 1 : nil
-  }
-
-  func isLoaded(_ indexes: Range<Int>) -> Bool { indexes.allSatisfy { loadedEnd(from: $0) != nil } }
-
-  /// A row that has gone another way than its neighbours was re-ranked, and the reader stays with them.
-  private static func sighting(of sought: [(id: ID, index: Int)], at indexes: [ID: Int], tolerance: Int)
-    -> Sighting?
+  /// The replies, laid over the table's blocks that reach into `inView`.
+  mutating func mosaic(over inView: [Range<Int>], of table: SlotTable<Item, ID>, _ list: ListParts<Item, ID>)
+    -> Mosaic<Item, ID>
   {
-    let found: [Sighting] = sought.compactMap { id, old in indexes[id].map { (id, old, $0) } }
-    let shifts = found.prefix(5).map { $0.new - $0.old }.sorted()
-    return found.first { abs($0.new - $0.old - shifts[shifts.count / 2]) < tolerance }
+    let pages = Set(inView.flatMap { table.blocks(in: $0).map(\.page) })
+    if laid == nil || pages != laidOver {
+      let old = table.cells(around: inView, in: list.content.timeline)
+      (laid, laidCount, laidOver) = (Mosaic(over: old), 0, pages)
+    }
+    for reply in replies[laidCount...] { laid?.lay(reply, in: list) }
+    laidCount = replies.count
+    return laid ?? Mosaic(over: [:])
   }
 }

@@ -136,6 +136,7 @@ struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
   }
 
   mutating func apply(_ edit: ListEdit<Item, ID>, _ list: inout Parts) {
+    draft?.noteEdit()
     guard list.content.hasLoaded else { return list.shown.apply(edit, context: list.context) }
     if view.apply(edit, &list) { currency.noteChange(at: list.context.now) }
   }
@@ -286,8 +287,9 @@ struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
         draft = SlotDraft(.readersRow, isAutomatic: true, keepsOtherRows: true, tick: list.context.tick)
       }
     }
-    guard let draft else { return false }
-    let survey = DraftSurvey(draft, of: view, rowsPerPage: grid.rowsPerPage, list)
+    guard var draft = draft.take() else { return false }
+    let survey = DraftSurvey(&draft, of: view, rowsPerPage: grid.rowsPerPage, list)
+    self.draft = draft
     if survey.mosaic.disagreements > 0 { currency.noteChange(at: survey.newestRequest) }
     let guess = survey.guesses.map { $0..<$0 + 1 }.first {
       !survey.isLoaded($0) && requests.state(of: $0).error == nil
@@ -304,7 +306,7 @@ struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
     let wanted = survey.inView + ahead + (isInView ? failedGuesses + [guess].compactMap { $0 } : [])
     requests.load(
       wanted.map { ($0, true) }, grid: grid, savedStart: draft.savedStart, loadedEnd: survey.loadedEnd,
-      policy: { [view, currency, list] span in
+      policy: { [draft, view, currency, list] span in
         // An old page is better than a placeholder, but would hide the failure to renew a row.
         let isNew = !draft.isRefresh && view.table.blocks(in: span).isEmpty || !list.content.hasLoaded
         return draft.triesCaches ? .cacheOnly : currency.policy(servesStale: isNew, context: list.context)

@@ -32,8 +32,8 @@ struct SlotReader<ID: Hashable & Sendable> {
   /// The slots that must fill, the likeliest to be in view first.
   var ranges: [Range<Int>] { [expected, seen].compactMap { $0 } }
 
-  /// `capacity` is how many rows `maxPages` leaves room for. A screen of up to `tallest` slots fills all the same.
-  mutating func noteAppearance(of new: Int, row: ID?, at uptime: Duration, capacity: Int?, tallest: Int) {
+  /// `capacity` is how many rows `maxPages` leaves room for, beside one page of `pageSize`.
+  mutating func noteAppearance(of new: Int, row: ID?, at uptime: Duration, capacity: Int?, pageSize: Int) {
     let likely = max(Self.usualReach, layout.height + layout.height / 2 + 1)
     let near = ranges.filter { new > $0.lowerBound - likely && new < $0.upperBound + likely }
     if near.isEmpty {
@@ -45,8 +45,8 @@ struct SlotReader<ID: Hashable & Sendable> {
     if near.isEmpty || near == [expected] && expected?.count == 1 { layout.endsAt = uptime + Self.layoutTime }
     let (low, high) = (near.map(\.lowerBound).reduce(new, min), near.map(\.upperBound).reduce(new + 1, max))
     if uptime <= layout.endsAt { layout.height = max(layout.height, min(high - low, Self.tallestLayout)) }
-    // More slots at once than that are a fling.
-    let room = capacity.map { max($0, layout.height <= tallest ? layout.height : 1) }
+    // A screen that fills `maxPages` still has to fill. More slots at once are a fling.
+    let room = capacity.map { max($0, layout.height <= $0 + pageSize ? layout.height : 1) }
     let reach = min(likely, room ?? .max)
     (seen, expected) = ((low..<high).clamped(to: new - reach + 1..<new + reach), nil)
     (slot, self.row) = (new, row)

@@ -51,13 +51,21 @@ struct SlotTable<Item: Sendable, ID: Hashable & Sendable> {
     return timeline.rows.rows(ofPage: page).firstIndex { $0.id == id }.map { block.span.lowerBound + $0 }
   }
 
-  /// The cells of every block that reaches into `range`.
-  func cells(around range: Range<Int>, in timeline: Rows) -> Cells {
+  func rows(in range: Range<Int>, of timeline: Rows) -> [(id: ID, index: Int)] {
+    blocks(in: range).flatMap { block in
+      let (rows, start) = (timeline.rows.rows(ofPage: block.page), block.span.lowerBound)
+      return range.clamped(to: start..<start + rows.count).map { (rows[$0 - start].id, $0) }
+    }
+  }
+
+  /// The cells of every block that reaches into one of `ranges`.
+  func cells(around ranges: [Range<Int>], in timeline: Rows) -> Cells {
     var cells = Cells()
-    for block in blocks(in: range) {
+    for block in ranges.flatMap(blocks(in:)) {
       let rows = timeline.rows.rows(ofPage: block.page)
       for (offset, index) in block.span.enumerated() {
-        cells[index] = Cell(row: rows.dropFirst(offset).first, key: block.key, isStale: block.isStale)
+        cells[index] = Cell(
+          row: offset < rows.count ? rows[offset] : nil, key: block.key, isStale: block.isStale)
       }
     }
     return cells
@@ -66,7 +74,7 @@ struct SlotTable<Item: Sendable, ID: Hashable & Sendable> {
   /// Whether nothing shows that rows have slid between the table and these cells: no index has another row, and no
   /// row another index.
   func agrees(with new: Cells, in timeline: Rows) -> Bool {
-    let held = Self.spans(of: new).reduce(into: Cells()) { $0.merge(cells(around: $1, in: timeline)) { $1 } }
+    let held = cells(around: Self.spans(of: new), in: timeline)
     return new.allSatisfy { index, cell in
       held[index].map { $0.row?.id == cell.row?.id }
         ?? (cell.row.map { !timeline.rows.contains($0.id) } ?? true)
@@ -81,7 +89,7 @@ struct SlotTable<Item: Sendable, ID: Hashable & Sendable> {
   mutating func write(_ new: Cells, to timeline: inout Rows, context: ListContext<Item, ID>) {
     var cells = new
     for span in Self.spans(of: new) {
-      cells.merge(self.cells(around: span, in: timeline)) { new, _ in new }
+      cells.merge(self.cells(around: [span], in: timeline)) { new, _ in new }
       drop(Set(blocks(in: span).map(\.page)), from: &timeline)
     }
     extend(to: (cells.keys.max() ?? -1) + 1)

@@ -88,11 +88,11 @@ struct SlotView<Item: Sendable, ID: Hashable & Sendable> {
   mutating func noteAppearance(of slot: Int, rowsPerPage: Int, _ list: Parts) -> Bool {
     let slots = slots(list)
     guard slots.indices.contains(slot) else { return false }
+    let pageSize = max(rowsPerPage, list.context.pageSize)
     // The app chose `maxPages` for its own page size, and cannot know of a server's cap.
-    let tallest = min(list.context.config.maxPages ?? 1, 10_000) * max(rowsPerPage, list.context.pageSize)
     reader.noteAppearance(
       of: slot, row: slots.id(at: slot), at: list.context.uptime,
-      capacity: capacity(rowsPerPage: rowsPerPage, list), tallest: tallest)
+      capacity: capacity(rowsPerPage: pageSize, list), pageSize: pageSize)
     return true
   }
 
