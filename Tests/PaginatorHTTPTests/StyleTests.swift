@@ -40,6 +40,19 @@ struct StyleTests {
     #expect(stub.events.events(.notice).map { $0.message?.contains("item 1") } == [true])
   }
 
+  @Test(arguments: [
+    (HTTPPageStyle.offset(items: ["rows"], total: ["n"]), "/rows?offset=4&limit=2"),
+    (.pageNumber(items: ["rows"], total: ["n"]), "/rows?page=3&limit=2"),
+  ])
+  func rangeIsReadByIndexPastSkippedRows(style: HTTPPageStyle, target: String) async throws {
+    let stub = Stub(json(#"{"rows":[{"id":"x"},{"id":5}],"n":9}"#))
+    let paginator = stub.paginator(style) { $0.skipsUndecodableItems = true }
+    #expect(try await paginator.items(in: 4..<6, pageSize: 2).map(\.id) == [5])
+    #expect(try await paginator.items(in: 4..<5, pageSize: 2).isEmpty)
+    #expect(try await paginator.items(in: 5..<6, pageSize: 2).map(\.id) == [5])
+    #expect(stub.targets == [target])
+  }
+
   @Test func pageNumbersEndOnATotalOrA404AfterTheFirstPage() async throws {
     let page = json(#"{"rows":[{"id":1}],"pages":1}"#)
     #expect(try await Stub(page).paginator(.pageNumber(items: ["rows"], totalPages: ["pages"])).ids() == [1])

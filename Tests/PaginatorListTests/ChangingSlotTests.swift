@@ -200,4 +200,32 @@ import Testing
     #expect(rig.snapshot.slotChanges(since: middle).inserts.map(\.count) == [10])
     #expect(rig.snapshot.slotChanges(since: middle).inserts.allSatisfy { $0.upperBound <= 710 })
   }
+
+  @Test func filterUnderMaxPagesComesToRest() {
+    let rig = slotted(Indexing.offsets.table().source) { $0.maxPages = 3 }
+    rig.list.setFilter { $0.id % 8 == 0 }
+    #expect(rig.cost { rig.show(500..<515) } < 20)
+    #expect(!rig.ids(in: 500..<515).contains(nil))
+  }
+
+  @Test func rowThatSlidesIntoViewIsLoaded() {
+    let (rows, source) = Indexing.offsets.table()
+    let rig = slotted(source)
+    rig.show(500..<520)
+    rows.remove([510])
+    rig.invalidate()
+    #expect(rig.snapshot.anchorSlot == 518)
+    #expect(rig.ids(in: 499..<520) == Array(499...520).filter { $0 != 510 })
+  }
+
+  @Test func editDuringAReloadReachesTheRowsThatHaveCome() {
+    let (_, rig) = slottedTable()
+    rig.source.hold()
+    rig.invalidate()
+    rig.release("490")
+    rig.list.update(497) { $0.likes = 1 }
+    rig.release()
+    #expect(!rig.snapshot.refresh.isLoading)
+    #expect(rig.snapshot.slots[497]?.likes == 1)
+  }
 }

@@ -152,4 +152,14 @@ import Testing
     rig.fillEveryGap()
     #expect(rig.ids == down(400, 81))
   }
+
+  @Test func rowThatHasRisenPastDroppedPagesLeavesAGap() throws {
+    let (posts, rig) = timeline(.forwardCursors, pages: 4) { $0.maxPages = 3 }
+    try #require(rig.ids == down(90, 61))
+    posts.remove([90])
+    posts.prepend([90] + (101...109))
+    rig.run(.loadLatest(at: .start))
+    #expect(rig.ids.prefix(9) == down(109, 101)[...])
+    #expect(rig.snapshot.gaps.count == 1)
+  }
 }

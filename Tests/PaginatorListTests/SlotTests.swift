@@ -187,4 +187,13 @@ import Testing
     #expect(!rig.snapshot.refresh.isLoading)
     #expect(rig.snapshot.slots[500]?.id == 500)
   }
+
+  @Test(arguments: [Indexing.offsets, .cappedPageNumbers]) func tallScreenFillsWhereTheListOpens(
+    indexing: Indexing
+  ) {
+    let rig = slotted(indexing.table().source) { $0.maxPages = 12 }
+    rig.clock.advance(by: .seconds(1))
+    rig.show(0..<100)
+    #expect(rig.ids(in: 0..<100) == Array(0..<100))
+  }
 }

@@ -94,8 +94,10 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
     let overlap = overlap(of: run, along: timeline, toward: side, link: nil)
     let isWholeFeed = endsFeed(run, side.opposite, timeline)
     seam.overlap = overlap
-    // Ties with other rows behind them in each may be pinned rows.
-    let isMet = overlap.isEvidence && !overlap.isFrayedInward
+    // Ties with other rows behind them in each may be pinned rows. A lone one may have risen past dropped pages.
+    let isMet =
+      overlap.isEvidence && !overlap.isFrayedInward
+      && (overlap.hasPairedTies || timeline.pages.nearestStop(side) == nil)
     seam.keepsLeadingRows = isWholeFeed || !overlap.hasEarlierLandmarks
     let isSameFeed =
       !overlap.ties.isEmpty || overlap.entries.isEmpty || !timeline.hasPlacedRows(inSegmentAt: side)
