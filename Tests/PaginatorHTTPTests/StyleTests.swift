@@ -42,7 +42,7 @@ struct StyleTests {
 
   @Test(arguments: [
     (HTTPPageStyle.offset(items: ["rows"], total: ["n"]), "/rows?offset=4&limit=2"),
-    (.pageNumber(items: ["rows"], total: ["n"]), "/rows?page=3&limit=2"),
+    (.pageNumber(items: ["rows"], total: ["n"]), "/rows?page=3&page_size=2"),
   ])
   func rangeIsReadByIndexPastSkippedRows(style: HTTPPageStyle, target: String) async throws {
     let stub = Stub(json(#"{"rows":[{"id":"x"},{"id":5}],"n":9}"#))

@@ -196,4 +196,11 @@ import Testing
     rig.show(0..<100)
     #expect(rig.ids(in: 0..<100) == Array(0..<100))
   }
+
+  @Test func shortJumpLoadsNothingOnTheWay() {
+    let rig = slotted(Indexing.offsets.table().source)
+    rig.show(0..<5)
+    rig.show(55..<60)
+    #expect(rig.keys == ["0", "50"])
+  }
 }

@@ -67,12 +67,12 @@ struct DraftSurvey<Item: Sendable, ID: Hashable & Sendable> {
     guesses = ([start + growth] + nearby).filter { $0 >= 0 && $0 < total }
   }
 
-  /// The end of the indexes from one on that need no request, or nil if that one does. In a feed that keeps
-  /// changing, an outdated reply has to do, and after a second try even one whose rows have moved away.
+  /// The end of the indexes from one on that need no request, or nil if that one does. An outdated reply has to do
+  /// if asking again has brought no better one, or if the feed keeps changing.
   func loadedEnd(from index: Int) -> Int? {
     if mosaic.isCurrent(index) { return index + 1 }
-    guard mosaic.disagreements > 1 else { return nil }
-    return replies.count { $0.span.contains(index) } > (mosaic.isPlaced(index) ? 0 : 1) ? index + 1 : nil
+    let tries = mosaic.disagreements > 1 && mosaic.isPlaced(index) ? 1 : 2
+    return replies.count { $0.span.contains(index) } >= tries ? index + 1 : nil
   }
 
   func isLoaded(_ indexes: Range<Int>) -> Bool { indexes.allSatisfy { loadedEnd(from: $0) != nil } }

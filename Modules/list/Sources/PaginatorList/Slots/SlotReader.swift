@@ -18,37 +18,44 @@ struct SlotReader<ID: Hashable & Sendable> {
   private(set) var anchor: ID?
   private(set) var anchorVersion = 0
   private(set) var pace = ReadingPace()
-  /// The slots that have appeared.
-  private var seen: Range<Int>?
-  /// Where the screen is if the app has scrolled as it should.
-  private var expected: Range<Int>?
+  /// The runs of slots that have appeared, the last one's first.
+  private var seen: [Range<Int>] = []
+  /// Where they are if the app has scrolled as it should.
+  private var expected: [Range<Int>] = []
   private var layout = (endsAt: Duration.zero, height: 0)
 
-  var hasAppeared: Bool { seen != nil }
+  var hasAppeared: Bool { !seen.isEmpty }
 
   /// The slots around the reader's row.
-  var range: Range<Int>? { expected ?? seen }
+  var range: Range<Int>? { ranges.first }
 
   /// The slots that must fill, the likeliest to be in view first.
-  var ranges: [Range<Int>] { [expected, seen].compactMap { $0 } }
+  var ranges: [Range<Int>] { expected + seen }
 
   /// `capacity` is how many rows `maxPages` leaves room for, beside one page of `pageSize`.
   mutating func noteAppearance(of new: Int, row: ID?, at uptime: Duration, capacity: Int?, pageSize: Int) {
     let likely = max(Self.usualReach, layout.height + layout.height / 2 + 1)
-    let near = ranges.filter { new > $0.lowerBound - likely && new < $0.upperBound + likely }
+    let near = ranges.filter { $0.distance(to: new) < likely }
     if near.isEmpty {
       pace.forgetReader()
     } else {
       pace.noteMove(by: new - (slot ?? new), at: uptime, wasWaiting: self.row == nil)
     }
     // The slot at which the list has opened says nothing of the screen around it.
-    if near.isEmpty || near == [expected] && expected?.count == 1 { layout.endsAt = uptime + Self.layoutTime }
-    let (low, high) = (near.map(\.lowerBound).reduce(new, min), near.map(\.upperBound).reduce(new + 1, max))
-    if uptime <= layout.endsAt { layout.height = max(layout.height, min(high - low, Self.tallestLayout)) }
+    if near.isEmpty || near == expected && near.map(\.count) == [1] {
+      layout.endsAt = uptime + Self.layoutTime
+    }
+    // Whole pages that a short jump has passed over are not in view.
+    let own = near.filter { $0.distance(to: new) <= pageSize }.reduce(new..<new + 1) {
+      min($0.lowerBound, $1.lowerBound)..<max($0.upperBound, $1.upperBound)
+    }
+    if uptime <= layout.endsAt { layout.height = max(layout.height, min(own.count, Self.tallestLayout)) }
     // A screen that fills `maxPages` still has to fill. More slots at once are a fling.
     let room = capacity.map { max($0, layout.height <= $0 + pageSize ? layout.height : 1) }
     let reach = min(likely, room ?? .max)
-    (seen, expected) = ((low..<high).clamped(to: new - reach + 1..<new + reach), nil)
+    let runs = [own] + near.filter { $0.distance(to: new) > pageSize }
+    seen = runs.map { $0.clamped(to: new - reach + 1..<new + reach) }.filter { !$0.isEmpty }
+    expected = []
     (slot, self.row) = (new, row)
   }
 
@@ -56,15 +63,15 @@ struct SlotReader<ID: Hashable & Sendable> {
 
   /// The reader's row is now in `new`.
   mutating func follow(_ row: ID?, from old: Int? = nil, to new: Int) {
-    guard let slot, let range else { return }
+    guard let slot else { return }
     let shift = new - (old ?? slot)
-    if shift != 0 { expected = range.shifted(by: shift) }
+    if shift != 0 { expected = (expected.isEmpty ? seen : expected).map { $0.shifted(by: shift) } }
     (self.slot, self.row) = (new, row)
   }
 
   /// The list has opened at a slot.
   mutating func open(at new: Int, row: ID?) {
-    (slot, self.row, expected) = (new, row, new..<new + 1)
+    (slot, self.row, expected) = (new, row, [new..<new + 1])
     pace.forgetReader()
   }
 
@@ -74,5 +81,5 @@ struct SlotReader<ID: Hashable & Sendable> {
   }
 
   /// The rows are gone. Slots that stay in view will not appear again when others come.
-  mutating func leaveRows() { (row, anchor, expected) = (nil, nil, nil) }
+  mutating func leaveRows() { (row, anchor, expected) = (nil, nil, []) }
 }

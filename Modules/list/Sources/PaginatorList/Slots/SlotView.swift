@@ -252,13 +252,3 @@ struct SlotView<Item: Sendable, ID: Hashable & Sendable> {
     list.context.config.maxPages.map { (min($0, 10_000) - 1) * rowsPerPage }
   }
 }
-
-extension Range<Int> {
-  /// This range, moved and if need be cut so that it lies in `0..<limit`.
-  func moved(into limit: Int) -> Range<Int> {
-    let start = Swift.max(Swift.min(lowerBound, limit - count), 0)
-    return start..<Swift.min(start + count, limit)
-  }
-
-  func shifted(by distance: Int) -> Range<Int> { lowerBound + distance..<upperBound + distance }
-}
