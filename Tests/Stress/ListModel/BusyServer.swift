@@ -37,6 +37,7 @@ final class BusyServer: @unchecked Sendable {
   private(set) var hasFailed = false
   var isOffline = false
   var readRows: Set<Int> = []
+  let loopBreaker = LoopBreaker()
   var log: ((String) -> Void)?
   private let clock: ManualPaginatorClock
   private var pins: [Int] = []
@@ -80,6 +81,7 @@ final class BusyServer: @unchecked Sendable {
     var (config, listConfig) = (PaginatorConfig(), PagedListConfig())
     (config.clock, config.retryPolicy, config.attemptTimeout) = (clock, .never, nil)
     config.inMemoryEvictionStrategy = .lru(maxPages: 8)
+    config.analytics = loopBreaker
     listConfig.showsPlaceholders = showsPlaceholders
     listConfig.maxPages = setup.maxPages
     listConfig.prefetch = setup.prefetches ? .adaptive() : .off
@@ -89,6 +91,7 @@ final class BusyServer: @unchecked Sendable {
     // Giving up on a run of hidden rows is a promise of its own, and would excuse an unfilled screen.
     listConfig.maxEmptyPages = 1000
     let paginator = CallbackPaginator(dataSource: source, store: store, config: config)
+    loopBreaker.group.value = paginator.group
     let list = PagedList(
       paginator, pageSize: setup.pageSize,
       duplicates: .merge {

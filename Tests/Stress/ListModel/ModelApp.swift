@@ -64,11 +64,7 @@ final class ModelApp {
     (published, takers, pending, filter) = (Box([]), Box(0), [], 1)
     screen = SimulatedScreen(
       height: screen.height, destination: position?.anchor.map { .row($0) } ?? newestEnd)
-    list.observe { [published, group = paginator.group] snapshot in
-      published.append(snapshot)
-      // A list that loads from its caches for ever would hang the run instead of failing it.
-      if published.value.count == Self.runawayCalls { group.purge { _ in } }
-    }
+    list.observe { [published] in published.append($0) }
     list.perform(position.map { .start(at: $0) } ?? .start)
     try layOut()
   }
@@ -212,6 +208,7 @@ final class ModelApp {
       log?("  -> \(snapshot.summary)")
       snapshotCount += 1
       try require(max(server.calls, snapshotCount) < Self.runawayCalls, Self.runaway)
+      try require(!server.loopBreaker.hasTripped, Self.runaway)
       try SnapshotCheck(
         server: server, everShown: everShown, isFiltered: filter != 1, pushed: pushed, isHidden: isHidden
       ).run(on: snapshot)

@@ -161,7 +161,7 @@ final class SlotApp {
 
   private func show(_ snapshot: PagedListSnapshot<ModelRow, Int>) throws {
     log?("  -> \(snapshot.slotSummary)")
-    try require(server.calls < ModelApp.runawayCalls, ModelApp.runaway)
+    try require(server.calls < ModelApp.runawayCalls && !server.loopBreaker.hasTripped, ModelApp.runaway)
     let check = SlotCheck(snapshot: snapshot, last: last, server: server)
     try check.checkChanges()
 

@@ -9,4 +9,9 @@ extension Range<Int> {
 
   /// 0 for an index in the range, and 1 for one beside it.
   func distance(to index: Int) -> Int { Swift.max(lowerBound - index, index - upperBound + 1, 0) }
+
+  /// The shortest range that holds both.
+  func hull(with other: Self) -> Self {
+    Swift.min(lowerBound, other.lowerBound)..<Swift.max(upperBound, other.upperBound)
+  }
 }

@@ -183,18 +183,22 @@ struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
   }
 
   private mutating func loadTable(_ grid: PageGrid, _ list: inout Parts) {
+    // First, since dropped rows that were hidden get slots again, which changes what is in view.
+    view.evict(sparing: wants(grid, list).map(\.indexes), newest: newest, &list)
+    view.layOut(list)
+    let policy = currency.policy(servesStale: true, context: list.context)
+    requests.load(
+      wants(grid, list), grid: grid,
+      loadedEnd: { [table = view.table] in table.block(at: $0)?.span.upperBound }, policy: { _ in policy },
+      context: list.context)
+  }
+
+  private func wants(_ grid: PageGrid, _ list: Parts) -> [SlotRequests<Item, ID>.Want] {
     let inView = emptyPages < list.context.config.maxEmptyPages ? view.indexesInView(list) : []
     let ahead =
       inView.isEmpty || currency.isRestless ? nil : view.indexesAhead(rowsPerPage: grid.rowsPerPage, list)
-    let wants =
-      (inView + errands.indexes).map { ($0.clamped(to: 0..<view.table.count), true) }
+    return (inView + errands.indexes).map { ($0.clamped(to: 0..<view.table.count), true) }
       + (ahead.map { [($0, false)] } ?? [])
-    let policy = currency.policy(servesStale: true, context: list.context)
-    requests.load(
-      wants, grid: grid, loadedEnd: { [table = view.table] in table.block(at: $0)?.span.upperBound },
-      policy: { _ in policy }, context: list.context)
-    view.evict(sparing: wants.map(\.0), newest: newest, &list)
-    view.layOut(list)
   }
 
   private mutating func load(_ span: Range<Int>, toward direction: PageDirection, for caller: Int) {

@@ -46,14 +46,20 @@ struct SlotReader<ID: Hashable & Sendable> {
       layout.endsAt = uptime + Self.layoutTime
     }
     // Whole pages that a short jump has passed over are not in view.
-    let own = near.filter { $0.distance(to: new) <= pageSize }.reduce(new..<new + 1) {
-      min($0.lowerBound, $1.lowerBound)..<max($0.upperBound, $1.upperBound)
-    }
+    let own = near.filter { $0.distance(to: new) <= pageSize }.reduce(new..<new + 1) { $0.hull(with: $1) }
     if uptime <= layout.endsAt { layout.height = max(layout.height, min(own.count, Self.tallestLayout)) }
     // A screen that fills `maxPages` still has to fill. More slots at once are a fling.
     let room = capacity.map { max($0, layout.height <= $0 + pageSize ? layout.height : 1) }
     let reach = min(likely, room ?? .max)
-    let runs = [own] + near.filter { $0.distance(to: new) > pageSize }
+    var runs = [own]
+    for run in near {
+      // Otherwise each move of the reader's row would double the runs.
+      if let place = runs.firstIndex(where: run.overlaps) {
+        runs[place] = runs[place].hull(with: run)
+      } else {
+        runs.append(run)
+      }
+    }
     seen = runs.map { $0.clamped(to: new - reach + 1..<new + reach) }.filter { !$0.isEmpty }
     expected = []
     (slot, self.row) = (new, row)
