@@ -143,6 +143,16 @@ import Testing
     #expect(reopened.snapshot.isStale)
   }
 
+  @Test func emptyTableRefreshedOfflineFailsOnce() {
+    let rig = slotted(server([]).offsetSource())
+    rig.clock.advance(by: .seconds(1))
+    rig.source.hold()
+    rig.run(.refreshInPlace)
+    rig.release(failingWith: offline)
+    #expect(rig.snapshot.refresh.error?.code == .sourceFailed)
+    #expect(rig.source.heldKeys.isEmpty)
+  }
+
   @Test func editsMoveTheLaterSlotsAtOnce() {
     let (rows, rig) = slottedTable()
     let before = rig.snapshot

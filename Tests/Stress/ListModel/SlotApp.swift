@@ -145,6 +145,7 @@ final class SlotApp {
         defer { snapshots = [] }
         return snapshots
       }
+      try require(server.calls < ModelApp.runawayCalls && !server.loopBreaker.hasTripped, ModelApp.runaway)
       for snapshot in snapshots { try show(snapshot) }
       wasPlain = filter == 1 && pending.isEmpty
       let count = last.slots.count
@@ -161,7 +162,6 @@ final class SlotApp {
 
   private func show(_ snapshot: PagedListSnapshot<ModelRow, Int>) throws {
     log?("  -> \(snapshot.slotSummary)")
-    try require(server.calls < ModelApp.runawayCalls && !server.loopBreaker.hasTripped, ModelApp.runaway)
     let check = SlotCheck(snapshot: snapshot, last: last, server: server)
     try check.checkChanges()
 

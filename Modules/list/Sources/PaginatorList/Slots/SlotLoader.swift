@@ -312,7 +312,8 @@ struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
       wanted.map { ($0, true) }, grid: grid, savedStart: draft.savedStart, loadedEnd: survey.loadedEnd,
       policy: { [draft, view, currency, list] span in
         // An old page is better than a placeholder, but would hide the failure to renew a row.
-        let isNew = !draft.isRefresh && view.table.blocks(in: span).isEmpty || !list.content.hasLoaded
+        let hasPlaceholders = span.lowerBound < view.table.count && view.table.blocks(in: span).isEmpty
+        let isNew = !draft.isRefresh && hasPlaceholders || !list.content.hasLoaded
         return draft.triesCaches ? .cacheOnly : currency.policy(servesStale: isNew, context: list.context)
       }, context: list.context)
     failure = survey.inView.lazy.compactMap { [requests] in requests.state(of: $0).error }.first

@@ -33,9 +33,11 @@ struct SlotReader<ID: Hashable & Sendable> {
   var ranges: [Range<Int>] { expected + seen }
 
   /// `capacity` is how many rows `maxPages` leaves room for, beside one page of `pageSize`.
-  mutating func noteAppearance(of new: Int, row: ID?, at uptime: Duration, capacity: Int?, pageSize: Int) {
+  mutating func noteAppearance(
+    of new: Int, among count: Int, row: ID?, at uptime: Duration, capacity: Int?, pageSize: Int
+  ) {
     let likely = max(Self.usualReach, layout.height + layout.height / 2 + 1)
-    let near = ranges.filter { $0.distance(to: new) < likely }
+    let near = ranges.map { $0.moved(into: count) }.filter { $0.distance(to: new) < likely }
     if near.isEmpty {
       pace.forgetReader()
     } else {

@@ -91,7 +91,7 @@ struct SlotView<Item: Sendable, ID: Hashable & Sendable> {
     let pageSize = max(rowsPerPage, list.context.pageSize)
     // The app chose `maxPages` for its own page size, and cannot know of a server's cap.
     reader.noteAppearance(
-      of: slot, row: slots.id(at: slot), at: list.context.uptime,
+      of: slot, among: slots.count, row: slots.id(at: slot), at: list.context.uptime,
       capacity: capacity(rowsPerPage: pageSize, list), pageSize: pageSize)
     return true
   }
