@@ -34,6 +34,22 @@ struct PageNumberSourceTests {
     #expect(rig(count: 15, cap: 5, ending: .rows).fetch("2").page?.nextKey == "3")
   }
 
+  @Test func pageThatWasOnceTheLastShowsNoCap() {
+    let rows = FakePageServer(Array(0..<4))
+    let rig = Rig(rows.pageNumberSource())
+    #expect(rig.fetch("1").page?.content.count == 4)
+    for row in 4..<34 { rows.append(row) }
+    #expect(rig.fetch("4").page.map(\.nextKey) == .some(nil))
+  }
+
+  @Test func shortPageIsTheLastIfTheOneBeforeHasEmptiedMeanwhile() {
+    let source = PageNumberDataSource<Int> { page, _, _, completion in
+      completion(.success(page == 3 ? PageSlice([20], totalCount: 21) : PageSlice([], totalCount: 5)))
+      return .finished
+    }
+    #expect(Rig(source).fetch("3").page.map(\.nextKey) == .some(nil))
+  }
+
   @Test(arguments: [Ending.rows, .pages]) func speculatesOnlyWithinTheTotal(ending: Ending) {
     let rig = rig(count: 35, cap: 10, ending: ending)
     #expect(rig.around("2", depth: 9).value.compactMap(\.page).count == 4)

@@ -153,6 +153,20 @@ import Testing
     #expect(rig.source.heldKeys.isEmpty)
   }
 
+  @Test func rowsBeyondTheTotalGoWhenTheyAreDeleted() {
+    let count = Box(2)
+    let source = OffsetDataSource<Post> { offset, _, _, completion in
+      let posts = (0..<count.value).dropFirst(offset).map { Post(id: $0) }
+      completion(.success(PageSlice(posts, totalCount: 0, hasMore: false)))
+      return .finished
+    }
+    let rig = slotted(source) { $0.keepsRowsOnRefreshInPlace = true }
+    rig.show(0..<2)
+    count.value = 0
+    rig.invalidate()
+    #expect(rig.snapshot.slots.isEmpty)
+  }
+
   @Test func editsMoveTheLaterSlotsAtOnce() {
     let (rows, rig) = slottedTable()
     let before = rig.snapshot

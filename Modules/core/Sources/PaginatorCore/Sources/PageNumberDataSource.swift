@@ -10,7 +10,7 @@ public struct PageNumberDataSource<Item: Sendable>: PaginatorDataSource {
   private let firstPage: Int
   private let load: Callback
   private let served = ServedPageSizes()
-  /// For each size, up to two pages that had rows. One of two is not the last, so it shows the server's cap.
+  /// For each size, up to two pages that may have led on. One of two did, so it shows the server's cap.
   private let pagesSeen = Locked<[Int: Set<Int>]>([:])
   private let emptyPages = EmptyPageRun()
 
@@ -61,9 +61,14 @@ public struct PageNumberDataSource<Item: Sendable>: PaginatorDataSource {
           result.map { reply in
             let slice = undecided ?? reply
             let most = served.note(reply.items.count, asked: size)
-            let hasMore = hasMore(after: slice, index: number - firstPage, size: size, mostRowsServed: most)
+            let index = number - firstPage
+            // The page before can be the last too, if the feed has shrunk meanwhile.
+            let isLast =
+              hasMore(after: reply, index: index - pagesBack, size: size, mostRowsServed: most) == false
+            let hasMore =
+              isLast ? false : hasMore(after: slice, index: index, size: size, mostRowsServed: most)
             let isCapKnown = pagesSeen.withLock { seen in
-              if !reply.items.isEmpty, seen[size, default: []].count < 2 {
+              if !reply.items.isEmpty, !isLast, seen[size, default: []].count < 2 {
                 seen[size, default: []].insert(number - pagesBack)
               }
               return seen[size]?.count == 2

@@ -72,7 +72,7 @@ struct DraftSurvey<Item: Sendable, ID: Hashable & Sendable> {
   func loadedEnd(from index: Int) -> Int? {
     if mosaic.isCurrent(index) { return index + 1 }
     let tries = mosaic.disagreements > 1 && mosaic.isPlaced(index) ? 1 : 2
-    return replies.count { $0.span.contains(index) } >= tries ? index + 1 : nil
+    return replies.count { $0.answered.contains(index) } >= tries ? index + 1 : nil
   }
 
   func isLoaded(_ indexes: Range<Int>) -> Bool { indexes.allSatisfy { loadedEnd(from: $0) != nil } }

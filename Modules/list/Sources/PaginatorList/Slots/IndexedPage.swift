@@ -14,6 +14,8 @@ struct Cell<Item: Sendable, ID: Hashable & Sendable> {
 struct IndexedPage<Item: Sendable, ID: Hashable & Sendable> {
   let page: PaginatorPage<Item>
   let span: Range<Int>
+  /// Its own indexes, and any others that were asked for and that it shows the feed not to have.
+  let answered: Range<Int>
   /// Nil if the reply has none that makes sense.
   let total: Int?
   private let indexes: [Int]
@@ -26,6 +28,7 @@ struct IndexedPage<Item: Sendable, ID: Hashable & Sendable> {
     let hasRunOut = page.nextKey == nil || place.span.isEmpty
     let end = hasRunOut ? min(asked.upperBound, total ?? .max) : 0
     span = place.span.lowerBound..<max(place.span.upperBound, end)
+    answered = hasRunOut ? span.hull(with: asked) : span
   }
 
   /// The fewest indexes that the feed has, whatever its total says.

@@ -134,8 +134,9 @@ struct SlotView<Item: Sendable, ID: Hashable & Sendable> {
     let (hadRows, oldSlot) = (
       list.content.screen.count > 0, survey.sighting.flatMap { slot(of: $0.id, list) }
     )
-    let agrees =
-      list.content.hasLoaded && total == table.total && table.agrees(with: cells, in: list.content.timeline)
+    // Rows beyond the total can go without changing it.
+    let isAsLong = total == table.total && survey.count >= table.count
+    let agrees = list.content.hasLoaded && isAsLong && table.agrees(with: cells, in: list.content.timeline)
     let hasSlid = list.content.hasLoaded && !agrees
     if list.content.isOldFeed { reader.leaveRows() }
     if !agrees || !draft.keepsOtherRows {
