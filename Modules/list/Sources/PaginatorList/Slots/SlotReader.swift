@@ -23,6 +23,7 @@ struct SlotReader<ID: Hashable & Sendable> {
   /// Where they are if the app has scrolled as it should.
   private var expected: [Range<Int>] = []
   private var layout = (endsAt: Duration.zero, height: 0)
+  private var newcomers: (ids: Set<ID>, until: Duration) = ([], .zero)
 
   var hasAppeared: Bool { !seen.isEmpty }
 
@@ -36,6 +37,7 @@ struct SlotReader<ID: Hashable & Sendable> {
   mutating func noteAppearance(
     of new: Int, among count: Int, row: ID?, at uptime: Duration, capacity: Int?, pageSize: Int
   ) {
+    if let row, uptime <= newcomers.until, newcomers.ids.contains(row) { return }
     let likely = max(Self.usualReach, layout.height + layout.height / 2 + 1)
     let near = ranges.map { $0.moved(into: count) }.filter { $0.distance(to: new) < likely }
     if near.isEmpty {
@@ -76,6 +78,10 @@ struct SlotReader<ID: Hashable & Sendable> {
     if shift != 0 { expected = (expected.isEmpty ? seen : expected).map { $0.shifted(by: shift) } }
     (self.slot, self.row) = (new, row)
   }
+
+  /// Rows have been put among the reader's. They will appear though the reader has not moved, and following them
+  /// would make the screen creep as rows come and go.
+  mutating func expect(_ ids: Set<ID>, at uptime: Duration) { newcomers = (ids, uptime + Self.layoutTime) }
 
   /// The list has opened at a slot.
   mutating func open(at new: Int, row: ID?) {

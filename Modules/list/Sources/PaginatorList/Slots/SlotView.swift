@@ -138,6 +138,7 @@ struct SlotView<Item: Sendable, ID: Hashable & Sendable> {
     let isAsLong = total == table.total && survey.count >= table.count
     let agrees = list.content.hasLoaded && isAsLong && table.agrees(with: cells, in: list.content.timeline)
     let hasSlid = list.content.hasLoaded && !agrees
+    let newIDs = Set(cells.values.compactMap { $0.row?.id }.filter { !list.content.holds($0) })
     if list.content.isOldFeed { reader.leaveRows() }
     if !agrees || !draft.keepsOtherRows {
       list.shown.installEmptyTimeline()
@@ -157,6 +158,8 @@ struct SlotView<Item: Sendable, ID: Hashable & Sendable> {
       let slot = sighted?.slot ?? reader.slot ?? 0
       let scrolls = reader.hasAppeared && sighted != nil && slot != oldSlot
       reader.follow(slots(list).id(at: slot), from: sighted == nil ? nil : oldSlot, to: slot)
+      let amongReaders = sighted == nil ? [] : reader.range?.compactMap(slots(list).id) ?? []
+      reader.expect(newIDs.intersection(amongReaders), at: list.context.uptime)
       reader.moor(
         at: reader.hasAppeared || reader.anchor != nil ? sighted?.id : nil,
         scrolls: scrolls || reader.anchor != nil && !reader.hasAppeared && slot != oldSlot)
