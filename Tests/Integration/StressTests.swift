@@ -15,7 +15,7 @@ struct StressTests {
   /// Faults that are too rare for the first seeds to meet.
   @Test(arguments: [
     ("list", 6493), ("list", 20676), ("list", 26140), ("list", 34415), ("slots", 101), ("slots", 166),
-    ("slots", 519), ("slots", 944), ("slots", 4284),
+    ("slots", 388), ("slots", 519), ("slots", 944), ("slots", 4284),
   ])
   func seedThatOnceFailedPasses(model: String, seed: Int) async throws {
     let run = try await ProgramRun("paginator-stress", [model, "1", "\(seed)"])

@@ -37,12 +37,13 @@ struct SlotReader<ID: Hashable & Sendable> {
   mutating func noteAppearance(
     of new: Int, among count: Int, row: ID?, at uptime: Duration, capacity: Int?, pageSize: Int
   ) {
-    if let row, uptime <= newcomers.until, newcomers.ids.contains(row) { return }
+    let isNewcomer = uptime <= newcomers.until && row.map(newcomers.ids.contains) == true
+    let keepsRow = isNewcomer && range?.contains(new) == true
     let likely = max(Self.usualReach, layout.height + layout.height / 2 + 1)
     let near = ranges.map { $0.moved(into: count) }.filter { $0.distance(to: new) < likely }
     if near.isEmpty {
       pace.forgetReader()
-    } else {
+    } else if !keepsRow {
       pace.noteMove(by: new - (slot ?? new), at: uptime, wasWaiting: self.row == nil)
     }
     // The slot at which the list has opened says nothing of the screen around it.
@@ -66,7 +67,7 @@ struct SlotReader<ID: Hashable & Sendable> {
     }
     seen = runs.map { $0.clamped(to: new - reach + 1..<new + reach) }.filter { !$0.isEmpty }
     expected = []
-    (slot, self.row) = (new, row)
+    if !keepsRow { (slot, self.row) = (new, row) }
   }
 
   mutating func noteLatency(_ latency: Duration) { pace.noteLatency(latency) }
