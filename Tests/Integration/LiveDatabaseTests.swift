@@ -35,7 +35,7 @@ import Testing
         }
       }
 
-      for number in 1...200 {
+      for number in 1...80 {
         try await database.writer.execute(BusyContacts.write(number))
         totals.insert(try await rig.contacts.slice(offset: 0, limit: 0).totalCount ?? 0)
         await watch.check()

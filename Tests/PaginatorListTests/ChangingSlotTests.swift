@@ -167,6 +167,17 @@ import Testing
     #expect(rig.snapshot.slots.isEmpty)
   }
 
+  @Test func rowThatComesAndGoesInViewDoesNotMoveTheReader() {
+    let (rows, rig) = slottedTable()
+    rows.insert(Post(id: 2000), at: 500)
+    rig.invalidate()
+    rig.show(500..<501)
+    rows.remove([2000])
+    rig.invalidate()
+    #expect(rig.snapshot.anchor == 504)
+    #expect(rig.snapshot.anchorSlot == 504)
+  }
+
   @Test func editsMoveTheLaterSlotsAtOnce() {
     let (rows, rig) = slottedTable()
     let before = rig.snapshot
