@@ -14,16 +14,36 @@ struct Disk {
   var pageFiles: [URL] { scratch.files.filter { $0.pathExtension == "page" } }
   var totalLength: Int { scratch.files.reduce(0) { $0 + ((try? Data(contentsOf: $1).count) ?? 0) } }
 
-  func open(maxBytes: Int = 10_000_000, group: PaginatorGroup? = nil, level: Int = 1) throws -> PageDirectory
-  {
+  /// What `du` would say of the folder.
+  var diskBytes: Int {
+    let paths = (try? FileManager.default.subpathsOfDirectory(atPath: scratch.url.path)) ?? []
+    return (paths + [""]).reduce(0) { total, path in
+      var status = stat()
+      lstat(scratch.url.path + "/" + path, &status)
+      return total + Int(status.st_blocks) * 512
+    }
+  }
+
+  func open(
+    maxBytes: Int = 10_000_000, group: PaginatorGroup? = nil, level: Int = 1,
+    configure: (inout PageDirectoryConfig) -> Void = { _ in }
+  ) throws -> PageDirectory {
     var config = PageDirectoryConfig()
     config.clock = clock
     config.compressionLevel = level
+    configure(&config)
     return try PageDirectory(at: scratch.url, maxBytes: maxBytes, group: group, config: config)
   }
 
   func store(_ scope: String...) throws -> FilePageStore<Int> {
     try open().store(for: Int.self, scope: scope)
+  }
+
+  /// What the last of `steps` prints in another process, which is not root. Tests/StoreProcess/Steps.swift lists them.
+  func outcome(of steps: [String]) async throws -> String {
+    let run = try await ProgramRun("store-process", ["steps", scratch.url.path] + steps)
+    return run.output.split(separator: "\n", omittingEmptySubsequences: false).dropLast().last.map(
+      String.init) ?? run.errors
   }
 
   func paginator<Item>(
@@ -67,6 +87,8 @@ extension FilePageStore {
   func put(_ key: String, _ content: [Item]) throws -> PageWriteReceipt {
     try put(PaginatorPage(content: content, key: key))
   }
+
+  func invalidate() throws { try inline(markAllStale) }
 
   func keys() throws -> [String] { try inline(entries).map(\.id.key).sorted() }
 

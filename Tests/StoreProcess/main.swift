@@ -1,5 +1,6 @@
 // Uses a page directory from a process of its own, for what one process cannot show.
 // Usage: store-process write|killed|full|read-only FOLDER [NUMBER]
+//        store-process steps FOLDER STEP...
 
 import Foundation
 import PaginatorAsync
@@ -7,6 +8,10 @@ import PaginatorFileStore
 
 let (command, folder) = (CommandLine.arguments[1], URL(fileURLWithPath: CommandLine.arguments[2]))
 let number = CommandLine.arguments.dropFirst(3).first.flatMap { Int($0) } ?? 0
+if command == "steps" {
+  try await Steps(folder: folder).run(CommandLine.arguments.dropFirst(3))
+  exit(0)
+}
 let store = try PageDirectory(at: folder, maxBytes: 10_000_000).store(for: Int.self, scope: ["shared"])
 let keys = ["a", "b", "c"]
 
@@ -23,18 +28,6 @@ func writeRound() async throws -> String {
   return "saved"
 }
 
-func limitFileSize(to bytes: rlim_t?) {
-  #if canImport(Darwin)
-    let resource = RLIMIT_FSIZE
-  #else
-    let resource = __rlimit_resource_t(RLIMIT_FSIZE.rawValue)
-  #endif
-  var limit = rlimit()
-  getrlimit(resource, &limit)
-  limit.rlim_cur = bytes ?? limit.rlim_max
-  setrlimit(resource, &limit)
-}
-
 switch command {
 case "write":
   for _ in 0..<number { print(try await writeRound()) }
@@ -46,18 +39,12 @@ case "killed":
   }
   while true { _ = try await writeRound() }
 case "full":
-  // A write past the limit fails part-way, as on a full disk.
-  signal(SIGXFSZ, SIG_IGN)
   limitFileSize(to: 200)
   let whileFull = try await writeRound()
   limitFileSize(to: nil)
   print(whileFull, try await writeRound(), separator: "\n")
 case "read-only":
-  // Permissions mean nothing to root.
-  if getuid() == 0 {
-    let nobody: uid_t = 65534
-    guard chown(folder.path, nobody, gid_t(nobody)) == 0, setuid(nobody) == 0 else { exit(1) }
-  }
+  giveUpRoot(keeping: folder)
   chmod(folder.path, 0o500)
   let whileReadOnly = try await writeRound()
   chmod(folder.path, 0o700)

@@ -41,20 +41,21 @@ public struct FilePageStore<Item: Sendable>: StaleMarkingPaginatorStore {
 
   /// Deletes a page.
   public func remove(_ id: PageID, completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
-    completion(Result { try storage.existingScope(scope)?.remove(id) })
+    completion(Result { try storage.delete(in: scope) { try $0.remove(id) } })
   }
 
   /// Deletes the scope's pages, of every version, but not those of longer scopes.
   public func removeAll(completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
-    completion(Result { try storage.existingScope(scope)?.removeAll() })
+    completion(Result { try storage.delete(in: scope) { try $0.removeAll() } })
   }
 
-  /// Lists the scope's pages from their headers.
+  /// Lists the scope's pages from their headers. It fails if the system will not let one be read, and leaves
+  /// out files that are damaged, foreign or in a newer format.
   public func entries(completion: @escaping @Sendable (Result<[PageCacheEntry], any Error>) -> Void) {
     completion(Result { try storage.existingScope(scope)?.entries(in: scope) ?? [] })
   }
 
-  /// Marks the scope's pages stale, by writing one small file.
+  /// Marks the scope's pages stale, by writing one small file. It needs neither an unlocked device nor a free block.
   public func markAllStale(completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
     completion(Result { try storage.markAllStale(in: scope) })
   }

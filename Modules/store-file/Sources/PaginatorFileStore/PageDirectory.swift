@@ -53,13 +53,16 @@ public final class PageDirectory: Sendable {
     FilePageStore(storage: storage, scope: scope, schemaVersion: schemaVersion, codec: codec)
   }
 
-  /// Measures the directory, after bringing it within its limit.
+  /// Measures the directory, after bringing it within its limits.
   public func usage() async throws -> PageDirectoryUsage {
     try await perform { try $0.tidy() }
   }
 
   /// Deletes the pages of every scope that begins with the components of `prefix`. An empty prefix deletes all.
   /// Live paginators keep what they hold in memory or have yet to write.
+  ///
+  /// - Throws: `storeFailed` if a page that may be one of them is left, as on a locked device. The others are
+  ///   deleted all the same.
   public func removeScopes(startingWith prefix: [String]) async throws {
     try await perform { try $0.removeScopes(startingWith: prefix) }
   }
@@ -78,6 +81,7 @@ public final class PageDirectory: Sendable {
   private static func problem(folder: URL, maxBytes: Int, config: PageDirectoryConfig) -> String? {
     if !folder.isFileURL { return "the folder of a PageDirectory must be a file URL" }
     if maxBytes < 1 { return "maxBytes is \(maxBytes), and must be positive" }
+    if let limit = config.maxDiskBytes, limit < 1 { return "maxDiskBytes is \(limit), and must be positive" }
     let level = config.compressionLevel
     return (0...9).contains(level) ? nil : "compressionLevel is \(level), and must be from 0 to 9"
   }

@@ -35,7 +35,11 @@ struct ByteReader {
   }
 
   mutating func integer<Value: FixedWidthInteger>(_ type: Value.Type) throws -> Value {
-    try bytes(MemoryLayout<Value>.size).reversed().reduce(0) { $0 << 8 | Value(truncatingIfNeeded: $1) }
+    var value = Value.zero
+    try bytes(MemoryLayout<Value>.size).withUnsafeBytes { source in
+      withUnsafeMutableBytes(of: &value) { $0.copyMemory(from: source) }
+    }
+    return Value(littleEndian: value)
   }
 
   mutating func length() throws -> Int { Int(clamping: try integer(UInt32.self)) }

@@ -7,6 +7,8 @@ import PaginatorCore
 enum FileNames {
   static let usage = ".paginator-usage"
   static let staleMark = ".paginator-stale"
+  /// Never deleted, since it speaks for the app's own files in the folder too.
+  static let backupTag = "CACHEDIR.TAG"
   private static let temporaryPrefix = ".paginator-temporary-"
 
   static func folder(for scope: [String]) -> String { hash(scope) + ".pages" }
@@ -25,15 +27,26 @@ enum FileNames {
 
   /// 64-bit FNV-1a over each text's length and bytes.
   private static func hash(_ texts: [String]) -> String {
-    var writer = ByteWriter()
-    for text in texts { writer.write(text) }
-    let value = writer.bytes.reduce(0xcbf2_9ce4_8422_2325 as UInt64) { ($0 ^ UInt64($1)) &* 0x100_0000_01b3 }
-    let digits = String(value, radix: 16)
-    return String(repeating: "0", count: 16 - digits.count) + digits
+    var value: UInt64 = 0xcbf2_9ce4_8422_2325
+    func mix(_ byte: UInt8) { value = (value ^ UInt64(byte)) &* 0x100_0000_01b3 }
+    for text in texts {
+      withUnsafeBytes(of: UInt32(clamping: text.utf8.count).littleEndian) { for byte in $0 { mix(byte) } }
+      for byte in text.utf8 { mix(byte) }
+    }
+    return String(unsafeUninitializedCapacity: 16) { digits in
+      for index in 0..<16 {
+        let digit = UInt8(value >> (60 - 4 * index) & 15)
+        digits[index] = digit < 10 ? UInt8(ascii: "0") + digit : UInt8(ascii: "a") + digit - 10
+      }
+      return 16
+    }
   }
 
   private static func isHash(_ name: String, endingIn suffix: String) -> Bool {
     name.utf8.dropFirst(16).elementsEqual(suffix.utf8)
-      && name.utf8.prefix(16).allSatisfy("0123456789abcdef".utf8.contains)
+      && name.utf8.prefix(16).allSatisfy {
+        (UInt8(ascii: "0")...UInt8(ascii: "9")).contains($0)
+          || (UInt8(ascii: "a")...UInt8(ascii: "f")).contains($0)
+      }
   }
 }

@@ -13,6 +13,8 @@ struct PageFile {
   /// The magic, the version, three lengths and the body's checksum.
   private static let prefixLength = 24
   private static let checksumLength = 4
+  /// Enough for most headers, which then take one read.
+  private static let firstReadLength = 512
 
   let header: PageHeader
   private let bodyOffset: Int
@@ -22,11 +24,11 @@ struct PageFile {
 
   /// Reads and checks all but the body. Gives nil for a newer format.
   init?(length: Int, reading source: Source) throws {
-    let prefix = try source(0, Self.prefixLength)
-    guard prefix.starts(with: Self.magic) else {
+    var framed = try source(0, min(max(length, Self.prefixLength), Self.firstReadLength))
+    guard framed.starts(with: Self.magic) else {
       throw FileStoreError("a page file is not in the page format")
     }
-    var reader = ByteReader(rest: prefix.dropFirst(Self.magic.count))
+    var reader = ByteReader(rest: framed.dropFirst(Self.magic.count))
     let version = try reader.integer(UInt32.self)
     if version > Self.version { return nil }
     let headerLength = try reader.length()
@@ -37,7 +39,7 @@ struct PageFile {
     }
 
     bodyOffset = Self.prefixLength + headerLength + Self.checksumLength
-    let framed = prefix + (try source(Self.prefixLength, headerLength + Self.checksumLength))
+    if framed.count < bodyOffset { framed += try source(framed.count, bodyOffset - framed.count) }
     reader = ByteReader(rest: framed[...])
     let covered = try reader.bytes(Self.prefixLength + headerLength)
     guard try reader.integer(UInt32.self) == Zlib.checksum(covered) else {

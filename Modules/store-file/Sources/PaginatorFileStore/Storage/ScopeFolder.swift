@@ -3,15 +3,25 @@ import PaginatorCore
 
 /// The folder of one scope: its pages, and the mark that makes them stale.
 struct ScopeFolder {
+  /// The value of a mark that a power cut or a full disk left empty. It differs from any that is written out.
+  private static let emptyMark = UInt64.max
+
   let root: OpenFolder
   let name: String
   let folder: OpenFolder
 
+  /// Gives nil if the scope has no folder.
+  init?(named name: String, in root: OpenFolder) throws {
+    guard let folder = try root.folder(name) else { return nil }
+    (self.root, self.name, self.folder) = (root, name, folder)
+  }
+
   /// Every scope's folder, opened one at a time. Links and files with such names are passed over.
   static func forEach(in root: OpenFolder, _ body: (ScopeFolder) throws -> Void) throws {
     try attemptAll(root.names().filter(FileNames.isFolder)) { name in
-      guard try root.status(of: name)?.isFolder == true, let folder = try root.folder(name) else { return }
-      try body(ScopeFolder(root: root, name: name, folder: folder))
+      guard try root.status(of: name)?.isFolder == true, let scope = try ScopeFolder(named: name, in: root)
+      else { return }
+      try body(scope)
     }
   }
 
@@ -19,27 +29,40 @@ struct ScopeFolder {
   func staleMark() throws -> UInt64 {
     guard let (file, _) = try folder.file(FileNames.staleMark) else { return 0 }
     var reader = ByteReader(rest: try file.read(at: 0, count: 8)[...])
-    // A mark that a power cut left empty still differs from those before it.
-    return (try? reader.integer(UInt64.self)) ?? .max
+    return (try? reader.integer(UInt64.self)) ?? Self.emptyMark
   }
 
+  /// The mark holds nothing private, and is unprotected so that a locked device can change it.
   func changeStaleMark() throws {
     var writer = ByteWriter()
-    writer.write(UInt64.random(in: 1 ..< .max))
-    try folder.replace(FileNames.staleMark, with: writer.bytes)
+    writer.write(UInt64.random(in: 1..<Self.emptyMark))
+    let written: Void? = try unless(ENOSPC, EDQUOT, EFBIG) {
+      try folder.replace(FileNames.staleMark, with: writer.bytes, protection: .unprotected)
+    }
+    guard written == nil else { return }
+    // An empty mark needs no block. A page that may have been written under an earlier one would pass for fresh.
+    try attemptAll(pageNames()) { name in
+      let mayPass = (try? header(of: name)?.header.staleMark == Self.emptyMark) ?? true
+      if mayPass { try folder.removeFile(name) }
+    }
+    try folder.replace(FileNames.staleMark, with: [], protection: .unprotected)
   }
 
-  /// The header of a page file, or nil if it cannot be read. Reading the page reports why.
-  func header(of name: String) -> (header: PageHeader, status: FileStatus)? {
-    guard let (file, status) = try? folder.file(name),
-      let page = try? PageFile(length: status.length, reading: file.read)
-    else { return nil }
-    return (page.header, status)
+  /// The header of a page file, or nil if it is absent, damaged, foreign or newer. Reading the page reports which.
+  /// It throws if the system refuses a regular file, which may well be a good page.
+  func header(of name: String) throws -> (header: PageHeader, status: FileStatus)? {
+    do {
+      guard let (file, status) = try folder.file(name) else { return nil }
+      return try PageFile(length: status.length, reading: file.read).map { ($0.header, status) }
+    } catch let error as FileStoreError {
+      guard error.code != nil, try folder.status(of: name)?.isRegular == true else { return nil }
+      throw error
+    }
   }
 
   func entries(in scope: [String]) throws -> [PageCacheEntry] {
-    try folder.names().filter(FileNames.isPage).sorted().compactMap { name in
-      guard let (header, status) = header(of: name), header.identity.scope == scope,
+    try pageNames().sorted().compactMap { name in
+      guard let (header, status) = try header(of: name), header.identity.scope == scope,
         FileNames.page(header.identity.id) == name
       else { return nil }
       var entry = PageCacheEntry(
@@ -49,34 +72,50 @@ struct ScopeFolder {
     }
   }
 
-  /// The scope that the folder belongs to, from the first page that bears its name out.
+  /// The scope that the folder belongs to, from the first page that bears its name out. Nil if it has no such
+  /// page, and an error if it may have one that cannot be read.
   func scope() throws -> [String]? {
-    try folder.names().lazy.filter(FileNames.isPage).compactMap { header(of: $0)?.header.identity.scope }
-      .first { FileNames.folder(for: $0) == name }
+    var refusal: (any Error)?
+    for page in try pageNames() {
+      do {
+        if let scope = try header(of: page)?.header.identity.scope, FileNames.folder(for: scope) == name {
+          return scope
+        }
+      } catch {
+        refusal = refusal ?? error
+      }
+    }
+    if let refusal { throw refusal }
+    return nil
   }
 
-  func remove(_ id: PageID) throws { try folder.removeFile(FileNames.page(id)) }
+  /// It syncs even if the page is absent, since whatever deleted it may not have.
+  func remove(_ id: PageID) throws {
+    try folder.removeFile(FileNames.page(id))
+    try folder.sync()
+  }
 
+  /// The caller syncs the root, once for any number of scopes.
   func removeAll() throws {
     let ours = try folder.names().filter { FileNames.isPage($0) || FileNames.writer(ofTemporary: $0) != nil }
-    try attemptAll(ours, folder.removeFile)
-    try removeIfEmpty()
+    var isGone = false
+    try attempt {
+      try attemptAll(ours, folder.removeFile)
+      isGone = try removeIfEmpty()
+    } andThen: {
+      if !isGone { try folder.sync() }
+    }
   }
 
-  /// The mark goes last, and only with no page left that it makes stale.
-  func removeIfEmpty() throws {
-    guard try !folder.names().contains(where: FileNames.isPage) else { return }
-    try folder.removeFile(FileNames.staleMark)
-    try root.removeFolderIfEmpty(name)
+  /// Gives whether the folder is gone. The mark goes last, and only with no page left that it makes stale.
+  func removeIfEmpty() throws -> Bool {
+    guard try pageNames().isEmpty else { return false }
+    if try folder.status(of: FileNames.staleMark) != nil {
+      try folder.sync()
+      try folder.removeFile(FileNames.staleMark)
+    }
+    return try root.removeFolderIfEmpty(name)
   }
-}
 
-/// Runs `body` for every element whatever fails, so that one bad file shields no others, and then throws
-/// the first failure.
-func attemptAll<Element>(_ elements: [Element], _ body: (Element) throws -> Void) throws {
-  var firstError: (any Error)?
-  for element in elements {
-    do { try body(element) } catch { firstError = firstError ?? error }
-  }
-  if let firstError { throw firstError }
+  private func pageNames() throws -> [String] { try folder.names().filter(FileNames.isPage) }
 }

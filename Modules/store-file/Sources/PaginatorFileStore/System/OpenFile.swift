@@ -39,7 +39,16 @@ final class OpenFile {
     }
   }
 
-  func sync() throws { try check("sync a file") { fsync(descriptor) } }
+  func sync() throws {
+    #if canImport(Darwin)
+      // There, fsync stops at the drive's own cache. Some file systems offer nothing better.
+      let result = try unless(ENOTSUP, EOPNOTSUPP, EINVAL, ENOTTY) {
+        try check("sync a file") { fcntl(descriptor, F_FULLFSYNC) }
+      }
+      if result != nil { return }
+    #endif
+    try check("sync a file") { fsync(descriptor) }
+  }
 
   /// Sets both times exactly: the kernel's own are too coarse to order reads.
   func setTime(_ date: Date) throws {
@@ -58,6 +67,9 @@ struct FileStatus {
   let isRegular: Bool
   let isFolder: Bool
   let length: Int
+  /// The bytes in its blocks.
+  let disk: Int64
+  let blockSize: Int64
   let modifiedAt: Date
 
   init(_ status: stat) {
@@ -69,17 +81,24 @@ struct FileStatus {
     isRegular = status.st_mode & S_IFMT == S_IFREG
     isFolder = status.st_mode & S_IFMT == S_IFDIR
     length = Int(clamping: status.st_size)
+    disk = Int64(clamping: status.st_blocks) &* 512
+    // Network file systems give their size of transfer here.
+    blockSize = min(max(Int64(clamping: status.st_blksize), 512), 64 << 10)
     modifiedAt = Date(timeIntervalSince1970: Double(time.tv_sec)) + Double(time.tv_nsec) / 1e9
   }
+
+  /// The disk that a file of `length` would take on the same file system.
+  func blocks(for length: Int64) -> Int64 { (length + blockSize - 1) / blockSize * blockSize }
 }
 
 /// Makes a system call, again if a signal interrupts it, and throws if it fails.
 @discardableResult
-func check<Value: BinaryInteger>(_ action: String, _ call: () -> Value) throws -> Value {
+func check<Value: BinaryInteger>(_ action: @autoclosure () -> String, _ call: () -> Value) throws -> Value {
   while true {
     let result = call()
     if result >= 0 { return result }
-    if errno != EINTR { throw FileStoreError(failedTo: action) }
+    let code = errno
+    if code != EINTR { throw FileStoreError(failedTo: action(), code: code) }
   }
 }
 

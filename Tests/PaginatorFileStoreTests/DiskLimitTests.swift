@@ -1,0 +1,88 @@
+import Foundation
+import PaginatorFileStore
+import TestSupport
+import Testing
+
+struct DiskLimitTests {
+  let disk: Disk
+  let limit = 400_000
+  var log: URL { disk.scratch.url.appendingPathComponent(".paginator-usage") }
+
+  init() throws { disk = try Disk() }
+
+  func open() throws -> PageDirectory { try disk.open { $0.maxDiskBytes = limit } }
+
+  func fill(_ directory: PageDirectory, scopes: Range<Int>) throws {
+    for number in scopes { try directory.store(for: Int.self, scope: ["\(number)"]).put("k", [1]) }
+  }
+
+  @Test func limitHoldsForTwoInstancesAfterEveryWrite() throws {
+    let directories = try [open(), open()]
+    let sizes = try (0..<150).map { number in
+      try fill(directories[number % 2], scopes: number..<number + 1)
+      return disk.diskBytes
+    }
+    #expect(sizes.allSatisfy { $0 <= limit })
+    #expect(sizes.suffix(20).allSatisfy { $0 > limit * 85 / 100 })
+  }
+
+  @Test func staleMarksCount() throws {
+    let directory = try open()
+    try fill(directory, scopes: 0..<100)
+    for number in 0..<100 { try directory.store(for: Int.self, scope: ["\(number)"]).invalidate() }
+    #expect(disk.diskBytes <= limit)
+  }
+
+  @Test(arguments: [false, true]) func writerWithoutTheLimitIsCounted(tidies: Bool) async throws {
+    let (limited, other) = (try open(), try disk.open())
+    try fill(other, scopes: 0..<1)
+    try fill(limited, scopes: 1..<2)
+    try fill(other, scopes: 2..<150)
+    if tidies { _ = try await other.usage() }
+    try fill(limited, scopes: 150..<151)
+    #expect(disk.diskBytes <= limit)
+  }
+
+  @Test func writesWithinTheLimitDoNotMeasure() throws {
+    try fill(open(), scopes: 0..<10)
+    #expect(
+      try String(contentsOf: log, encoding: .utf8).split(separator: "\n").count { $0.first == "+" } == 9)
+  }
+
+  /// Such a release adds up the log's numbers and its length, and measures anew at any other character.
+  @Test func releaseThatKnowsOnlyLengthsReadsACloseBound() throws {
+    try fill(open(), scopes: 0..<10)
+    let text = try String(contentsOf: log, encoding: .utf8)
+    let numbers = try text.split(whereSeparator: "+=\n".contains).map { try #require(Int($0)) }
+    #expect((0..<100).contains(numbers.reduce(text.utf8.count, +) - disk.totalLength))
+  }
+
+  @Test func usageCountsEveryBlock() async throws {
+    let directory = try disk.open { $0.isExcludedFromBackup = true }
+    try fill(directory, scopes: 0..<5)
+    try directory.store(for: Int.self, scope: ["0"]).invalidate()
+    #expect(try await directory.usage().diskByteCount == disk.diskBytes)
+  }
+
+  @Test func usageIsRightAfterEvicting() async throws {
+    try fill(disk.open(), scopes: 0..<150)
+    #expect(try await open().usage().diskByteCount == disk.diskBytes)
+  }
+
+  @Test func emptyDirectoryUsesNothing() async throws {
+    #expect(try await open().usage() == PageDirectoryUsage())
+  }
+
+  @Test func pageLargerThanTheLimitEvictsNothing() throws {
+    let store = try disk.open { $0.maxDiskBytes = 40_000 }.store(for: Int.self, scope: [])
+    try store.put("small", [1])
+    let error = #expect(throws: (any Error).self) { try store.put("large", (0..<50).flatMap(noise)) }
+    #expect(String(describing: error).contains("maxDiskBytes is 40000"))
+    #expect(try store.keys() == ["small"])
+  }
+
+  @Test func badLimitIsNamed() {
+    let error = #expect(throws: PaginatorError.self) { try disk.open { $0.maxDiskBytes = 0 } }
+    #expect(error?.description.contains("maxDiskBytes is 0") == true)
+  }
+}
