@@ -15,14 +15,7 @@ public final class ObservablePagedList<Item: Sendable, ID: Hashable & Sendable> 
   public init(_ list: PagedList<Item, ID>) {
     self.list = list
     let mailbox = MainActorMailbox<Void> { [weak self] in self?.changeCount &+= 1 }
-    observation = list.observe { [weak self] _ in
-      // At once where possible, so that an edit inside `withAnimation` is animated.
-      if Thread.isMainThread {
-        MainActor.assumeIsolated { self?.changeCount &+= 1 }
-      } else {
-        mailbox.post(())
-      }
-    }
+    observation = list.observe { _ in mailbox.postAtOnceIfPossible(()) }
   }
 
   deinit { observation.cancel() }

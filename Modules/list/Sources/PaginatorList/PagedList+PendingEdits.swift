@@ -9,12 +9,12 @@ extension PagedList {
   public func beginUpdate(_ id: ID, _ change: @escaping @Sendable (inout Item) -> Void) -> PagedPendingEdit<
     Item
   > {
-    begin(for: id) { _ in .update(change) }
+    begin(.update(change), for: id)
   }
 
   /// Begins a pending removal.
   public func beginRemove(_ id: ID) -> PagedPendingEdit<Item> {
-    begin(for: id) { _ in .remove }
+    begin(.remove, for: id)
   }
 
   /// Begins a pending insert at one edge of the feed. The item stays at that very
@@ -28,58 +28,40 @@ extension PagedList {
   public func beginInsert(_ item: Item, at edge: PagedListEdge = .end, alwaysVisible: Bool)
     -> PagedPendingEdit<Item>
   {
-    begin(for: identify(item)) {
-      .insert(item, .init(side: edge.side, feed: $0, isAlwaysVisible: alwaysVisible))
+    let (id, token) = (identify(item), PendingTokens.next())
+    let begun = runtime.place { state in
+      let (feed, content) = (state.feed, state.machine.content)
+      let place = PendingEdits<Item, ID>.Destination(
+        side: edge.side, feed: FeedToken(feed.paginator), isAlwaysVisible: alwaysVisible)
+      feed.hub.change {
+        $0.pending.begin(
+          .insert(item, place), token: token, for: id, current: content.current?.rows[id]?.value)
+      }
+      let isShown = content.holds(id) || alwaysVisible || content.current?.pages.isAtEnd(edge.side) == true
+      let edge = FeedEdge(edge.side, of: content.current, context: state.machine.context)
+      return (hub: feed.hub, paginator: feed.paginator, edge: edge, isShown: isShown)
+    }
+    guard let (hub, paginator, edge, isShown) = begun else { return .nothing }
+    // The runtime is kept alive, so that a commit after its screen has closed still reaches the caches.
+    return PagedPendingEdit(result: isShown ? .applied : .heldBack) { [runtime] final in
+      _ = runtime.place(in: hub) { state in
+        // If the list has switched or closed since, the insert is only for the caches of its own feed.
+        var site = Ledger<Item, ID>.InsertSite(edge: edge, isLoaded: true)
+        if state.feed.paginator === paginator, state.machine.hasStarted {
+          let timeline = state.machine.content.current
+          let edge = FeedEdge(edge.direction, of: timeline, context: state.machine.context)
+          site = .init(edge: edge, isLoaded: timeline?.reaches(edge) == true) {
+            timeline?.rows.contains($0) == true
+          }
+        }
+        hub.change(on: paginator) { $0.commit(token, as: final, site: site) }
+      }
+    } onRollBack: {
+      ItemEditor(hub: hub).rollBack(token)
     }
   }
 
-  private func begin(
-    for id: ID, _ makeChange: @escaping (_ feed: ObjectIdentifier) -> PendingEdits<Item, ID>.Change
-  ) -> PagedPendingEdit<Item> {
-    let cached = runtime.read { $0.machine.content.holds(id) } == true ? nil : cachedItem(id)
-    let begun = runtime.send { state in
-      let (token, change) = (state.newNumber(), makeChange(ObjectIdentifier(state.paginator)))
-      var result: PagedEditResult =
-        state.machine.content.holds(id) ? .applied : cached == nil ? .notFound : .cachedOnly
-      if case .insert(_, let place) = change, result != .applied {
-        let isShown =
-          place.isAlwaysVisible || state.machine.content.current?.pages.isAtEnd(place.side) == true
-        result = isShown ? .applied : .heldBack
-      }
-      let current = state.machine.content.timeline.rows[id]?.item ?? cached
-      state.machine.edit { edits, _, context in
-        edits.begin(change, token: token, for: id, current: current, context: context)
-        return nil
-      }
-      var edge: FeedEdge?
-      if case .insert(_, let place) = change {
-        edge = FeedEdge(place.side, of: state.machine.content.current, context: state.machine.context)
-      }
-      return (token: token, paginator: state.paginator, edge: edge, result: result)
-    }
-    // The runtime is kept alive, so that a commit after its screen has closed still reaches the caches.
-    return PagedPendingEdit(result: begun?.result ?? .notFound) { [runtime, identify] final in
-      guard let (token, paginator, edge, _) = begun else { return }
-      runtime.send { state in
-        let isShown = state.paginator === paginator && state.machine.hasStarted
-        var elsewhere: ListEdit<Item, ID>?
-        let applied = state.machine.edit { edits, timeline, context in
-          let edit = edits.commit(token, as: final, in: isShown ? timeline : nil, context: context)
-          // The list has switched or closed since, so an insert is only for the caches of its own feed.
-          guard !isShown, let edge, case .insert(let item, let id, _)? = edit else { return edit }
-          elsewhere = .insert(item, itemID: id, .edge(edge))
-          return nil
-        }
-        if let edit = applied ?? elsewhere { state.writeThrough(edit, madeOn: paginator, identify: identify) }
-      }
-    } onRollBack: { [runtime] in
-      guard let token = begun?.token else { return }
-      runtime.send { state in
-        _ = state.machine.edit { edits, _, context in
-          edits.rollBack(token, context: context)
-          return nil
-        }
-      }
-    }
+  private func begin(_ change: PendingEdits<Item, ID>.Change, for id: ID) -> PagedPendingEdit<Item> {
+    editors(of: id).first?.begin(change, for: id) ?? .nothing
   }
 }

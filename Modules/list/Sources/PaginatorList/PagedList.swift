@@ -12,21 +12,26 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
 
   let runtime: ListRuntime<Item, ID>
   let identify: @Sendable (Item) -> ID
-  let rowTurns = RowTurns<ID>()
 
   /// Creates a list whose items are identified by a key path or a closure. Nothing loads before `start`.
   ///
   /// `id`, like a filter and a merge closure, runs while the list is busy, so it should be quick and not block.
-  public init(
+  public convenience init(
     _ paginator: some Paginator<Item>, id: @escaping @Sendable (Item) -> ID, pageSize: Int,
     duplicates: PagedDuplicatePolicy<Item> = .replace, config: PagedListConfig = PagedListConfig()
   ) {
-    let context = ListContext(
-      identify: id, duplicates: duplicates, pageSize: pageSize, config: config, firstKey: paginator.firstKey,
-      traits: paginator.keyTraits)
-    identify = id
-    runtime = ListRuntime(
-      machine: ListMachine(context: context, feed: ObjectIdentifier(paginator)), paginator: paginator)
+    self.init(paginator, id: id, pageSize: pageSize, duplicates: duplicates, config: config, items: nil)
+  }
+
+  /// Creates a list that has its items, and their IDs, in common with the other lists that share `items`. A feed in
+  /// another group than theirs shares nothing. Nothing loads before `start`.
+  public convenience init(
+    _ paginator: some Paginator<Item>, pageSize: Int, sharing items: SharedItems<Item, ID>,
+    duplicates: PagedDuplicatePolicy<Item> = .replace, config: PagedListConfig = PagedListConfig()
+  ) {
+    self.init(
+      paginator, id: items.editor.hub.identify, pageSize: pageSize, duplicates: duplicates, config: config,
+      items: items)
   }
 
   /// Creates a list of `Identifiable` items. Nothing loads before `start`.
@@ -35,6 +40,17 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
     config: PagedListConfig = PagedListConfig()
   ) where Item: Identifiable, ID == Item.ID {
     self.init(paginator, id: { $0.id }, pageSize: pageSize, duplicates: duplicates, config: config)
+  }
+
+  private init(
+    _ paginator: some Paginator<Item>, id: @escaping @Sendable (Item) -> ID, pageSize: Int,
+    duplicates: PagedDuplicatePolicy<Item>, config: PagedListConfig, items: SharedItems<Item, ID>?
+  ) {
+    let context = ListContext(
+      identify: id, duplicates: duplicates, pageSize: pageSize, config: config, firstKey: paginator.firstKey,
+      traits: paginator.keyTraits)
+    identify = id
+    runtime = ListRuntime(machine: ListMachine(context: context), paginator: paginator, sharing: items)
   }
 
   deinit { runtime.close() }
@@ -86,17 +102,6 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
     _ paginator: some Paginator<Item>, debounce: Duration? = nil, keepingRows: Bool = false,
     completion: @escaping @Sendable () -> Void
   ) -> PaginatorExecution {
-    let (firstKey, traits) = (paginator.firstKey, paginator.keyTraits)
-    defer { runtime.watch(paginator) }
-    return runtime.call(completion: completion) { state, caller in
-      // A feed that never got to show a row has nothing left to watch.
-      if state.machine.content.isOldFeed, state.feeds.count > 1, let unseen = state.feeds.popLast() {
-        state.jobs.append { unseen.observation.cancel() }
-      }
-      state.paginator = paginator
-      state.machine.switchFeed(
-        to: ObjectIdentifier(paginator), firstKey: firstKey, traits: traits, keepingRows: keepingRows,
-        debounce: debounce, caller: caller)
-    }
+    runtime.switchFeed(to: paginator, debounce: debounce, keepingRows: keepingRows, completion: completion)
   }
 }

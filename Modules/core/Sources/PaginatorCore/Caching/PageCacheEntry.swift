@@ -10,6 +10,8 @@ public struct PageCacheEntry: Hashable, Sendable {
   public var requestedAt: Date
   /// When it was last read or written.
   public var lastUsedAt: Date
+  /// The page's `metadata`, from a store that can list it. It tells an edit which pages it need not read.
+  public var metadata: [String: String]?
 
   /// Creates an entry that has not been read since it was requested.
   public init(id: PageID, byteCount: Int, requestedAt: Date) {

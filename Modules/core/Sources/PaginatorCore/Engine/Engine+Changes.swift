@@ -25,7 +25,7 @@ extension Engine: GroupMember {
       }
       notify(PaginatorChange(.cleared, key: key), state, &effects)
       if let store {
-        store.add(key.map(removal(of:)) ?? .removeAll, &effects, done: done)
+        store.add(key.map { removal(of: $0, inUse: ids ?? []) } ?? .removeAll, &effects, done: done)
       } else {
         effects.add { done(nil) }
       }
@@ -91,8 +91,8 @@ extension Engine: GroupMember {
     done(nil)
   }
 
-  private func removal(of key: String) -> StoreChange<Item> {
-    .removeKey(key) { [cacheKey = config.cacheKey] id in
+  private func removal(of key: String, inUse: Set<PageID>) -> StoreChange<Item> {
+    .removeKey(key, inUse: inUse) { [cacheKey = config.cacheKey] id in
       id.key == cacheKey?(PageID(key: key, pageSize: id.pageSize)) ?? key
         || PageCopy.names(id.key, copyOf: key)
     }
@@ -113,11 +113,26 @@ extension Engine: GroupMember {
     state.editPass = .runningAndWanted
   }
 
+  /// A load may wait for ever, as a paused prefetch does. Until it calls the source, only its stale page needs edits.
+  private func applyEditsToWaitingLoads() {
+    for load in state.withLock({ $0.allLoads.filter { $0.isWaiting && !$0.edits.isEmpty } }) {
+      let (stale, edits, attempts) = state.withLock { _ in (load.fallback, load.edits, load.attempts) }
+      let edited = stale.map { Page.restoring($0).applying(erased: edits) }
+      state.update { _, effects in
+        guard load.isWaiting, load.attempts == attempts else { return }
+        effects.release((load.fallback, edits))
+        load.fallback = edited
+        load.edits.removeFirst(edits.count)
+      }
+    }
+  }
+
   /// Brings the pages in memory up to date in the background, after which the edits can be forgotten.
   private func scheduleEditPass() {
     config.clock.enqueue(on: .global(qos: .utility)) {
       self.state.withLock { $0.editPass = .running }
       self.memory.applyEdits()
+      self.applyEditsToWaitingLoads()
       self.state.update { state, effects in
         if state.editPass == .running { state.editPass = .idle } else { effects.add(self.scheduleEditPass) }
       }

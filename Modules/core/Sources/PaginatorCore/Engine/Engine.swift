@@ -30,11 +30,16 @@ final class Engine<Item: Sendable>: Sendable {
     self.config = config
     self.events = events
     self.group = group
-    self.store = store.map { StoreTier($0, config: config, group: group, events: events) }
+    let memory = MemoryTier(validator: validator, cost: cost, config: config, events: events)
+    self.memory = memory
+    self.store = store.map {
+      StoreTier($0, config: config, group: group, events: events) {
+        memory.judge($0, maxAge: config.storeEvictionStrategy.maxAge).page?.isStale == false
+      }
+    }
     configProblem = config.problem
     lane = CallQueue.Lane(
       gate: CallGate(maxParallelCalls: config.maxParallelCalls, throttle: config.throttle))
-    memory = MemoryTier(validator: validator, cost: cost, config: config, events: events)
     outbox = Outbox(queue: config.dispatchQueue, clock: config.clock)
     group.scheduler.adopt(config.clock)
     if !group.add(self) { close { _ in } }

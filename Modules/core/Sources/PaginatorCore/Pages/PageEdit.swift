@@ -1,8 +1,20 @@
 /// A change to the items of cached pages.
 enum PageEdit<Item: Sendable>: Sendable {
+  /// The only items that an edit concerns.
+  struct Target: Sendable {
+    let codes: [UInt32]
+    let identify: @Sendable (Item) -> Fingerprint
+    /// Whether the pages that it changes become stale.
+    let marksStale: Bool
+  }
+
   /// Gives a page's new content, or nil to leave the page alone.
-  case transform(@Sendable (PaginatorPage<Item>) -> [Item]?)
+  case transform(@Sendable (PaginatorPage<Item>) -> [Item]?, Target? = nil)
   case insert(EdgeInsert<Item>)
+
+  var target: Target? {
+    if case .transform(_, let target) = self { target } else { nil }
+  }
 
   var insert: EdgeInsert<Item>? {
     if case .insert(let insert) = self { insert } else { nil }
@@ -29,15 +41,16 @@ extension PaginatorPage {
     while !rest.isEmpty {
       if let run = InsertRun(takingFrom: &rest) {
         page = page.edited(to: run.outcome(for: page)?.rows)
-      } else if case .transform(let transform)? = rest.popFirst() {
-        page = page.edited(to: transform(page))
+      } else if case .transform(let transform, let target)? = rest.popFirst(), let content = transform(page) {
+        page = page.edited(to: content)
+        if target?.marksStale == true { page = page.markedStale() }
       }
     }
     return page
   }
 
-  /// With nil, this very page.
-  func edited(to content: [Item]?) -> PaginatorPage {
+  /// A copy with other items, for which ``isEdited`` and its kin are true. With nil, this very page.
+  public func edited(to content: [Item]?) -> PaginatorPage {
     guard let content else { return self }
     return with {
       if content.count < $0.content.count { $0.metadata[shortenedMarker] = "true" }

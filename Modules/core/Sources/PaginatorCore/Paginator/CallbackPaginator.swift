@@ -34,6 +34,8 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
   public var clock: any PaginatorClock { engine.config.clock }
   /// The group from the config, or the paginator's private one.
   public var group: PaginatorGroup { engine.group }
+  /// The group from the config.
+  public var configuredGroup: PaginatorGroup? { engine.config.group }
 
   /// Holds back this paginator's prefetches that have not started. A fetch of the same page still goes ahead.
   public var isPrefetchingPaused: Bool {
@@ -89,6 +91,21 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
   /// Changes the items of every cached page, and of every reply to a source call already begun.
   public func transformCachedPages(_ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?) {
     engine.edit(.transform(transform))
+  }
+
+  /// Changes the cached pages that hold one of `ids`, without reading the store's others.
+  public func transformCachedPages<ID: Hashable & Sendable>(
+    holding ids: Set<ID>, id: @escaping @Sendable (Item) -> ID, marksStale: Bool,
+    _ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?
+  ) {
+    let codes = engine.store == nil ? [] : ids.map { Fingerprint($0).code }
+    engine.edit(
+      .transform(transform, .init(codes: codes, identify: { Fingerprint(id($0)) }, marksStale: marksStale)))
+  }
+
+  /// Says how edits will identify items. The first call decides.
+  public func identifyItems<ID: Hashable & Sendable>(by id: @escaping @Sendable (Item) -> ID) {
+    engine.store?.index.identifyItems { Fingerprint(id($0)) }
   }
 
   /// Adds an item to the cached pages at one end of the feed, at a cost that earlier inserts barely raise.

@@ -13,6 +13,9 @@ public protocol Paginator<Item>: AnyObject, Sendable {
   /// The clock by which pages are dated.
   var clock: any PaginatorClock { get }
 
+  /// The group that the app has put it in, which stands for an account. Nil if the app named none.
+  var configuredGroup: PaginatorGroup? { get }
+
   /// Fetches a page from memory, the store or the source.
   ///
   /// `listener` is called exactly once and never inline, with `cancelled` if the execution is cancelled first.
@@ -51,6 +54,21 @@ public protocol Paginator<Item>: AnyObject, Sendable {
   /// meet its own result, so applying it twice must be the same as applying it once.
   func transformCachedPages(_ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?)
 
+  /// Like ``transformCachedPages(_:)``, but it reads only those stored pages that may hold one of `ids`.
+  ///
+  /// - Parameters:
+  ///   - ids: The items that the change concerns.
+  ///   - id: Identifies an item. It runs later, on any thread.
+  ///   - marksStale: Whether the pages that it changes become stale.
+  ///   - transform: Gives a page's new items, or nil. It must give nil for a page that has none of `ids`.
+  func transformCachedPages<ID: Hashable & Sendable>(
+    holding ids: Set<ID>, id: @escaping @Sendable (Item) -> ID, marksStale: Bool,
+    _ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?)
+
+  /// Says how edits will identify items, so that pages are stored with a note of those that they hold. The first
+  /// call decides. Until then, an `Identifiable` item goes by its own ID.
+  func identifyItems<ID: Hashable & Sendable>(by id: @escaping @Sendable (Item) -> ID)
+
   /// Adds an item to the pages at one end of the feed, as ``transformCachedPages(_:)`` would, but at a cost that
   /// earlier inserts barely raise. Any page that has the item's ID takes its value instead.
   ///
@@ -87,6 +105,21 @@ public protocol Paginator<Item>: AnyObject, Sendable {
 }
 
 extension Paginator {
+  /// Nil. A paginator that wraps another should give that one's.
+  public var configuredGroup: PaginatorGroup? { nil }
+
+  /// Does nothing. A paginator that wraps another should pass the call on instead.
+  public func identifyItems<ID: Hashable & Sendable>(by id: @escaping @Sendable (Item) -> ID) {}
+
+  /// Calls ``transformCachedPages(_:)``, which reads every stored page, and ignores `marksStale`. A paginator that
+  /// wraps another should pass the call on instead.
+  public func transformCachedPages<ID: Hashable & Sendable>(
+    holding ids: Set<ID>, id: @escaping @Sendable (Item) -> ID, marksStale: Bool,
+    _ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?
+  ) {
+    transformCachedPages(transform)
+  }
+
   /// Keeps nothing. A paginator that wraps another should pass the call on instead.
   public func keepCopy(of page: PaginatorPage<Item>, pageSize: Int) {}
 

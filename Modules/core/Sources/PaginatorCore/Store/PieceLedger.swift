@@ -33,6 +33,8 @@ struct PieceLedger {
       note(record.id, of: owner, byteCount: record.byteCount)
       var page = pages[owner] ?? PageCacheEntry(id: owner, byteCount: 0, requestedAt: record.requestedAt)
       page.byteCount = page.byteCount.addingClamped(record.byteCount)
+      // The head's digest leaves out the rows of the pieces.
+      page.metadata = nil
       pages.set(page, for: owner)
     }
     return pages.values

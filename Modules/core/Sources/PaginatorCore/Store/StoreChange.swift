@@ -2,8 +2,10 @@
 enum StoreChange<Item: Sendable>: Sendable {
   case write(PageID, PaginatorPage<Item>)
   case remove(PageID)
-  /// Removes the pages of one key, whatever their size.
-  case removeKey(String, matches: @Sendable (PageID) -> Bool)
+  /// Keeps a page from passing as fresh, since a newer one will not be written over it.
+  case outdate(PageID)
+  /// Removes the pages of one key, whatever their size. Those `inUse` can go even if the store cannot be listed.
+  case removeKey(String, inUse: Set<PageID>, matches: @Sendable (PageID) -> Bool)
   case removeAll
   case markAllStale
   case edit(PageEdit<Item>)
@@ -13,7 +15,7 @@ enum StoreChange<Item: Sendable>: Sendable {
   /// The one page that it changes, if it is that narrow.
   var pageID: PageID? {
     switch self {
-    case .write(let id, _), .remove(let id): id
+    case .write(let id, _), .remove(let id), .outdate(let id): id
     default: nil
     }
   }
@@ -39,8 +41,8 @@ enum StoreChange<Item: Sendable>: Sendable {
   private func outcome(for id: PageID, holding page: PaginatorPage<Item>?) -> PaginatorPage<Item>? {
     switch self {
     case .write(let written, let new): written == id ? new : page
-    case .remove(let removed): removed == id ? nil : page
-    case .removeKey(_, let matches): matches(id) ? nil : page
+    case .remove(let removed), .outdate(let removed): removed == id ? nil : page
+    case .removeKey(_, _, let matches): matches(id) ? nil : page
     case .removeAll: nil
     case .markAllStale: page?.markedStale()
     case .edit(let edit): page?.applying([edit])

@@ -9,14 +9,19 @@ struct StoreClient<Item: Sendable>: Sendable {
   let clock: any PaginatorClock
   let readTimeout: Duration
   let writeTimeout: Duration
-  let events: EventEmitter?
+  var events: EventEmitter?
+  let index = RowIndex<Item>()
 
   func read(_ id: PageID, reply: @escaping Reply<PaginatorPage<Item>?>) {
-    call(id, timeout: readTimeout, qos: .userInitiated, reply: reply) { store.read(id, completion: $0) }
+    call(id, timeout: readTimeout, qos: .userInitiated, reply: reply) { completion in
+      store.read(id) { completion($0.map { $0.map(RowIndex.unstamped) }) }
+    }
   }
 
   func peek(_ id: PageID, reply: @escaping Reply<PaginatorPage<Item>?>) {
-    call(id, reply: reply) { store.peek(id, completion: $0) }
+    call(id, reply: reply) { completion in
+      store.peek(id) { completion($0.map { $0.map(RowIndex.unstamped) }) }
+    }
   }
 
   /// `answered` is called when the store answers, and is told whether the write had been given up by then.
@@ -24,8 +29,9 @@ struct StoreClient<Item: Sendable>: Sendable {
     _ page: PaginatorPage<Item>, for id: PageID, answered: @escaping @Sendable (_ isLate: Bool) -> Void,
     reply: @escaping Reply<Int>
   ) {
+    index.forget(id)
     call(id, answered: answered, reply: reply) { completion in
-      store.write(page, for: id) { result in
+      store.write(index.stamped(page), for: id) { result in
         // The evicted pages may be any feed's, so the events name none.
         for _ in 0..<min(max((try? result.get())?.evictedCount ?? 0, 0), 1_000_000) {
           events?.emitEviction(of: nil, from: .store, reason: .bytes)

@@ -36,7 +36,7 @@ struct StoreQueue<Item: Sendable> {
     case .remove:
       waitingWrites.remove(entry.number)
       entry.replacesDelete = true
-    case .flush: break
+    case .flush, .outdate: break
     default: broadChanges.set(entry, for: entry.number)
     }
     entries.set(entry, for: entry.number)
@@ -89,13 +89,9 @@ struct StoreQueue<Item: Sendable> {
   private mutating func dropOldestWrite(_ effects: inout Effects) -> PageID? {
     guard let (number, id) = waitingWrites.first, var entry = entries[number] else { return nil }
     effects.release(entry.change)
-    if entry.replacesDelete {
-      entry.change = .remove(id)
-      entries.set(entry, for: number)
-      waitingWrites.remove(number)
-    } else {
-      remove(entry)
-    }
+    entry.change = entry.replacesDelete ? .remove(id) : .outdate(id)
+    entries.set(entry, for: number)
+    waitingWrites.remove(number)
     return id
   }
 

@@ -5,7 +5,7 @@ import Foundation
 final class StoreTier<Item: Sendable>: GroupMember {
   private struct State {
     var queue: StoreQueue<Item>
-    var failed = FailedStoreChanges<Item>()
+    var failed: FailedStoreChanges<Item>
     /// The first failure that no caller has been told of; the next flush reports it.
     var unreportedError: PaginatorError?
     var isClosed = false
@@ -18,7 +18,8 @@ final class StoreTier<Item: Sendable>: GroupMember {
   private let state: Locked<State>
 
   init(
-    _ store: any PaginatorStore<Item>, config: PaginatorConfig, group: PaginatorGroup, events: EventEmitter?
+    _ store: any PaginatorStore<Item>, config: PaginatorConfig, group: PaginatorGroup, events: EventEmitter?,
+    isFresh: @escaping @Sendable (PaginatorPage<Item>) -> Bool
   ) {
     let client = StoreClient(
       store: store, clock: config.clock, readTimeout: config.storeReadTimeout,
@@ -26,8 +27,12 @@ final class StoreTier<Item: Sendable>: GroupMember {
     self.client = client
     self.group = group
     pages = StoredPages(client: client)
-    worker = StoreWorker(client: client, pages: pages, strategy: config.storeEvictionStrategy)
-    state = Locked(State(queue: StoreQueue(maxWrites: config.maxPendingWrites)))
+    worker = StoreWorker(
+      client: client, pages: pages, strategy: config.storeEvictionStrategy, isFresh: isFresh)
+    state = Locked(
+      State(
+        queue: StoreQueue(maxWrites: config.maxPendingWrites),
+        failed: FailedStoreChanges(hasPlainKeys: config.cacheKey == nil)))
     group.eraseOnPurge(Self.location(of: store)) { completion in
       client.removeAll { completion(Result(failure: $0)) }
     }
@@ -36,10 +41,12 @@ final class StoreTier<Item: Sendable>: GroupMember {
 
   deinit { group.remove(ObjectIdentifier(self)) }
 
+  var index: RowIndex<Item> { client.index }
+
   /// Gives the page as it will be once every queued change is made. A failure is a miss.
   func read(_ id: PageID, asUse: Bool = true, completion: @escaping @Sendable (PaginatorPage<Item>?) -> Void)
   {
-    // A doubt passes to the queue and back, so it is looked for on both sides of the look at the queue.
+    // A page stops being in doubt when its deletion is queued, so that is asked before and after the queue is read.
     let wasInDoubt = worker.isInDoubt(id)
     let (queued, failed) = state.withLock {
       ($0.queue.changes(affecting: id), $0.failed.changes(affecting: id))
@@ -50,7 +57,7 @@ final class StoreTier<Item: Sendable>: GroupMember {
     if queued.first?.pageID != nil || wasInDoubt || worker.isInDoubt(id) {
       return client.clock.enqueue(on: .global(qos: .userInitiated)) { apply(queued, nil) }
     }
-    if asUse { worker.noteRead(of: id) }
+    if asUse { worker.limits.noteRead(of: id) }
     pages.read(id, asUse: asUse) { apply(failed + queued, try? $0.get()) }
   }
 

@@ -1,37 +1,33 @@
 import Foundation
 
-/// Carries out changes on a store, one at a time, and keeps the store within its limits.
+/// Carries out changes on a store, one at a time.
 final class StoreWorker<Item: Sendable>: Sendable {
   /// Queues the deletion of a page whose write landed after a later change, and so undid that change.
   typealias Undo = @Sendable (PageID) -> Void
 
   private struct State {
-    /// Nil until the store has been listed.
-    var evictor: Evictor<Void>?
-    /// Others may write to the same store, so it is listed again once this many writes have paid for that.
-    var writesUntilListing = 0
     var unanswered = UnansweredWrites()
     /// The pages that missed an insert and could not be deleted. Another insert would leave a hole in them.
     var incomplete: Set<PageID> = []
     var isClosed = false
   }
 
+  let limits: StoreLimits<Item>
   private let client: StoreClient<Item>
   private let pages: StoredPages<Item>
   private let planner: InsertPlanner<Item>
-  private let strategy: PageEvictionStrategy
+  private let isFresh: @Sendable (PaginatorPage<Item>) -> Bool
   private let state = Locked(State())
 
-  init(client: StoreClient<Item>, pages: StoredPages<Item>, strategy: PageEvictionStrategy) {
+  init(
+    client: StoreClient<Item>, pages: StoredPages<Item>, strategy: PageEvictionStrategy,
+    isFresh: @escaping @Sendable (PaginatorPage<Item>) -> Bool
+  ) {
     self.client = client
     self.pages = pages
     planner = InsertPlanner(pages: pages)
-    self.strategy = strategy
-  }
-
-  func noteRead(of id: PageID) {
-    let now = client.clock.now.timeIntervalSinceReferenceDate
-    state.withLock { _ = $0.evictor?.use(id, at: now) }
+    limits = StoreLimits(of: pages, strategy: strategy, clock: client.clock)
+    self.isFresh = isFresh
   }
 
   /// Makes a batch from ``StoreQueue/startNext()``. `done` is never called inline.
@@ -40,11 +36,18 @@ final class StoreWorker<Item: Sendable>: Sendable {
     state.withLock { $0.unanswered.overtake(changes.first?.pageID) }
     switch changes.first {
     case .write(let id, let page):
-      write(PageRecords(head: page), for: id, isRewrite: false, undo: undo, done: done)
+      write(PageRecords(head: page), for: id, isRewrite: false, undo: undo) { error in
+        if error == nil { self.evict(done: done) } else { self.outdate(id) { _ in done(error) } }
+      }
     case .remove(let id): remove(id, done: done)
-    case .removeKey(_, let matches): forEachPage(where: matches, step: remove, done: done)
+    case .outdate(let id): outdate(id, done: done)
+    case .removeKey(_, let inUse, let matches):
+      pages.entries { result in
+        let ids = (try? result.get().map(\.id).filter(matches)) ?? Array(inUse)
+        sequentially(ids, step: self.remove) { done(result.failure ?? $0) }
+      }
     case .removeAll:
-      state.withLock { $0.evictor = nil }
+      limits.forget(nil)
       planner.index.forget(nil)
       pages.removeAll(done: done)
     case .markAllStale:
@@ -87,8 +90,9 @@ final class StoreWorker<Item: Sendable>: Sendable {
       if records.layout.isEmpty { self.planner.index.forget(id) }
       // A failure here is an event only, and the page's next change tries again.
       self.pages.removePieces(of: id, keeping: records.layout) { _ in
-        self.noteWrite(of: records.head, for: id, byteCount: byteCount, isRewrite: isRewrite)
-        if isRewrite || !self.strategy.hasLimits { done(nil) } else { self.enforceLimits(done: done) }
+        self.state.withLock { _ = $0.incomplete.remove(id) }
+        self.limits.noteWrite(of: records.head, for: id, byteCount: byteCount, isRewrite: isRewrite)
+        done(nil)
       }
     }
   }
@@ -108,20 +112,6 @@ final class StoreWorker<Item: Sendable>: Sendable {
     }
   }
 
-  private func noteWrite(of head: PaginatorPage<Item>, for id: PageID, byteCount: Int, isRewrite: Bool) {
-    var entry = PageCacheEntry(
-      id: id, byteCount: pages.byteCount(of: id, head: byteCount), requestedAt: head.requestedAt)
-    entry.lastUsedAt = client.clock.now
-    state.withLock { state in
-      state.incomplete.remove(id)
-      if isRewrite {
-        state.evictor?.replace(id, byteCount: entry.byteCount, ())
-      } else {
-        state.evictor?.insert(entry, ())
-      }
-    }
-  }
-
   private func writeWasAnswered(_ id: PageID, isLate: Bool, undo: Undo) {
     // Last, so that the page stays in doubt until its deletion is queued.
     defer { state.withLock { $0.unanswered.end(id) } }
@@ -131,8 +121,8 @@ final class StoreWorker<Item: Sendable>: Sendable {
     if isClosed { remove(id) { _ in } } else if isOvertaken { undo(id) }
   }
 
-  private func remove(_ id: PageID, done: @escaping Done) {
-    state.withLock { _ = $0.evictor?.remove(id) }
+  @Sendable private func remove(_ id: PageID, done: @escaping Done) {
+    limits.forget(id)
     planner.index.forget(id)
     pages.remove(id, done: done)
   }
@@ -149,94 +139,109 @@ final class StoreWorker<Item: Sendable>: Sendable {
     }
   }
 
+  /// Comes when a newer page was not written, so that the next launch does not take the older for fresh.
+  private func outdate(_ id: PageID, done: @escaping Done) {
+    // The failure that led here has been reported, and this read would only repeat it.
+    var quiet = client
+    quiet.events = nil
+    quiet.peek(id) { result in
+      if case .success(let older) = result, older.map(self.isFresh) != true { return done(nil) }
+      self.markAllStale(orRemove: [id], done: done)
+    }
+  }
+
+  /// A stale page can still be read offline, so deleting is the last resort.
+  private func markAllStale(orRemove ids: [PageID], done: @escaping Done) {
+    guard let store = client.store as? any StaleMarkingPaginatorStore else {
+      return sequentially(ids, step: remove, done: done)
+    }
+    client.markAllStale(in: store) { error in
+      sequentially(error == nil ? [] : ids, step: self.remove, done: done)
+    }
+  }
+
   private func rewritePages(applying changes: [StoreChange<Item>], undo: @escaping Undo, done: @escaping Done)
   {
-    let hasInserts = changes.contains { $0.edit?.insert != nil }
-    forEachPage { id, done in
-      guard self.state.withLock({ !$0.incomplete.contains(id) }) else { return self.discard(id, done: done) }
-      self.revise(id, applying: changes) { result in
-        switch result {
-        case .success(.unchanged): done(nil)
-        case .success(.gone) where !self.pages.hasPieces(id): done(nil)
-        // A page that cannot be read cannot be changed either, and must not come back unchanged.
-        case .success(.gone), .failure: (hasInserts ? self.discard : self.remove)(id, done)
-        case .success(.write(let records)):
-          self.write(records, for: id, isRewrite: true, undo: undo) { error in
-            if error != nil, hasInserts { self.discard(id) { _ in done(error) } } else { done(error) }
-          }
+    let outcome = Locked<(missed: [PageID], undigested: [PageID])>(([], []))
+    let finish: Done = { error in
+      let (missed, undigested) = outcome.withLock { $0 }
+      guard error == nil else { return self.markAllStale(orRemove: missed) { _ in done(error) } }
+      // The least recently used go first, since a store takes a write for a use.
+      sequentially(undigested.reversed(), step: { self.addDigest(to: $0, undo: undo, done: $1) }) { _ in
+        done(nil)
+      }
+    }
+    pages.select(for: changes) { result in
+      guard case .success(let candidates) = result else { return finish(result.failure) }
+      sequentially(candidates) { candidate, next in
+        let id = candidate.entry.id
+        let wantsDigest: @Sendable () -> Void = { outcome.withLock { $0.undigested.append(id) } }
+        self.rewrite(candidate.entry, applying: changes, undo: undo, wantsDigest: wantsDigest) { error in
+          if error != nil, candidate.holdsItem { outcome.withLock { $0.missed.append(id) } }
+          next(error)
+        }
+      } done: {
+        finish($0)
+      }
+    }
+  }
+
+  private func rewrite(
+    _ entry: PageCacheEntry, applying changes: [StoreChange<Item>], undo: @escaping Undo,
+    wantsDigest: @escaping @Sendable () -> Void, done: @escaping Done
+  ) {
+    let (id, hasInserts) = (entry.id, changes.contains { $0.edit?.insert != nil })
+    guard state.withLock({ !$0.incomplete.contains(id) }) else { return discard(id, done: done) }
+    let carryOut: StoreClient<Item>.Reply<PageRevision<Item>> = { result in
+      switch result {
+      case .failure(let error): done(error)
+      case .success(.unchanged): done(nil)
+      case .success(.gone):
+        if self.pages.hasPieces(id) { (hasInserts ? self.discard : self.remove)(id, done) } else { done(nil) }
+      case .success(.write(let records)):
+        self.write(records, for: id, isRewrite: true, undo: undo) { error in
+          if error != nil, hasInserts { self.discard(id) { _ in done(error) } } else { done(error) }
         }
       }
-    } done: {
-      done($0)
     }
-  }
-
-  private func revise(
-    _ id: PageID, applying changes: [StoreChange<Item>],
-    reply: @escaping StoreClient<Item>.Reply<PageRevision<Item>>
-  ) {
     var edits = changes.compactMap(\.edit)[...]
     if let run = InsertRun(takingFrom: &edits), edits.isEmpty {
-      return planner.plan(run, for: id, reply: reply)
+      return planner.plan(run, for: id, reply: carryOut)
     }
     pages.read(id, asUse: false) { result in
-      guard case .success(let stored?) = result else { return reply(result.map { _ in .gone }) }
+      guard case .success(let stored?) = result else { return carryOut(result.map { _ in .gone }) }
       let changed = StoreChange.outcome(of: changes, for: id, holding: stored) ?? stored
-      reply(.success(changed === stored ? .unchanged : .write(PageRecords(head: changed))))
+      guard changed === stored else { return carryOut(.success(.write(PageRecords(head: changed)))) }
+      if let target = changes.first?.edit?.target,
+        self.client.index.learn(stored, listedAs: entry, identify: target.identify)
+      {
+        wantsDigest()
+      }
+      done(nil)
     }
   }
 
-  private func forEachPage(
-    where matches: @escaping @Sendable (PageID) -> Bool = { _ in true },
-    step: @escaping @Sendable (PageID, @escaping Done) -> Void, done: @escaping Done
-  ) {
-    pages.entries { result in
-      guard case .success(let entries) = result else { return done(result.failure) }
-      // Newest first: those are the pages that the reader has been looking at.
-      let ids = entries.sorted { $0.lastUsedAt > $1.lastUsedAt }.map(\.id).filter(matches)
-      sequentially(ids, step: step, done: done)
+  /// Every write adds one.
+  private func addDigest(to id: PageID, undo: @escaping Undo, done: @escaping Done) {
+    pages.read(id, asUse: false) { result in
+      guard case .success(let page?) = result else { return done(result.failure) }
+      self.write(PageRecords(head: page), for: id, isRewrite: true, undo: undo, done: done)
     }
   }
 
   /// Failures here are events only: the write itself has succeeded.
-  private func enforceLimits(done: @escaping Done) {
-    let mustList = state.withLock { state in
-      state.writesUntilListing -= 1
-      return state.evictor == nil || state.writesUntilListing < 0
-    }
-    guard mustList else { return evict(done: done) }
-    pages.entries { result in
-      if case .success(let entries) = result { self.reopenBooks(with: entries) }
-      self.evict(done: done)
-    }
-  }
-
-  private func reopenBooks(with listed: [PageCacheEntry]) {
-    state.withLock { state in
-      // A store need not track reads, so what this launch has seen of them is kept.
-      let entries = listed.map { listed in
-        var entry = listed
-        entry.lastUsedAt = max(entry.lastUsedAt, state.evictor?[entry.id]?.entry.lastUsedAt ?? .distantPast)
-        return entry
-      }
-      state.evictor = Evictor(strategy, entries: entries)
-      state.writesUntilListing = max(entries.count, 64)
-    }
-  }
-
   private func evict(done: @escaping Done) {
-    let now = client.clock.now
-    let ranking = strategy.rank(state.withLock { $0.evictor?.entriesToRank ?? [] })
-    let victims = state.withLock { $0.evictor?.evict(now: now, ranking: ranking) ?? [] }
-    sequentially(victims.map { (id: $0.record.entry.id, reason: $0.reason) }) { victim, next in
-      self.remove(victim.id) { error in
-        if error == nil {
-          self.client.events?.emitEviction(of: victim.id, from: .store, reason: victim.reason)
+    limits.findVictims { victims in
+      sequentially(victims) { victim, next in
+        self.remove(victim.id) { error in
+          if error == nil {
+            self.client.events?.emitEviction(of: victim.id, from: .store, reason: victim.reason)
+          }
+          next(nil)
         }
-        next(nil)
+      } done: {
+        done($0)
       }
-    } done: {
-      done($0)
     }
   }
 }

@@ -75,6 +75,25 @@ final class StoredPages<Item: Sendable>: Sendable {
     }
   }
 
+  /// The pages that `changes` may concern.
+  func select(for changes: [StoreChange<Item>], reply: @escaping Reply<[PageSelection<Item>.Candidate]>) {
+    entries { result in
+      guard case .success(let entries) = result else { return reply(result.map { _ in [] }) }
+      let unchecked = PageSelection(changes, among: entries, index: self.client.index)
+      let checked = Locked(unchecked)
+      sequentially(unchecked.samples) { sample, next in
+        self.read(sample.id, asUse: false) { result in
+          if case .success(let page?) = result, !unchecked.bearsOut(page, at: sample.position) {
+            checked.withLock { $0.doubtAuthor(at: sample.position) }
+          }
+          next(nil)
+        }
+      } done: { _ in
+        reply(.success(checked.withLock { $0.candidates }))
+      }
+    }
+  }
+
   func remove(_ id: PageID, done: @escaping Done) {
     client.remove(id) { error in self.removePieces(of: id, keeping: PageLayout()) { done(error ?? $0) } }
   }

@@ -24,6 +24,23 @@ enum ListEdit<Item: Sendable, ID: Hashable & Sendable>: Sendable {
     }
   }
 
+  /// What it is to the other feeds that may hold its row.
+  var outsideItsFeed: Self? {
+    switch self {
+    case .put, .remove: self
+    case .insert(let item, let id, _): .put(item, itemID: id, for: id)
+    case .move: nil
+    }
+  }
+
+  /// The row beside which it puts its own.
+  var neighbour: ID? {
+    switch self {
+    case .insert(_, _, .beside(let id, _)), .move(_, _, .beside(let id, _)): id
+    default: nil
+    }
+  }
+
   /// The row that it takes from its place.
   var vacatedID: ID? {
     switch self {
@@ -60,11 +77,19 @@ enum ListEdit<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   }
 
   /// Makes the edit in a paginator's caches.
-  func write(to paginator: any Paginator<Item>, identify: @escaping @Sendable (Item) -> ID) {
-    if case .insert(let item, _, .edge(let edge)) = self {
+  func write(
+    to paginator: any Paginator<Item>, identify: @escaping @Sendable (Item) -> ID, marksStale: Bool = false
+  ) {
+    let transform: @Sendable (PaginatorPage<Item>) -> [Item]? = {
+      applied(to: $0.content, of: $0, identify: identify)
+    }
+    switch self {
+    case .insert(let item, _, .edge(let edge)):
       paginator.insertIntoCachedPages(item, toward: edge.direction, id: identify) { edge.isReached(by: $0) }
-    } else {
-      paginator.transformCachedPages { applied(to: $0.content, of: $0, identify: identify) }
+    case .move(_, _, .edge): paginator.transformCachedPages(transform)
+    default:
+      let concerned = neighbour.map { ids.union([$0]) } ?? ids
+      paginator.transformCachedPages(holding: concerned, id: identify, marksStale: marksStale, transform)
     }
   }
 }
@@ -88,5 +113,37 @@ struct FeedEdge: Sendable {
   func isReached<Item>(by page: PaginatorPage<Item>) -> Bool {
     let endsFeed = page.key(toward: direction) == nil && (sourceLeadsThisWay || keys.contains(page.key))
     return endsFeed && page.copiedKey == nil || page.key == firstKey
+  }
+}
+
+extension InsertionTarget where ID: Hashable {
+  /// `timeline` is nil unless it holds pages of the current feed.
+  init<Item>(_ place: PagedListPlace<ID>, in timeline: Timeline<Item, ID>?, context: ListContext<Item, ID>) {
+    self =
+      place.anchor.map { .beside($0, place.side) }
+      ?? .edge(FeedEdge(place.side, of: timeline, context: context))
+  }
+
+  /// For a row that is moved. Held back, it would vanish from a list whose first page links to newer rows.
+  init<Item>(
+    movingTo place: PagedListPlace<ID>, in timeline: Timeline<Item, ID>?, context: ListContext<Item, ID>
+  ) {
+    self.init(place, in: timeline, context: context)
+    guard case .edge(var edge) = self, place.side == timeline?.pages.firstPageSide else { return }
+    edge.firstKey = context.firstKey
+    self = .edge(edge)
+  }
+}
+
+extension FeedEdge {
+  /// `timeline` is nil unless it holds pages of the current feed.
+  init<Item, ID>(_ direction: PageDirection, of timeline: Timeline<Item, ID>?, context: ListContext<Item, ID>)
+  {
+    let endKey =
+      timeline?.pages.isAtEnd(direction) == true ? timeline?.pages.outline(at: direction)?.key : nil
+    self.init(
+      direction: direction,
+      sourceLeadsThisWay: context.traits.isPositional || timeline?.pages.leads[direction] == true,
+      keys: [context.firstKey, endKey].compactMap { $0 })
   }
 }

@@ -16,6 +16,8 @@ public struct PagedPendingEdit<Item: Sendable>: Sendable {
     self.onRollBack = onRollBack
   }
 
+  static var nothing: Self { Self(result: .notFound, onCommit: { _ in }, onRollBack: {}) }
+
   /// Makes the edit lasting, and writes it through to the caches.
   ///
   /// - Parameter item: The server's form of the updated or inserted item, whose ID may differ.

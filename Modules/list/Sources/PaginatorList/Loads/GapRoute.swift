@@ -73,7 +73,7 @@ struct GapRoute {
     else { return nil }
     let onward =
       timeline.reaches(endOf: page, toward: side, context: context) ? page.adjacentKey(toward: side) : nil
-    if context.traits.isPositional, let growth = page.growth(since: timeline.total?.count).map(-),
+    if context.traits.isPositional, let growth = page.growth(since: timeline.total.count).map(-),
       growth != 0,
       onward == nil || abs(growth) > context.pageSize,
       let key = page.key(growth, rowsAfter: page.key, context: context)

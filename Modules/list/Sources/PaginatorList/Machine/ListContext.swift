@@ -9,6 +9,8 @@ struct ListContext<Item: Sendable, ID: Hashable & Sendable> {
   let config: PagedListConfig
   var firstKey: String
   var traits: PageKeyTraits
+  /// Asks the current feed's hub what becomes of the rows of a page that was requested at that date.
+  var revision: ([ID], Date) -> EditJournal<Item, ID>.Revision = { _, _ in .init() }
   var pins = Pins<ID>()
 
   var now = Date.distantPast

@@ -27,6 +27,8 @@ protocol ListLoader<Item, ID> {
   mutating func stop(_ list: inout ListParts<Item, ID>)
   /// Applies a committed edit to the rows, and to the replies that are being held.
   mutating func apply(_ edit: ListEdit<Item, ID>, _ list: inout ListParts<Item, ID>)
+  /// The app has removed a row of the feed that the list does not hold.
+  mutating func noteRemoval(ofUnloaded id: ID, _ list: inout ListParts<Item, ID>)
   mutating func filterDidChange(_ list: inout ListParts<Item, ID>)
   /// Starts what has become due, and lets go of what is no longer needed.
   mutating func endEvent(_ list: inout ListParts<Item, ID>) -> [ListEffect<Item>]

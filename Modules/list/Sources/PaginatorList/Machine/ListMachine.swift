@@ -8,10 +8,9 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   private var loader: any ListLoader<Item, ID>
   private let lineage = PagedListSnapshot<Item, ID>.Lineage()
 
-  init(context: ListContext<Item, ID>, feed: ObjectIdentifier) {
+  init(context: ListContext<Item, ID>) {
     list = ListParts(context: context)
     loader = context.config.showsPlaceholders ? SlotLoader() : TimelineLoader()
-    list.shown.switchFeed(to: feed, keepingRows: false)
   }
 
   var context: ListContext<Item, ID> { list.context }
@@ -62,40 +61,95 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   mutating func timerFired(ticket: Int) { loader.timerFired(ticket: ticket, &list) }
 
   mutating func switchFeed(
-    to feed: ObjectIdentifier, firstKey: String, traits: PageKeyTraits, keepingRows: Bool,
-    debounce: Duration?, caller: Int
+    firstKey: String, traits: PageKeyTraits, keepingRows: Bool, debounce: Duration?, caller: Int
   ) {
     (list.context.firstKey, list.context.traits, list.context.pins) = (firstKey, traits, Pins())
-    list.shown.switchFeed(to: feed, keepingRows: keepingRows)
+    list.shown.switchFeed(keepingRows: keepingRows)
     loader.feedWasSwitched(debounce: debounce, caller: caller, &list)
+  }
+
+  mutating func setRevisions(_ revision: @escaping ([ID], Date) -> EditJournal<Item, ID>.Revision) {
+    list.context.revision = revision
   }
 
   mutating func feedWasInvalidated() { loader.feedWasInvalidated(&list) }
 
   mutating func feedWasPurged(isCurrent: Bool) {
     guard isCurrent || content.isOldFeed else { return }
-    list.shown.clear(keepingPendingEdits: false)
-    guard isCurrent else { return }
+    guard isCurrent else { return list.shown.clear() }
     close()
     loader.feedWasPurged(&list)
   }
 
-  /// The list is gone. Only its pending edits are left, to be committed to the caches.
   mutating func close() {
     loader.stop(&list)
-    list.shown.clear(keepingPendingEdits: true)
+    list.shown.clear()
   }
 
-  /// Has `decide` change the edits, and applies the committed edit that it gives, for the shell to write through.
-  @discardableResult
-  mutating func edit(_ decide: Edits<Item, ID>.Decision) -> ListEdit<Item, ID>? {
-    guard let edit = list.shown.decide(context: list.context, decide) else { return nil }
-    loader.apply(edit, &list)
-    return edit
+  /// Takes what a hub has posted, for the current feed or for the rows kept from the one before.
+  mutating func take(_ changes: [ItemChange<Item, ID>], areOfKeptRows: Bool) {
+    guard !changes.isEmpty, !areOfKeptRows || content.isOldFeed else { return }
+    list.shown.changeContent { $0.show() }
+    for change in changes {
+      list.context.tick += 1
+      switch change {
+      case .committed(let edit, let date, let isOfCachedRow):
+        apply(edit, madeAt: date, toKeptRows: areOfKeptRows)
+        if isOfCachedRow, content.hasLoaded, let id = edit.vacatedID {
+          loader.noteRemoval(ofUnloaded: id, &list)
+        }
+      case .values(let values, let sender):
+        if areOfKeptRows == content.isOldFeed { exchange(values, with: sender) }
+      case .pending(let id, let row):
+        list.shown.changeContent { [context] content in
+          if case .hidden? = row?.value { content.edits.notePendingRemoval(at: context.now) }
+          content.edits.pending.set(row, for: id, isOfKeptRows: areOfKeptRows, tick: context.tick)
+        }
+      case .doubt(let id):
+        if !areOfKeptRows, content.current?.rows.contains(id) == true { feedWasInvalidated() }
+      }
+    }
+    list.shown.changeContent { $0.showPosted() }
+    list.context.tick += 1
+  }
+
+  mutating func takeReport(isShared: Bool) -> EditReport<Item, ID> {
+    list.shown.changeContent { $0.takeReport(isShared: isShared) }
   }
 
   mutating func setFilter(_ filter: (@Sendable (Item) -> Bool)?) {
     list.shown.setFilter(filter, context: context)
     loader.filterDidChange(&list)
+  }
+
+  private mutating func apply(_ edit: ListEdit<Item, ID>, madeAt date: Date, toKeptRows: Bool) {
+    let now = max(context.now, date)
+    list.context.now = date
+    defer { list.context.now = now }
+    if !toKeptRows {
+      loader.apply(edit, &list)
+    } else if let edit = edit.outsideItsFeed {
+      list.shown.applyToKeptRows(edit, context: context)
+    }
+  }
+
+  /// Takes the values that are newer than the list's, and gives `sender` those of its own that are newer.
+  private mutating func exchange(
+    _ values: [(id: ID, version: ItemVersion<Item>)], with sender: Subscription<Item, ID>?
+  ) {
+    var newer: [(id: ID, version: ItemVersion<Item>)] = []
+    for (id, version) in values {
+      guard let own = content.timeline.rows[id]?.value, own.asOf != version.asOf else { continue }
+      if !context.isNewer(version.asOf, than: own.asOf) {
+        newer.append((id, own))
+      } else if let item = version.item {
+        list.shown.changeContent { [context] in
+          $0.revise { $0.adopt(item, for: id, from: version.asOf, context: context) }
+        }
+      } else {
+        apply(.remove(id), madeAt: context.now, toKeptRows: content.isOldFeed)
+      }
+    }
+    if !newer.isEmpty { sender?.post(.values(newer, sender: nil)) }
   }
 }

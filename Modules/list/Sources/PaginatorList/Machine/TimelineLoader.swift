@@ -21,7 +21,7 @@ struct TimelineLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
       state.hasMore = content.hasLoaded && !state.isAtEnd
       return state
     }
-    snapshot.totalCount = content.timeline.total?.count
+    snapshot.totalCount = content.timeline.total.count
     (snapshot.refresh.isLoading, snapshot.refresh.error) = (loads.isReloading, loads.reloadError)
     (snapshot.previous, snapshot.next) = (state(at: .backward), state(at: .forward))
     snapshot.isStale = content.isOldFeed || content.timeline.pages.isStale
@@ -146,6 +146,10 @@ struct TimelineLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
   mutating func apply(_ edit: ListEdit<Item, ID>, _ list: inout Parts) {
     list.shown.apply(edit, context: list.context)
     list.loads.apply(edit, context: list.context)
+  }
+
+  mutating func noteRemoval(ofUnloaded id: ID, _ list: inout Parts) {
+    list.shown.changeTimeline { [now = list.context.now] in $0.noteRemoval(ofUnloaded: id, at: now) }
   }
 
   mutating func filterDidChange(_ list: inout Parts) { list.loads.wake() }

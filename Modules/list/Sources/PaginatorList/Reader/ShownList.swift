@@ -91,16 +91,21 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     content.setFilter(filter)
   }
 
-  /// Has `decide` change the edits, and gives the committed edit that is to be applied.
-  mutating func decide(context: ListContext<Item, ID>, _ decide: Edits<Item, ID>.Decision) -> ListEdit<
-    Item, ID
-  >? {
-    decide(&content.edits, content.current, context)
+  /// Applies an edit of the current feed.
+  mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
+    if !content.isOldFeed { reader.follow(edit, in: content.timeline) }
+    content.apply(edit, context: context)
   }
 
-  mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
+  /// Applies an edit of the feed whose rows are kept after a switch.
+  mutating func applyToKeptRows(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
     reader.follow(edit, in: content.timeline)
-    content.apply(edit, context: context)
+    content.revise { $0.apply(edit, context: context) }
+  }
+
+  /// For changes that move no row.
+  mutating func changeContent<Output>(_ change: (inout ListContent<Item, ID>) -> Output) -> Output {
+    change(&content)
   }
 
   /// For a list with placeholders, whose reader is a ``SlotReader``.
@@ -108,13 +113,12 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func installEmptyTimeline() { content.install(Timeline()) }
 
-  mutating func switchFeed(to feed: ObjectIdentifier, keepingRows: Bool) {
+  mutating func switchFeed(keepingRows: Bool) {
     if !keepingRows { reader.leave(content) }
-    content.switchFeed(to: feed, keepingRows: keepingRows)
+    content.switchFeed(keepingRows: keepingRows)
   }
 
-  mutating func clear(keepingPendingEdits: Bool) {
-    if !keepingPendingEdits { content.edits.discardPending() }
+  mutating func clear() {
     reader.forgetEverything()
     content.clear()
   }

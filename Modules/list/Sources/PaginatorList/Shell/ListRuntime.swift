@@ -5,27 +5,37 @@ import PaginatorAsync
 /// `Sendable` is guarded by `turn`, and for the snapshot by `snapshotLock`.
 ///
 /// The machine calls the app's `id`, filter and merge closures during a turn. Should one of them, or an item's
-/// `deinit`, call back in, that event waits until the turn is over.
+/// `deinit`, call back in, that event waits until the thread's ``Visit`` is over.
 final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendable {
+  typealias Feed = Subscription<Item, ID>
   typealias Snapshot = PagedListSnapshot<Item, ID>
   /// Receives each snapshot, and nil when the list is gone.
   typealias Observer = @Sendable (Snapshot?) -> Void
 
-  struct Feed {
-    let paginator: any Paginator<Item>
-    let observation: PaginatorExecution
+  struct Holding {
+    /// Nil for a pending insert.
+    let version: ItemVersion<Item>?
   }
 
   struct State {
     var machine: ListMachine<Item, ID>
-    var paginator: any Paginator<Item>
-    /// The current paginator, and those whose rows are still shown.
-    var feeds: [Feed] = []
+    var hubs: HubDirectory<Item, ID>
+    var feed: Feed
+    /// The feed before a switch, while its rows are still shown.
+    var keptFeed: Feed?
     var callers: [Int: @Sendable () -> Void] = [:]
     var observers: [Int: Observer] = [:]
     var lastNumber = 0
-    var editCount = 0
     var jobs: [() -> Void] = []
+
+    /// Returns whether the hub of the current feed had posted any.
+    @discardableResult
+    mutating func takeChanges() -> Bool {
+      if let keptFeed { machine.take(keptFeed.takeChanges(), areOfKeptRows: true) }
+      let changes = feed.takeChanges()
+      machine.take(changes, areOfKeptRows: false)
+      return !changes.isEmpty
+    }
 
     mutating func newNumber() -> Int {
       lastNumber += 1
@@ -33,25 +43,26 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     }
   }
 
-  private let turn = NSRecursiveLock()
+  let family: AnyObject
+  private let turn = NSLock()
+  private let jobs = JobQueue()
   private var state: State
-  private var isInTurn = false
-  private var lateJobs: [() -> Void] = []
-  private var isDraining = false
+  /// The effects of an event whose rows are published only once the other lists have said whether they have newer.
+  private var heldEffects: [ListEffect<Item>] = []
   /// Touched only by the thread that is draining.
   private var executions: [Int: PaginatorExecution] = [:]
 
   private let snapshotLock = NSLock()
   private var published: Snapshot
 
-  init(machine: ListMachine<Item, ID>, paginator: any Paginator<Item>) {
-    state = State(machine: machine, paginator: paginator)
+  init(machine: ListMachine<Item, ID>, paginator: any Paginator<Item>, sharing items: SharedItems<Item, ID>?)
+  {
+    var hubs = HubDirectory(sharing: items, identify: machine.context.identify)
+    let feed = hubs.subscription(for: paginator)
+    (state, family) = (State(machine: machine, hubs: hubs, feed: feed), hubs.family)
     published = machine.snapshot
-    watch(paginator)
-  }
-
-  deinit {
-    for feed in state.feeds { feed.observation.cancel() }
+    send { self.subscribe(&$0) }
+    watch(feed)
   }
 
   func close() {
@@ -60,6 +71,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
       }
       state.observers = [:]
       state.machine.close()
+      state.feed.hub.leave(state.feed)
     }
   }
 
@@ -67,34 +79,37 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
 
   /// Reads the state. Gives nil when called from inside a turn.
   func read<Value>(_ body: (borrowing State) -> Value?) -> Value? {
-    let value: Value? = turn.withLock {
-      guard !isInTurn else { return nil }
-      isInTurn = true
-      defer { isInTurn = false }
-      return body(state)
+    Visit.isInside(family) ? nil : Visit.run(inside: family, holding: turn) { body(state) }
+  }
+
+  /// Nil unless the list holds that row of that feed.
+  func holding(of id: ID, in feed: Feed) -> Holding? {
+    read { state in
+      let content = state.machine.content
+      let row = feed === (state.keptFeed ?? state.feed) ? content.timeline.rows[id] : nil
+      return row != nil || feed === state.feed && content.edits.pending.isInsert(id)
+        ? Holding(version: row?.value) : nil
     }
-    drain()
-    return value
   }
 
   /// Runs one event. Gives nil when called from inside a turn, and the event then runs after that turn.
   @discardableResult
   func send<Value>(_ event: @escaping (inout State) -> Value) -> Value? {
-    let value: Value? = turn.withLock {
-      guard !isInTurn else {
-        lateJobs.append { self.send(event) }
-        return nil
+    Visit.run(outside: family) { [self] in
+      let (value, hubToSpread) = Visit.run(inside: family, holding: turn) {
+        beginEvent()
+        return (event(&state), endEvent())
       }
-      isInTurn = true
-      defer { isInTurn = false }
-      state.machine.beginEvent(now: state.paginator.clock.timestamp(), uptime: state.paginator.clock.uptime)
-      let value = event(&state)
-      queue(state.machine.endEvent())
+      if let hubToSpread {
+        hubToSpread.spread(except: self)
+        takePostedChanges()
+      }
       return value
     }
-    drain()
-    return value
   }
+
+  /// Every event does this first.
+  func takePostedChanges() { send { _ in } }
 
   /// Runs an event on behalf of a caller, who is called back once its outcome is in the snapshot.
   func call(
@@ -110,39 +125,93 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     return PaginatorExecution { [weak self] in self?.send { $0.machine.withdraw(caller: caller) } }
   }
 
-  func watch(_ paginator: any Paginator<Item>) {
-    let identity = ObjectIdentifier(paginator)
-    let observation = paginator.observe { [weak self] change in
-      self?.send { state in
-        let isCurrent = ObjectIdentifier(state.paginator) == identity
-        if change.kind == .purged { state.machine.feedWasPurged(isCurrent: isCurrent) }
-        if change.kind == .invalidated, isCurrent { state.machine.feedWasInvalidated() }
-      }
+  func switchFeed(
+    to paginator: any Paginator<Item>, debounce: Duration?, keepingRows: Bool,
+    completion: @escaping @Sendable () -> Void
+  ) -> PaginatorExecution {
+    let (firstKey, traits) = (paginator.firstKey, paginator.keyTraits)
+    return call(completion: completion) { [self] state, caller in
+      let old = state.feed
+      state.feed = state.hubs.subscription(for: paginator)
+      subscribe(&state)
+      // A feed that never got to show a row has nothing left to keep.
+      if state.keptFeed == nil { state.keptFeed = old } else { retire(old, &state) }
+      state.machine.switchFeed(
+        firstKey: firstKey, traits: traits, keepingRows: keepingRows, debounce: debounce, caller: caller)
+      Visit.afterwards { [feed = state.feed] in self.watch(feed) }
     }
-    send { state in
-      let isKnown = state.feeds.contains { $0.paginator === paginator }
-      if isKnown {
-        state.jobs.append(observation.cancel)
-      } else {
-        state.feeds.append(Feed(paginator: paginator, observation: observation))
+  }
+
+  private func subscribe(_ state: inout State) {
+    let hub = state.feed.hub
+    state.feed.attach(to: self)
+    state.feed.paginator.identifyItems(by: hub.identify)
+    hub.join(state.feed)
+    state.machine.setRevisions { ids, date in
+      hub.read { $0.journal.revision(of: ids, requestedAt: date) } ?? .init()
+    }
+  }
+
+  private func retire(_ feed: Feed, _ state: inout State) {
+    feed.hub.leave(feed)
+    state.hubs.prune()
+    state.jobs.append { withExtendedLifetime(feed) {} }
+  }
+
+  private func watch(_ feed: Feed) {
+    feed.observePaginator { feed, change in
+      guard let list = feed.list, change.kind == .purged || change.kind == .invalidated else { return }
+      Visit.run(outside: list.family) {
+        list.send { state in
+          guard feed === state.feed || feed === state.keptFeed else { return }
+          if change.kind == .purged {
+            feed.hub.feedWasPurged(feed)
+            state.machine.feedWasPurged(isCurrent: feed === state.feed)
+          } else if feed === state.feed {
+            state.machine.feedWasInvalidated()
+          }
+        }
+        if change.kind == .purged { feed.hub.spread(except: list) }
       }
     }
   }
 
+  private func beginEvent() {
+    let clock = state.feed.paginator.clock
+    let now = clock.timestamp()
+    // The hub must learn that the clock was set back before a request is dated by it.
+    if now + 1 < state.machine.context.now { state.feed.hub.change { _ in } }
+    state.machine.beginEvent(now: now, uptime: clock.uptime)
+    state.takeChanges()
+  }
+
+  /// Gives the hub, if its other lists are to hear of this event.
+  private func endEvent() -> EditHub<Item, ID>? {
+    var (effects, hasNews) = (heldEffects, false)
+    state.takeChanges()
+    repeat {
+      effects += state.machine.endEvent()
+      let report = state.machine.takeReport(isShared: state.feed.hub.isShared)
+      guard !report.isEmpty else { break }
+      if state.feed.hub.take(report, from: state.feed) { hasNews = true }
+    } while state.takeChanges()
+    if !state.machine.content.isOldFeed, let old = state.keptFeed.take() { retire(old, &state) }
+    heldEffects = hasNews ? effects : []
+    if !hasNews { queue(effects) }
+    jobs.add(state.jobs)
+    state.jobs = []
+    return hasNews ? state.feed.hub : nil
+  }
+
   private func queue(_ effects: [ListEffect<Item>]) {
     publish()
-    if !state.machine.content.isOldFeed, state.feeds.contains(where: { $0.paginator !== state.paginator }) {
-      let retired = state.feeds.filter { $0.paginator !== state.paginator }
-      state.feeds = state.feeds.filter { $0.paginator === state.paginator }
-      state.jobs.append { for feed in retired { feed.observation.cancel() } }
-    }
     for effect in effects {
       if case .resume(let caller) = effect {
         if !state.machine.owes(caller), let resume = state.callers.removeValue(forKey: caller) {
           state.jobs.append(resume)
         }
       } else {
-        state.jobs.append { [paginator = state.paginator] in self.perform(effect, on: paginator) }
+        state.jobs.append { [feed = state.feed] in self.perform(effect, on: feed) }
       }
     }
   }
@@ -158,11 +227,13 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     }
   }
 
-  private func perform(_ effect: ListEffect<Item>, on paginator: any Paginator<Item>) {
+  private func perform(_ effect: ListEffect<Item>, on feed: Feed) {
+    let paginator = feed.paginator
     switch effect {
     case .fetch(let ticket, let request):
-      executions[ticket] = paginator.fetch(request) { [weak self] result in
-        self?.finish(ticket) { $0.receive(result, ticket: ticket) }
+      executions[ticket] = paginator.fetch(request) { [weak self, hub = feed.hub] result in
+        guard hub.isShared else { return self?.finish(ticket) { $0.receive(result, ticket: ticket) } ?? () }
+        hub.whenOpen { [weak self] in self?.receiveShared(result, of: request, ticket: ticket, hub: hub) }
       }
     case .raise(let ticket, let request):
       switch paginator.state(key: request.key, pageSize: request.pageSize) {
@@ -170,7 +241,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
       case .loading, .absent:
         // A second fetch joins the first and lifts its request. The earlier reply uses the ticket up.
         let first = executions[ticket]
-        perform(.fetch(ticket: ticket, request), on: paginator)
+        perform(.fetch(ticket: ticket, request), on: feed)
         let both = [first, executions[ticket]]
         executions[ticket] = PaginatorExecution { for execution in both { execution?.cancel() } }
       }
@@ -193,20 +264,27 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     }
   }
 
-  /// One thread at a time runs the jobs, so they keep their order. Any other leaves its jobs to that one.
-  private func drain() {
-    var isMine = false
-    while true {
-      let jobs: [() -> Void] = turn.withLock {
-        guard !isInTurn, isMine || !isDraining else { return [] }
-        let jobs = state.jobs + lateJobs
-        (state.jobs, lateJobs) = ([], [])
-        isDraining = !jobs.isEmpty
-        return jobs
+  /// A cached page that may lack a forgotten edit is asked for anew, as if the paginator had found it stale.
+  private func receiveShared(
+    _ result: Result<PaginatorPage<Item>, PaginatorError>, of request: PaginatorFetchRequest, ticket: Int,
+    hub: EditHub<Item, ID>
+  ) {
+    guard case .success(let page) = result, page.origin != .source, !page.isStale,
+      request.cachePolicy != .cacheOnly,
+      let date = hub.read({
+        $0.journal.revision(of: page.content.map(hub.identify), requestedAt: page.requestedAt)
+      })?
+      .doubtedUntil, page.requestedAt < date
+    else { return finish(ticket) { $0.receive(result, ticket: ticket) } }
+    var anew = PaginatorFetchRequest(key: request.key, pageSize: request.pageSize)
+    anew.cachePolicy = .requested(noEarlierThan: date)
+    (anew.cachePolicy.servesStaleOnFailure, anew.priority) = (
+      request.cachePolicy.servesStaleOnFailure, request.priority
+    )
+    send { state in
+      state.jobs.append { [feed = state.feed] in
+        if self.executions[ticket] != nil { self.perform(.fetch(ticket: ticket, anew), on: feed) }
       }
-      guard !jobs.isEmpty else { return }
-      isMine = true
-      for job in jobs { job() }
     }
   }
 }

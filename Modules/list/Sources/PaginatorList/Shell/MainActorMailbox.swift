@@ -20,5 +20,11 @@ final class MainActorMailbox<Value: Sendable>: @unchecked Sendable {
     }
   }
 
+  /// Inline on the main thread, so that an edit inside `withAnimation` is animated.
+  func postAtOnceIfPossible(_ value: Value) {
+    guard Thread.isMainThread else { return post(value) }
+    MainActor.assumeIsolated { lock.withLock { receiver }?(value) }
+  }
+
   func close() { _ = lock.withLock { receiver.take() } }
 }

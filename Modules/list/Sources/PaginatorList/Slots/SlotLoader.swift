@@ -90,7 +90,7 @@ struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
   ) {
     guard let request = requests.claim(ticket) else { return }
     do throws(PaginatorError) {
-      let page = try result.get()
+      let page = list.content.edits.revised(try result.get(), context: list.context)
       if page.origin == .source, let sentAt = request.demand.flight?.sentAt {
         view.reader.noteLatency(list.context.uptime - sentAt)
       }
@@ -140,6 +140,9 @@ struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
     guard list.content.hasLoaded else { return list.shown.apply(edit, context: list.context) }
     if view.apply(edit, &list) { currency.noteChange(at: list.context.now) }
   }
+
+  /// Which indexes have moved, only the source can say.
+  mutating func noteRemoval(ofUnloaded id: ID, _ list: inout Parts) { feedWasInvalidated(&list) }
 
   mutating func filterDidChange(_ list: inout Parts) { emptyPages = 0 }
 

@@ -2,7 +2,7 @@ import PaginatorAsync
 
 /// The visible rows: a timeline as seen through the pending edits and the filter.
 struct Screen<Item: Sendable, ID: Hashable & Sendable> {
-  typealias Pending = PendingEdits<Item, ID>
+  typealias Pending = PendingOverlay<Item, ID>
 
   /// Pending inserts have labels beyond this, on either side.
   private static var insertLabels: Int64 { .max / 2 }
@@ -141,11 +141,10 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
   private func leaf(ofInsert id: ID, _ timeline: Timeline<Item, ID>, _ pending: Pending) -> (
     label: Int64, row: ShownRow<Item, ID>
   )? {
-    guard let (token, side, row, isAlwaysVisible) = pending.insert(of: id),
-      showsInserts[side] || isAlwaysVisible,
-      !timeline.rows.contains(id)
+    guard let insert = pending.insert(of: id), showsInserts[insert.side] || insert.isAlwaysVisible,
+      !timeline.rows.contains(id), let row = pending.insertedRow(id), filter?(row.item) ?? true
     else { return nil }
-    return shown(row, under: pending).map { ((Self.insertLabels + Int64(token)) * Int64(side.step), $0) }
+    return ((Self.insertLabels + Int64(insert.token)) * Int64(insert.side.step), row)
   }
 
   /// Gives the rows that were there. Rows that look as they did keep their leaf, so that no snapshot is published

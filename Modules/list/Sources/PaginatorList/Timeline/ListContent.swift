@@ -13,6 +13,9 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
   /// The timeline is still that of the feed before a switch, whose keys mean nothing to the new one.
   private(set) var isOldFeed = false
 
+  /// The chunks that have changed since the hub was last told of their values.
+  private var unreportedChunks: Set<Int> = []
+
   /// Whether it holds pages of the current feed.
   var hasLoaded: Bool { timeline.isLoaded && !isOldFeed }
 
@@ -20,9 +23,6 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
   var current: Timeline<Item, ID>? { hasLoaded ? timeline : nil }
 
   func holds(_ id: ID) -> Bool { timeline.rows.contains(id) || edits.pending.isInsert(id) }
-
-  /// The value that a committed update starts from.
-  func baseValue(of id: ID) -> Item? { edits.pending.baseValue(of: id) ?? timeline.rows[id]?.item }
 
   func index(of id: ID) -> Int? { screen.index(of: id, in: timeline) }
 
@@ -48,12 +48,34 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Brings the screen up to date. Changes to `edits` show only after this.
   mutating func show() {
-    screen.show(timeline.takeChanges(), rows: edits.takeChangedRows(), of: timeline, edits.pending)
+    let changes = timeline.takeChanges()
+    if !changes.chunks.isEmpty { unreportedChunks.formUnion(changes.chunks) }
+    screen.show(changes, rows: edits.pending.takeChangedRows(), of: timeline, edits.pending)
+  }
+
+  /// Shows what the hub has posted, of which it need not be told.
+  mutating func showPosted() {
+    let unreported = unreportedChunks
+    show()
+    unreportedChunks = unreported
+  }
+
+  /// A hub of one list wants values only for the sake of pending edits.
+  mutating func takeReport(isShared: Bool) -> EditReport<Item, ID> {
+    var report = edits.takeReport()
+    guard !unreportedChunks.isEmpty else { return report }
+    if hasLoaded, isShared || !edits.pending.isEmpty {
+      report.values = unreportedChunks.flatMap { timeline.rows.chunks[$0]?.rows ?? [] }.map {
+        ($0.id, $0.value)
+      }
+    }
+    unreportedChunks = []
+    return report
   }
 
   /// Brings up to date what follows from the rows, at the end of an event.
   mutating func settle(since lastShown: RowTree<Item, ID>?, context: ListContext<Item, ID>) {
-    if hasLoaded { edits.settleSentRows(in: timeline, context: context) }
+    if hasLoaded { edits.noteSettledInserts(in: timeline) }
     show()
     guard var rows = staged, stagedRowsHaveChanged || screen.tree !== lastShown else { return }
     let isLeft = rows.recount(beside: timeline, known: Set(newestRows(context: context) ?? [])) {
@@ -72,15 +94,16 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func install(_ new: Timeline<Item, ID>) {
     (timeline, isOldFeed) = (new, false)
-    _ = timeline.takeChanges()
-    screen.showAnew(timeline, edits.pending)
+    edits.pending.dropKeptRows()
+    showAnew()
   }
 
-  mutating func switchFeed(to feed: ObjectIdentifier, keepingRows: Bool) {
-    edits.setFeed(feed)
+  mutating func switchFeed(keepingRows: Bool) {
     (staged, formerNewestRows) = (nil, nil)
-    install(keepingRows ? timeline : Timeline())
+    if !keepingRows { timeline = Timeline() }
     isOldFeed = timeline.isLoaded
+    edits.switchFeed(keepingRows: isOldFeed)
+    showAnew()
   }
 
   mutating func setFilter(_ filter: (@Sendable (Item) -> Bool)?) {
@@ -97,9 +120,17 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
     edits.record(edit, in: timeline, context: context)
-    // Rows kept from before a switch are no place for the new feed's items.
-    if !(edit.placesRow && isOldFeed) { timeline.apply(edit, context: context) }
+    if !isOldFeed { timeline.apply(edit, context: context) }
     staged?.apply(edit, context: context)
     stagedRowsHaveChanged = true
+  }
+
+  /// Changes the timeline without showing that yet.
+  mutating func revise(_ change: (inout Timeline<Item, ID>) -> Void) { change(&timeline) }
+
+  private mutating func showAnew() {
+    _ = timeline.takeChanges()
+    unreportedChunks = Set(timeline.rows.chunks.keys)
+    screen.showAnew(timeline, edits.pending)
   }
 }

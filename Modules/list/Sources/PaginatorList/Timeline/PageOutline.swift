@@ -6,6 +6,8 @@ struct PageOutline<Item: Sendable, ID: Hashable & Sendable> {
   let page: PaginatorPage<Item>
   let ids: [ID]
   let precedingID: ID?
+  /// The rows that edits took out of the reply on its way into the list, and when they were made.
+  var removals: [(id: ID, date: Date)] = []
   private let skipsToward: PageDirection?
 
   init(_ page: PaginatorPage<Item>, context: ListContext<Item, ID>) {

@@ -6,9 +6,13 @@ struct Row<Item: Sendable, ID: Hashable & Sendable> {
   var item: Item
   /// The event that last changed its value.
   var version: Int
-  /// When its value was requested or edited.
+  /// When a reply of this feed last held it, or the app edited it.
   var asOf: Date
+  /// When its value was requested, perhaps by another list, or edited.
+  var valueDate: Date
   var standing = RowStanding.landmark
+
+  var value: ItemVersion<Item> { ItemVersion(item: item, asOf: valueDate) }
 }
 
 /// What a row's place in the list says about its place on the server.
@@ -26,7 +30,9 @@ enum RowStanding {
 extension Row {
   /// Takes the value that the duplicate policy makes of this row and a repeat of it, unless that is older.
   mutating func merge(_ repeated: Row, context: ListContext<Item, ID>) {
-    guard context.isNewer(repeated.asOf, than: asOf), let merge = context.duplicates.merge else { return }
-    (item, version, asOf) = (merge(item, repeated.item), context.tick, repeated.asOf)
+    guard let merge = context.duplicates.merge else { return }
+    if context.isNewer(repeated.asOf, than: asOf) { asOf = repeated.asOf }
+    guard context.isNewer(repeated.valueDate, than: valueDate) else { return }
+    (item, version, valueDate) = (merge(item, repeated.item), context.tick, repeated.valueDate)
   }
 }

@@ -4,7 +4,7 @@ import PaginatorAsync
 /// Pages with no gap between them and no ID twice, on their way into a timeline.
 struct Run<Item: Sendable, ID: Hashable & Sendable> {
   struct Page {
-    let outline: PageOutline<Item, ID>
+    var outline: PageOutline<Item, ID>
     var rows: [Row<Item, ID>]
   }
 
@@ -74,7 +74,7 @@ extension Run.Page {
     var seen = Set<ID>(minimumCapacity: items.count)
     let asOf = outline.requestedAt
     for index in 0..<items.count {
-      let row = Row(id: ids[index], item: items[index], version: context.tick, asOf: asOf)
+      let row = Row(id: ids[index], item: items[index], version: context.tick, asOf: asOf, valueDate: asOf)
       if !seen.insert(row.id).inserted, let first = rows.lastIndex(where: { $0.id == row.id }) {
         rows[first].merge(row, context: context)
         if context.duplicates.movesToEnd { rows.append(rows.remove(at: first)) }

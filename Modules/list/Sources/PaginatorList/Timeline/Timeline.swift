@@ -8,7 +8,7 @@ import PaginatorAsync
 struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var rows = RowChunks<Item, ID>()
   private(set) var pages = PageChain<Item, ID>()
-  private(set) var total: (count: Int, asOf: Date)?
+  private(set) var total = FeedTotal<ID>()
   /// Rows that the app removed, which reading a page again to check a seam must not bring back.
   private(set) var removedIDs: Set<ID> = []
 
@@ -171,7 +171,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     defer { pages.setFocus(nil) }
     let side = seam.direction
     for page in seam.run.pages {
-      noteTotal(of: page.outline, context: context)
+      total.note(page.outline, context: context)
       if !context.traits.isPositional, page.outline.key == context.firstKey {
         pages.noteFirstPage(page.outline)
       }
@@ -285,7 +285,9 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
     let countBefore = rows.count
     func row(_ item: Item, _ id: ID, _ standing: RowStanding) -> Row<Item, ID> {
-      Row(id: id, item: item, version: context.tick, asOf: context.now, standing: standing)
+      Row(
+        id: id, item: item, version: context.tick, asOf: context.now, valueDate: context.now,
+        standing: standing)
     }
     switch edit {
     case .put(let item, let itemID, let id):
@@ -315,9 +317,20 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
       if rows.count < countBefore, moved.standing != .local { removedIDs.insert(id) }
       return
     }
-    if let count = total?.count, rows.count != countBefore {
-      total = (max(count &+ (rows.count - countBefore), 0), context.now)
+    switch edit {
+    case .insert(_, let id, _) where rows.count > countBefore: total.add(id, at: context.now)
+    case .put(_, _, let id) where rows.count < countBefore, .remove(let id) where rows.count < countBefore:
+      total.remove(id, at: context.now)
+    default: break
     }
+  }
+
+  /// The app has removed a row of the feed that the timeline does not hold.
+  mutating func noteRemoval(ofUnloaded id: ID, at date: Date) { total.remove(id, at: date) }
+
+  /// Takes a value that another list has got. It says nothing of the row's place in this feed.
+  mutating func adopt(_ item: Item, for id: ID, from date: Date, context: ListContext<Item, ID>) {
+    rows.update(id) { ($0.item, $0.version, $0.valueDate) = (item, context.tick, date) }
   }
 
   /// Whether the timeline holds that end of the feed.
@@ -335,13 +348,6 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     }
     for id in ids where rows.place(of: id)?.standing != .stray { rows.update(id) { $0.standing = .stray } }
     pins = ids
-  }
-
-  private mutating func noteTotal(of outline: PageOutline<Item, ID>, context: ListContext<Item, ID>) {
-    guard let count = outline.page.totalCount else { return }
-    if context.isNewer(outline.requestedAt, than: total?.asOf ?? .distantPast) {
-      total = (count, outline.requestedAt)
-    }
   }
 
   /// `new` is in the order of travel, and its rows must not be held yet.

@@ -68,6 +68,7 @@ struct ScopeFolder {
       var entry = PageCacheEntry(
         id: header.identity.id, byteCount: status.length, requestedAt: header.values.requestedAt)
       entry.lastUsedAt = status.modifiedAt
+      entry.metadata = header.values.metadata
       return entry
     }
   }

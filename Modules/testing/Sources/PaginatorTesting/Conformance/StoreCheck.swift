@@ -69,6 +69,9 @@ struct StoreCheck<Item: Sendable & Equatable> {
     }) {
       examiner.report("entries gives a page no byteCount, or another requestedAt than it was written with.")
     }
+    if entries.contains(where: { $0.metadata.map { $0 != numbered(0).metadata } == true }) {
+      examiner.report("entries lists other metadata than a page was written with. It may list nil instead.")
+    }
     guard let marking = store as? any StaleMarkingPaginatorStore,
       await examiner.call("markAllStale", marking.markAllStale) != nil
     else { return }
@@ -96,6 +99,7 @@ struct StoreCheck<Item: Sendable & Equatable> {
   private func numbered(_ number: Int) -> PageValues<Item> {
     var values = PageValues(content: items, key: Self.ids[number].key)
     (values.nextKey, values.requestedAt) = ("\(number)", Date(timeIntervalSinceReferenceDate: 7.1e8))
+    values.metadata = ["etag": "1"]
     return values
   }
 

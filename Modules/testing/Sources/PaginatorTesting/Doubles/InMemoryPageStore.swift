@@ -107,8 +107,12 @@ public final class InMemoryPageStore<Item: Sendable>: PaginatorStore, @unchecked
   /// Lists the pages, oldest first.
   public func entries(completion: @escaping @Sendable (Result<[PageCacheEntry], any Error>) -> Void) {
     let describe: @Sendable ([PageID: PaginatorPage<Item>]) -> [PageCacheEntry] = { [byteCount] pages in
-      pages.map { PageCacheEntry(id: $0, byteCount: byteCount($1), requestedAt: $1.requestedAt) }
-        .sorted { ($0.requestedAt, $0.id.key, $0.id.pageSize) < ($1.requestedAt, $1.id.key, $1.id.pageSize) }
+      pages.map { id, page in
+        var entry = PageCacheEntry(id: id, byteCount: byteCount(page), requestedAt: page.requestedAt)
+        entry.metadata = page.metadata
+        return entry
+      }
+      .sorted { ($0.requestedAt, $0.id.key, $0.id.pageSize) < ($1.requestedAt, $1.id.key, $1.id.pageSize) }
     }
     perform(.entries, nil, { completion($0.map(describe)) }, body: { $0 })
   }

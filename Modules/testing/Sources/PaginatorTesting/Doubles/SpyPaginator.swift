@@ -46,6 +46,8 @@ public final class SpyPaginator<Item: Sendable>: Paginator {
   public var keyTraits: PageKeyTraits { base.keyTraits }
   /// The real paginator's clock.
   public var clock: any PaginatorClock { base.clock }
+  /// The real paginator's group.
+  public var configuredGroup: PaginatorGroup? { base.configuredGroup }
 
   /// Records the call and passes it on.
   @discardableResult
@@ -100,6 +102,20 @@ public final class SpyPaginator<Item: Sendable>: Paginator {
   public func transformCachedPages(_ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?) {
     log.record(.transformCachedPages)
     base.transformCachedPages(transform)
+  }
+
+  /// Records the call and passes it on.
+  public func transformCachedPages<ID: Hashable & Sendable>(
+    holding ids: Set<ID>, id: @escaping @Sendable (Item) -> ID, marksStale: Bool,
+    _ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?
+  ) {
+    log.record(.transformCachedPages)
+    base.transformCachedPages(holding: ids, id: id, marksStale: marksStale, transform)
+  }
+
+  /// Passes the call on.
+  public func identifyItems<ID: Hashable & Sendable>(by id: @escaping @Sendable (Item) -> ID) {
+    base.identifyItems(by: id)
   }
 
   /// Records the call as ``Call/transformCachedPages``, like any other edit, and passes it on.

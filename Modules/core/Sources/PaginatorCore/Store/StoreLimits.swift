@@ -1,0 +1,81 @@
+import Foundation
+
+/// Keeps the books of a store's pages, and names those that are over its limits.
+final class StoreLimits<Item: Sendable>: Sendable {
+  typealias Victim = (id: PageID, reason: PaginatorEvent.EvictionReason)
+
+  private struct State {
+    /// Nil until the store has been listed.
+    var evictor: Evictor<Void>?
+    /// Others may write to the same store, so it is listed again once this many writes have paid for that.
+    var writesUntilListing = 0
+  }
+
+  private let pages: StoredPages<Item>
+  private let strategy: PageEvictionStrategy
+  private let clock: any PaginatorClock
+  private let state = Locked(State())
+
+  init(of pages: StoredPages<Item>, strategy: PageEvictionStrategy, clock: any PaginatorClock) {
+    self.pages = pages
+    self.strategy = strategy
+    self.clock = clock
+  }
+
+  func noteRead(of id: PageID) {
+    let now = clock.now.timeIntervalSinceReferenceDate
+    state.withLock { _ = $0.evictor?.use(id, at: now) }
+  }
+
+  func noteWrite(of head: PaginatorPage<Item>, for id: PageID, byteCount: Int, isRewrite: Bool) {
+    var entry = PageCacheEntry(
+      id: id, byteCount: pages.byteCount(of: id, head: byteCount), requestedAt: head.requestedAt)
+    entry.lastUsedAt = clock.now
+    state.withLock { state in
+      if isRewrite {
+        state.evictor?.replace(id, byteCount: entry.byteCount, ())
+      } else {
+        state.evictor?.insert(entry, ())
+      }
+    }
+  }
+
+  /// With nil, forgets every page.
+  func forget(_ id: PageID?) {
+    state.withLock { if let id { _ = $0.evictor?.remove(id) } else { $0.evictor = nil } }
+  }
+
+  /// Comes after a new page has been written.
+  func findVictims(reply: @escaping @Sendable ([Victim]) -> Void) {
+    guard strategy.hasLimits else { return reply([]) }
+    let mustList = state.withLock { state in
+      state.writesUntilListing -= 1
+      return state.evictor == nil || state.writesUntilListing < 0
+    }
+    guard mustList else { return reply(takeVictims()) }
+    pages.entries { result in
+      if case .success(let entries) = result { self.reopenBooks(with: entries) }
+      reply(self.takeVictims())
+    }
+  }
+
+  private func reopenBooks(with listed: [PageCacheEntry]) {
+    state.withLock { state in
+      // A store need not track reads, so what this launch has seen of them is kept.
+      let entries = listed.map { listed in
+        var entry = listed
+        entry.lastUsedAt = max(entry.lastUsedAt, state.evictor?[entry.id]?.entry.lastUsedAt ?? .distantPast)
+        return entry
+      }
+      state.evictor = Evictor(strategy, entries: entries)
+      state.writesUntilListing = max(entries.count, 64)
+    }
+  }
+
+  private func takeVictims() -> [Victim] {
+    let now = clock.now
+    let ranking = strategy.rank(state.withLock { $0.evictor?.entriesToRank ?? [] })
+    return state.withLock { $0.evictor?.evict(now: now, ranking: ranking) ?? [] }
+      .map { ($0.record.entry.id, $0.reason) }
+  }
+}

@@ -1,0 +1,170 @@
+import Foundation
+import PaginatorAsync
+
+/// Decides what each edit and each value from a server does to an item. ``EditHub`` carries that to lists and caches.
+struct Ledger<Item: Sendable, ID: Hashable & Sendable> {
+  typealias Version = ItemVersion<Item>
+
+  struct Commit {
+    let edit: ListEdit<Item, ID>
+    let date: Date
+    var isInDoubt = false
+    /// It inserts a row that was removed, which pages may still hold in its old place.
+    var revives = false
+  }
+
+  /// Where a pending insert would go, if it were committed now.
+  struct InsertSite {
+    let edge: FeedEdge
+    var isLoaded = false
+    var holds: (ID) -> Bool = { _ in false }
+  }
+
+  var journal: EditJournal<Item, ID>
+  var pending = PendingEdits<Item, ID>()
+  var watches = Watches<Item, ID>()
+  /// The time of the event being handled.
+  private(set) var now = Date.distantPast
+  private let identify: @Sendable (Item) -> ID
+  private var commits: [Commit] = []
+  private var changedItems: Set<ID> = []
+
+  init(journal: EditJournal<Item, ID>, identify: @escaping @Sendable (Item) -> ID) {
+    self.journal = journal
+    self.identify = identify
+  }
+
+  /// The item as it is to be shown. `held` is its newest version in the lists.
+  func shownValue(of id: ID, held: Version? = nil) -> Item? {
+    switch pending.row(id)?.value {
+    case .replaced(let item)?: item
+    case .hidden?: nil
+    case .unchanged?, nil: newest(of: id, held)?.item
+    }
+  }
+
+  /// The journal's version, unless `other` or a watched one is newer.
+  func newest(of id: ID, _ other: Version?) -> Version? {
+    let versions = [watches[id], other].map { $0.flatMap { isInFuture($0) ? nil : $0 } }
+    return .newest(versions[0], journal[id]?.version, versions[1]) ?? watches[id] ?? other
+  }
+
+  mutating func beginEvent(at date: Date) {
+    now = date
+    journal.noteTime(date)
+  }
+
+  /// Gives what has happened since this was last called.
+  mutating func endEvent() -> (commits: [Commit], pendingRows: Set<ID>, changedItems: Set<ID>) {
+    let pendingRows = pending.takeChangedRows()
+    defer { (commits, changedItems) = ([], []) }
+    return (commits, pendingRows, changedItems.union(pendingRows))
+  }
+
+  /// Takes in a value that a list has got. Returns false if it may lack an edit, and so must go no farther.
+  mutating func note(_ version: Version, of id: ID) -> Bool {
+    pending.note(version, of: id)
+    guard version.asOf >= journal.forgottenUntil, !isInFuture(version) else { return false }
+    journal.note(version, of: id)
+    noteWatched(journal[id]?.version ?? version, of: id)
+    return true
+  }
+
+  mutating func noteWatched(_ version: Version, of id: ID) {
+    if watches.note(version, of: id, isInFuture: { [now] in $0.asOf > now + 1 }) { changedItems.insert(id) }
+  }
+
+  /// Gives the value that an update of a watched item starts from, and the mark for `endUpdate`.
+  mutating func beginUpdate(of id: ID) -> (base: Version?, mark: Int) {
+    (pending.base(of: id) ?? watches[id], watches.beginUpdate(of: id))
+  }
+
+  /// `result` has no item if the update was called off.
+  mutating func endUpdate(of id: ID, from mark: Int, with result: Version?) {
+    guard let item = watches.endUpdate(of: id, from: mark, with: result?.item) else { return }
+    put(item, for: id, isInDoubt: result?.isInDoubt == true)
+  }
+
+  mutating func replace(_ id: ID, with item: Item) {
+    watches.interrupt(id, with: .replacement)
+    put(item, for: id, isInDoubt: false)
+  }
+
+  mutating func remove(_ id: ID) {
+    watches.interrupt(id, with: .replacement)
+    pending.rebase(id, on: nil)
+    record(nil, for: id)
+    commits.append(Commit(edit: .remove(id), date: now))
+  }
+
+  /// With no `target`, the feed holds the row already, and it stays where it is.
+  mutating func insert(_ item: Item, at target: InsertionTarget<ID>?) {
+    let id = identify(item)
+    let revives = journal[id].map { $0.item == nil } ?? false
+    watches.interrupt(id, with: .replacement)
+    if !pending.isInsert(id) { pending.rebase(id, on: (Version(item: item, asOf: now), id)) }
+    record(item, for: id)
+    let edit = target.map { ListEdit.insert(item, itemID: id, $0) } ?? .put(item, itemID: id, for: id)
+    commits.append(Commit(edit: edit, date: now, revives: revives))
+  }
+
+  /// Returns false if the item has been removed.
+  mutating func move(_ id: ID, _ version: Version, to target: InsertionTarget<ID>) -> Bool {
+    guard let item = newest(of: id, version)?.item else { return false }
+    commits.append(Commit(edit: .move(item, itemID: id, target), date: now))
+    return true
+  }
+
+  /// `final` is the server's form of the item. `site` is given for an insert.
+  mutating func commit(_ token: Int, as final: Item?, site: InsertSite?) {
+    // An insert takes its final form first, so that no temporary ID reaches the caches.
+    if let final, let id = pending.row(of: token), pending.isInsert(id) { replace(id, with: final) }
+    switch pending.commit(token, at: now) {
+    case .update(let id, let change, let result)?:
+      if let final { return replace(id, with: final) }
+      watches.interrupt(id, with: .change(change))
+      // A change to a row that is still being sent goes with that row.
+      guard !pending.isInsert(id) || pending.isSent(id) else { return }
+      if let item = result?.item { makeLasting(item, for: id, isInDoubt: result?.isInDoubt == true) }
+    case .remove(let id)?: remove(id)
+    case .insert(let item, let place)?:
+      guard let site else { return }
+      let id = identify(item)
+      insert(item, at: site.holds(id) ? nil : .edge(site.edge))
+      // Held back now, it would vanish just as it is sent.
+      if place.isAlwaysVisible, !site.isLoaded, !site.holds(id) {
+        pending.showSent(item, id: id, at: place, token: token)
+      }
+    case nil: break
+    }
+  }
+
+  /// Forgets every item. Pages that are left elsewhere may then lack an edit.
+  mutating func purge(leaving empty: EditJournal<Item, ID>) {
+    journal = empty
+    pending.removeAll()
+    changedItems.formUnion(watches.purge())
+  }
+
+  private func isInFuture(_ version: Version) -> Bool { version.asOf > now + 1 }
+
+  private mutating func put(_ item: Item, for id: ID, isInDoubt: Bool) {
+    let (itemID, staysPending) = (identify(item), pending.isInsert(id) && !pending.isSent(id))
+    pending.rebase(id, on: (Version(item: item, asOf: now, isInDoubt: isInDoubt), itemID))
+    if !staysPending { makeLasting(item, for: id, isInDoubt: isInDoubt) }
+  }
+
+  private mutating func makeLasting(_ item: Item, for id: ID, isInDoubt: Bool) {
+    let itemID = identify(item)
+    if itemID != id { record(nil, for: id, successor: itemID) }
+    record(item, for: itemID, isInDoubt: isInDoubt)
+    commits.append(Commit(edit: .put(item, itemID: itemID, for: id), date: now, isInDoubt: isInDoubt))
+  }
+
+  private mutating func record(_ item: Item?, for id: ID, isInDoubt: Bool = false, successor: ID? = nil) {
+    let version = Version(item: item, asOf: now, isInDoubt: isInDoubt)
+    journal.add(.init(id: id, version, editedAt: now, successor: successor))
+    watches.set(version, of: id)
+    changedItems.insert(id)
+  }
+}
