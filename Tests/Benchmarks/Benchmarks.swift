@@ -13,13 +13,14 @@ enum Benchmarks {
     "list": { try await ListBenchmarks().run() },
     "slots": { try await SlotBenchmarks().run() },
     "inserts": { try await InsertBenchmarks().run() },
+    "edits": { try await EditBenchmarks().run() },
     "http": { try await HTTPBenchmarks().run() },
   ]
 
   static func main() async throws {
     let wanted = Array(CommandLine.arguments.dropFirst())
     if let work = wanted.first.flatMap(PeakMemory.init), let rows = wanted.last.flatMap({ Int($0) }) {
-      return print(work.measure(rows: rows))
+      return print(try await work.measure(rows: rows))
     }
     let names = suites.map(\.key)
     if let unknown = wanted.first(where: { !names.contains($0) }) {

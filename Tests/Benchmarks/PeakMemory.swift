@@ -7,6 +7,10 @@ enum PeakMemory: String {
   case scrolling = "--peak-memory"
   /// What lists with placeholders add to the process.
   case slots = "--peak-memory-of-slots"
+  /// The whole process, after so many edits of shared items.
+  case sharedEdits = "--peak-memory-of-shared-edits"
+  /// The same for a list that shares nothing.
+  case edits = "--peak-memory-of-edits"
 
   func megabytes(rows: Int) async throws -> Double {
     let run = try await ProgramRun("paginator-benchmarks", [rawValue, "\(rows)"])
@@ -14,10 +18,13 @@ enum PeakMemory: String {
   }
 
   /// Does the work in this process.
-  func measure(rows: Int) -> Double {
+  func measure(rows: Int) async throws -> Double {
     switch self {
     case .scrolling:
       keep(ListBenchmarks.Feed(rows: rows, maxPages: 10))
+      return Self.peak
+    case .sharedEdits, .edits:
+      try await EditBenchmarks.edit(times: rows, isShared: self == .sharedEdits)
       return Self.peak
     case .slots:
       let before = Self.peak

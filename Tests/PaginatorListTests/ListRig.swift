@@ -41,7 +41,7 @@ struct ListRig {
   init(
     _ base: some PaginatorDataSource<Post>, size: Int, store: any PaginatorStore<Post> = InMemoryPageStore(),
     clock: ManualPaginatorClock = ManualPaginatorClock(mode: .stepped),
-    duplicates: PagedDuplicatePolicy<Post> = .replace,
+    duplicates: PagedDuplicatePolicy<Post> = .replace, sharing posts: SharedItems<Post, Int>? = nil,
     configure: (inout PagedListConfig, inout PaginatorConfig) -> Void = { _, _ in }
   ) {
     var (window, config) = (PagedListConfig(), PaginatorConfig())
@@ -53,7 +53,10 @@ struct ListRig {
     (self.base, self.clock, self.store, self.size) = (base, clock, store, size)
     source = ControlledDataSource(base)
     paginator = CallbackPaginator(dataSource: source, store: store, config: config)
-    list = PagedList(paginator, pageSize: size, duplicates: duplicates, config: window)
+    list =
+      posts.map { [paginator] in
+        PagedList(paginator, pageSize: size, sharing: $0, duplicates: duplicates, config: window)
+      } ?? PagedList(paginator, pageSize: size, duplicates: duplicates, config: window)
     list.observe { [history] in history.append($0) }
   }
 

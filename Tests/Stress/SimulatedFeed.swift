@@ -18,7 +18,10 @@ final class SimulatedFeed {
   private var clearedCalls = 0
   private var invalidatedCalls = 0
 
-  init(_ index: Int, in world: SimulatedWorld, group: PaginatorGroup, account: Int, seed: Int) {
+  init(
+    _ index: Int, in world: SimulatedWorld, group: PaginatorGroup, account: Int,
+    sharing items: SimulatedSharing.Items?, seed: Int
+  ) {
     (self.world, self.account, server, store) = (world, account, world.servers[index], world.stores[index])
     let sources: [any PaginatorDataSource<TracedRow>] = [
       server.offsetSource(checksOverlap: true), server.cursorSource(directions: .forward),
@@ -35,7 +38,9 @@ final class SimulatedFeed {
     window.maxPages = seed.isMultiple(of: 2) ? 3 : nil
     paginator = CallbackPaginator(
       dataSource: TracingSource(base: network, world: world, account: account), store: store, config: config)
-    list = PagedList(paginator, pageSize: Self.pageSize, config: window)
+    list =
+      items.map { [paginator] in PagedList(paginator, pageSize: Self.pageSize, sharing: $0, config: window) }
+      ?? PagedList(paginator, pageSize: Self.pageSize, config: window)
     list.observe { [server] snapshot in
       let rows = Array(snapshot.items)
       world.require(Set(rows.map(\.id)).count == rows.count, "a snapshot repeats an ID")

@@ -3,12 +3,14 @@ import PaginatorTesting
 import TestSupport
 
 /// A row that knows who loaded it, and when.
-struct TracedRow: Identifiable, Sendable {
+struct TracedRow: Identifiable, Equatable, Sendable {
   let id: Int
   var account = 0
   /// The number of the source call that gave it.
   var call = 0
   var isLiked = false
+  /// The number of the shared edit that liked it.
+  var like = 0
 }
 
 /// What outlives a launch: the clock, the servers and the stores, and a record of what has gone wrong.
@@ -20,6 +22,7 @@ final class SimulatedWorld: Sendable {
   let stores = (0..<3).map { _ in InMemoryPageStore<TracedRow>() }
   let callCount = Box(0)
   let runningCalls = Box<Set<Int>>([])
+  let wasClockSetBack = Box(false)
   let violations = Box<[String]>([])
 
   func require(_ condition: Bool, _ message: @autoclosure () -> String) {

@@ -15,6 +15,7 @@ struct ThreadStress {
   private struct Feed {
     let paginator: CallbackPaginator<Row>
     let list: PagedListOf<Row>
+    let items: SharedItems<Row, Int>
   }
 
   private static let threadCount = 16
@@ -27,7 +28,9 @@ struct ThreadStress {
 
   func run() throws -> String {
     let folder = try ScratchFolder()
-    let lifetimes = try hammer(in: folder.url)
+    // The first launch leaves its pages and edits to the second, which ends in a logout.
+    let lifetimes = try hammer(in: folder.url, logsOut: false) + hammer(in: folder.url, logsOut: true)
+    try countLikes()
     guard repeats.value == 0 else {
       throw Violation(description: "\(repeats.value) listeners were called twice.")
     }
@@ -46,7 +49,7 @@ struct ThreadStress {
   }
 
   /// Gives a way to ask, for each source, whether it is still alive.
-  private func hammer(in folder: URL) throws -> [() -> Bool] {
+  private func hammer(in folder: URL, logsOut: Bool) throws -> [() -> Bool] {
     let group = PaginatorGroup()
     let disk = try PageDirectory(at: folder, maxBytes: 4000, group: group)
     var (config, window) = (PaginatorConfig(), PagedListConfig())
@@ -56,7 +59,10 @@ struct ThreadStress {
     config.retryPolicy = .exponential(baseDelay: .microseconds(50))
     config.inMemoryEvictionStrategy = .lru(maxPages: 6)
     window.maxPages = 4
-    let sources = (0..<3).map {
+    let items = SharedItems<Row, Int>(
+      id: { $0.id }, group: group,
+      store: disk.store(for: SharedItems<Row, Int>.Record.self, scope: ["edits"]), maxEdits: 20)
+    let sources = (0..<4).map {
       SimulatedDataSource(
         FakePageServer((0..<60).map { Row(id: $0) }).offsetSource(checksOverlap: true), clock: .system,
         seed: $0)
@@ -66,9 +72,12 @@ struct ThreadStress {
       let paginator = CallbackPaginator(
         dataSource: source, store: index == 0 ? nil : disk.store(for: Row.self, scope: ["\(index)"]),
         config: config)
-      let list = PagedList(paginator, pageSize: 5, config: window)
-      list.observe { [weak list] in if $0.items.count % 7 == 3 { _ = list?.position } }
-      return Feed(paginator: paginator, list: list)
+      let list =
+        index == 1
+        ? PagedList(paginator, pageSize: 5, config: window)
+        : PagedList(paginator, pageSize: 5, sharing: items, config: window)
+      list.observe { [weak list] in if $0.items.count % 7 == 3 { _ = (list?.position, items[3]) } }
+      return Feed(paginator: paginator, list: list, items: items)
     }
 
     let threads = DispatchGroup()
@@ -76,11 +85,11 @@ struct ThreadStress {
       threads.enter()
       Thread.detachNewThread {
         var random = SeededRandom(seed: thread)
-        let count = Self.operationCount / Self.threadCount
+        let count = Self.operationCount / Self.threadCount / 2
         for step in 0..<count {
           operate(on: feeds[random.int(below: feeds.count)], &random)
           // The last operations race with a logout.
-          if thread == 0, step == count - 50 { group.purge { [done = listener()] _ in done() } }
+          if logsOut, thread == 0, step == count - 50 { group.purge { [done = listener()] _ in done() } }
           // Waiting for an answer now and then lets loads finish, instead of all being superseded.
           if step.isMultiple(of: 25) { waitForAFetch(feeds[thread % feeds.count].paginator) }
         }
@@ -90,6 +99,8 @@ struct ThreadStress {
     guard threads.wait(timeout: .now() + Self.patience) == .success else {
       throw Violation(description: "The threads are deadlocked.")
     }
+    items.flush { [done = listener()] _ in done() }
+    for feed in feeds { feed.paginator.flush { [done = listener()] _ in done() } }
     guard listeners.wait(timeout: .now() + 60) == .success else {
       throw Violation(description: "A listener was never called.")
     }
@@ -98,7 +109,7 @@ struct ThreadStress {
 
   private func operate(on feed: Feed, _ random: inout SeededRandom) {
     let (key, id) = ("\(random.int(below: 12) * 5)", random.int(below: 30))
-    let (paginator, list) = (feed.paginator, feed.list)
+    let (paginator, list, items) = (feed.paginator, feed.list, feed.items)
     var execution = PaginatorExecution.finished
     switch random.int(below: 200) {
     case 0..<70:
@@ -124,7 +135,7 @@ struct ThreadStress {
     case 126..<130: list.update(id) { $0.likes += 1 }
     case 130..<132: list.beginRemove(id).rollBack()
     case 132: list.beginUpdate(id) { $0.likes += 1 }.commit()
-    case 133: list.setFilter { $0.id != id }
+    case 133: list.setFilter { $0.id != id || items[id + 1] == nil }
     case 134 where id < 5: paginator.clear { [done = listener()] _ in done() }
     case 134: paginator.clear(key: key) { [done = listener()] _ in done() }
     case 135: if id < 10 { paginator.invalidate() } else { paginator.trimMemory(toPages: 2) }
@@ -132,9 +143,52 @@ struct ThreadStress {
     case 137: list.observe { _ in }.cancel()
     case 138..<150: _ = list.snapshot.changes(since: list.snapshot)
     case 150..<170: _ = paginator.state(key: key, pageSize: 5)
+    case 170..<174: items.update(id) { $0.likes += items[id + 1]?.likes ?? 0 > 0 ? 1 : 2 }
+    case 174: items.update(id) { _ in list.update(29 - id) { $0.likes += 1 } }
+    case 175: items.beginUpdate(id) { $0.likes += items[0] == nil ? 1 : 2 }.commit()
+    case 176: if id < 10 { items.remove(id) } else { items.replace(id, with: Row(id: id)) }
+    case 177: items.observe(id) { if $0?.likes == 1 { list.update(id) { $0.likes += 1 } } }.cancel()
+    case 178: items.flush { [done = listener()] _ in done() }
+    case 179: list.beginInsert(Row(id: -id), at: .start, alwaysVisible: true).commit(as: Row(id: 100 + id))
     default: _ = paginator.cachedPage(key: key, pageSize: 5)
     }
     if random.chance(0.25) { execution.cancel() }
+  }
+
+  /// Every way to like a row races with every other, and none may be lost or show late.
+  private func countLikes() throws {
+    let items = SharedItems<Row, Int>(id: { $0.id })
+    let lists = (0..<3).map { _ in
+      PagedList(
+        CallbackPaginator(dataSource: CollectionDataSource([Row(id: 0)])), pageSize: 5, sharing: items)
+    }
+    for list in lists { list.perform(.start, completion: listener()) }
+    listeners.wait()
+    let (likesEach, lateCount, threads) = (200, Box(0), DispatchGroup())
+    for thread in 0..<Self.threadCount {
+      threads.enter()
+      Thread.detachNewThread {
+        for step in 1...likesEach {
+          switch (thread + step) % 3 {
+          case 0: lists[thread % 3].update(0) { $0.likes += 1 }
+          case 1: items.update(0) { $0.likes += 1 }
+          default: items.beginUpdate(0) { $0.likes += 1 }.commit()
+          }
+          if lists.contains(where: { $0.snapshot.items[0].likes < step }) { lateCount.update { $0 += 1 } }
+        }
+        threads.leave()
+      }
+    }
+    guard threads.wait(timeout: .now() + Self.patience) == .success else {
+      throw Violation(description: "The threads are deadlocked over one row.")
+    }
+    let counts = lists.map { $0.snapshot.items[0].likes }
+    guard lateCount.value == 0, counts.allSatisfy({ $0 == likesEach * Self.threadCount }) else {
+      throw Violation(
+        description:
+          "Of \(likesEach * Self.threadCount) likes, the lists show \(counts); \(lateCount.value) showed late."
+      )
+    }
   }
 
   private func waitForAFetch(_ paginator: CallbackPaginator<Row>) {

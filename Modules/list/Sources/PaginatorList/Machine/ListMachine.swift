@@ -133,23 +133,19 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
-  /// Takes the values that are newer than the list's, and gives `sender` those of its own that are newer.
   private mutating func exchange(
-    _ values: [(id: ID, version: ItemVersion<Item>)], with sender: Subscription<Item, ID>?
+    _ values: ValueExchange<Item, ID>.Values, with sender: Subscription<Item, ID>?
   ) {
-    var newer: [(id: ID, version: ItemVersion<Item>)] = []
-    for (id, version) in values {
-      guard let own = content.timeline.rows[id]?.value, own.asOf != version.asOf else { continue }
-      if !context.isNewer(version.asOf, than: own.asOf) {
-        newer.append((id, own))
-      } else if let item = version.item {
-        list.shown.changeContent { [context] in
-          $0.revise { $0.adopt(item, for: id, from: version.asOf, context: context) }
-        }
-      } else {
+    let exchange = ValueExchange(of: values, with: content.timeline, context: context)
+    for (id, version) in exchange.taken {
+      guard let item = version.item else {
         apply(.remove(id), madeAt: context.now, toKeptRows: content.isOldFeed)
+        continue
+      }
+      list.shown.changeContent { [context] content in
+        content.revise { $0.adopt(item, for: id, from: version.asOf, context: context) }
       }
     }
-    if !newer.isEmpty { sender?.post(.values(newer, sender: nil)) }
+    if !exchange.returned.isEmpty { sender?.post(.values(exchange.returned, sender: nil)) }
   }
 }

@@ -24,17 +24,14 @@ final class EditHub<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendabl
   let isShared: Bool
 
   private let lock = NSLock()
-  private let jobs = JobQueue()
   private let capacity: Int
   private var ledger: Ledger<Item, ID>
   private var members: [WeakFeed] = []
   private var clock: (any PaginatorClock)?
   private var archive: EditArchive<Item, ID>?
   private var createdAt = Date()
-  private var observers: [ID: [Int: @Sendable (Item?) -> Void]] = [:]
-  private var lastObserver = 0
-  /// The paginators that have been written to since the last flush.
-  private var unflushed: [FeedToken] = []
+  private var observers = ItemObservers<Item, ID>()
+  private var caches: WriteThrough<Item, ID>
   /// The groups whose purge empties the hub, and has yet to.
   private var groups: [PaginatorGroup] = []
   private let account: PaginatorGroup?
@@ -42,6 +39,7 @@ final class EditHub<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendabl
   /// Creates the hub of one feed of one list. It keeps an edit only until the list has no use for it.
   init(privateTo family: AnyObject, identify: @escaping @Sendable (Item) -> ID) {
     (self.identify, self.family, isShared, capacity, account) = (identify, family, false, .max, nil)
+    caches = WriteThrough(identify: identify)
     ledger = Ledger(journal: EditJournal(capacity: capacity, tracksChanges: false), identify: identify)
   }
 
@@ -50,6 +48,7 @@ final class EditHub<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendabl
     identify: @escaping @Sendable (Item) -> ID
   ) {
     (self.identify, family, isShared, self.capacity, account) = (identify, NSObject(), true, capacity, group)
+    caches = WriteThrough(identify: identify)
     ledger = Ledger(journal: EditJournal(capacity: capacity, tracksChanges: store != nil), identify: identify)
     archive = store.map(EditArchive.init)
     if let group { belong(to: group) }
@@ -126,19 +125,13 @@ final class EditHub<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendabl
 
   /// Calls `observer` with a watched item's value, and again after each change. Gives a number for `removeObserver`.
   func addObserver(of id: ID, _ observer: @escaping @Sendable (Item?) -> Void) -> Int {
-    change { ledger in
-      lastObserver += 1
-      observers[id, default: [:]][lastObserver] = observer
-      jobs.add([{ [item = ledger.shownValue(of: id)] in observer(item) }])
-      return lastObserver
-    }
+    change { observers.add(observer, of: id, current: shownValue(of: id, in: $0)) }
   }
 
   func removeObserver(_ number: Int, of id: ID) {
     change { ledger in
       ledger.watches.end(id)
-      observers[id]?[number] = nil
-      if observers[id]?.isEmpty == true { observers[id] = nil }
+      observers.remove(number, of: id)
     }
   }
 
@@ -155,8 +148,7 @@ final class EditHub<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendabl
   func takeUnflushed() -> (archive: EditArchive<Item, ID>?, paginators: [any Paginator<Item>]) {
     change { _ in
       openArchive()
-      defer { unflushed = [] }
-      return (archive, unflushed.compactMap { $0.paginator as? any Paginator<Item> })
+      return (archive, caches.takeUnflushed())
     }
   }
 
@@ -169,9 +161,10 @@ final class EditHub<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendabl
     guard !commits.isEmpty || !changedItems.isEmpty else { return }
     let feeds = members.compactMap(\.feed)
     for commit in commits {
-      writeThrough(commit, to: [home].compactMap { $0 } + feeds.map(\.paginator), home: home)
+      // Under the lock, so that the caches get edits in the hub's order, and before the caller's `flush`.
+      caches.write(commit, to: feeds.map(\.paginator), home: home, includingValues: archive == nil)
       for feed in feeds {
-        guard let edit = feed.paginator === home ? commit.edit : commit.edit.outsideItsFeed else { continue }
+        guard let edit = commit.edit(isInItsFeed: feed.paginator === home) else { continue }
         feed.post(.committed(edit, at: commit.date, isOfCachedRow: cachedIn.contains { $0 === feed }))
         if commit.isInDoubt { for id in edit.ids { feed.post(.doubt(id)) } }
       }
@@ -180,30 +173,12 @@ final class EditHub<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendabl
     for id in pendingRows {
       for feed in feeds { feed.post(.pending(id, ledger.pending.row(id, in: feed.paginator))) }
     }
-    for id in changedItems {
-      guard let listening = observers[id]?.values else { continue }
-      jobs.add([{ [item = ledger.shownValue(of: id)] in for observer in listening { observer(item) } }])
-    }
+    for id in changedItems { observers.tell(of: id, value: shownValue(of: id, in: ledger)) }
   }
 
-  /// Done under the lock, so that the caches get edits in the hub's order, and before the caller's `flush`.
-  private func writeThrough(
-    _ commit: Ledger<Item, ID>.Commit, to paginators: [any Paginator<Item>], home: (any Paginator<Item>)?
-  ) {
-    var written: Set<ObjectIdentifier> = []
-    for paginator in paginators where written.insert(ObjectIdentifier(paginator)).inserted {
-      // The archive keeps values. Which rows a page has, and where, only the page can.
-      guard let edit = paginator === home ? commit.edit : commit.edit.outsideItsFeed,
-        archive == nil || edit.placesRow || edit.ids.count > 1
-      else { continue }
-      if commit.revives, edit.placesRow {
-        for id in edit.ids { ListEdit.remove(id).write(to: paginator, identify: identify) }
-      }
-      edit.write(to: paginator, identify: identify, marksStale: commit.isInDoubt)
-      if isShared, !unflushed.contains(where: { $0.names(paginator) }) {
-        unflushed = unflushed.filter { $0.paginator != nil } + [FeedToken(paginator)]
-      }
-    }
+  /// A list may still make edits after a purge, which the account's screens must not see.
+  private func shownValue(of id: ID, in ledger: Ledger<Item, ID>) -> Item? {
+    account?.isPurged == true ? nil : ledger.shownValue(of: id)
   }
 
   /// Begins at the first need, when the lists' clock is likely to be known.

@@ -11,6 +11,8 @@ struct Ledger<Item: Sendable, ID: Hashable & Sendable> {
     var isInDoubt = false
     /// It inserts a row that was removed, which pages may still hold in its old place.
     var revives = false
+
+    func edit(isInItsFeed: Bool) -> ListEdit<Item, ID>? { isInItsFeed ? edit : edit.outsideItsFeed }
   }
 
   /// Where a pending insert would go, if it were committed now.

@@ -48,7 +48,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
   private let jobs = JobQueue()
   private var state: State
   /// The effects of an event whose rows are published only once the other lists have said whether they have newer.
-  private var heldEffects: [ListEffect<Item>] = []
+  private var heldEffects: [(effect: ListEffect<Item>, feed: Feed)] = []
   /// Touched only by the thread that is draining.
   private var executions: [Int: PaginatorExecution] = [:]
 
@@ -190,7 +190,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     var (effects, hasNews) = (heldEffects, false)
     state.takeChanges()
     repeat {
-      effects += state.machine.endEvent()
+      effects += state.machine.endEvent().map { [feed = state.feed] in ($0, feed) }
       let report = state.machine.takeReport(isShared: state.feed.hub.isShared)
       guard !report.isEmpty else { break }
       if state.feed.hub.take(report, from: state.feed) { hasNews = true }
@@ -203,15 +203,15 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     return hasNews ? state.feed.hub : nil
   }
 
-  private func queue(_ effects: [ListEffect<Item>]) {
+  private func queue(_ effects: [(effect: ListEffect<Item>, feed: Feed)]) {
     publish()
-    for effect in effects {
+    for (effect, feed) in effects {
       if case .resume(let caller) = effect {
         if !state.machine.owes(caller), let resume = state.callers.removeValue(forKey: caller) {
           state.jobs.append(resume)
         }
       } else {
-        state.jobs.append { [feed = state.feed] in self.perform(effect, on: feed) }
+        state.jobs.append { self.perform(effect, on: feed) }
       }
     }
   }
