@@ -151,11 +151,50 @@ struct SharedItemsTests {
     let seen = Box<[Post?]>([])
     let observation = app.posts.observe(5) { seen.append($0) }
     home.run(.loadNext, .refresh)
+    for id in 100..<700 { app.posts.receive(Post(id: id), requestedAt: app.clock.now) }
     app.posts.beginUpdate(5) { $0.likes = 1 }.rollBack()
     #expect(app.posts[5] == Post(id: 5))
     observation.cancel()
     #expect(app.posts[5] == nil)
     #expect(seen.value == [nil, Post(id: 5), Post(id: 5, likes: 1), Post(id: 5)])
+  }
+
+  @Test func valueThatTheAppFetchedCountsAsAReply() {
+    let (early, like) = (app.clock.timestamp(), app.posts.beginUpdate(1) { $0.likes += 1 })
+    app.posts.update(2) { $0.likes = 1 }
+    app.posts.receive(Post(id: 1, likes: 1), requestedAt: app.clock.timestamp())
+    for id in [2, 3] { app.posts.receive(Post(id: id, likes: 5), requestedAt: early) }
+    like.commit()
+    #expect(home.snapshot.items.map(\.likes) == [1, 1, 5, 0])
+  }
+
+  @Test func newerValueOutlastsTheListThatGotIt() {
+    home.source.hold()
+    home.run(.refresh)
+    app.backend.updateAll { $0.likes = 5 }
+    _ = app.open("closed")
+    home.release()
+    #expect(home[1]?.likes == 5)
+  }
+
+  @Test func sentDraftIsARowLikeAnyOther() {
+    let other = app.open("other")
+    home.list.beginInsert(Post(id: -1), at: .end, alwaysVisible: true).commit(as: Post(id: 41))
+    home.list.beginUpdate(41) { $0.likes += 1 }.commit()
+    home.list.update(41) { $0.likes += 1 }
+    #expect(home.snapshot.items.last == Post(id: 41, likes: 2))
+    app.backend.insert(Post(id: 41, likes: 5), at: 0)
+    other.run(.refresh)
+    #expect([home[41], other[41]].map { $0?.likes } == [5, 5])
+  }
+
+  @Test func withoutAStoreAnotherFeedsCacheDoesNotUndoAnEditAfterARelaunch() {
+    let app = SharingRig(hasStore: false)
+    let home = app.open("home")
+    _ = app.open("closed")
+    home.list.update(1) { $0.likes = 1 }
+    let next = app.relaunched()
+    #expect([next.open("home"), next.open("closed")][0][1]?.likes == 1)
   }
 
   @Test func valuesBeginWithTheCurrentOne() async {

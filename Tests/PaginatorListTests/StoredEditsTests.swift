@@ -60,6 +60,26 @@ struct StoredEditsTests {
     #expect(rig[5]?.likes == 1)
   }
 
+  @Test func replyFromBeforeAForgottenEditIsAskedForAgain() {
+    let app = SharingRig(maxEdits: 1)
+    let home = app.open("home")
+    home.source.hold()
+    home.run(.refresh)
+    app.backend.remove([1, 2])
+    for id in [1, 2] { app.posts.remove(id) }
+    home.release()
+    #expect(home.ids == [3, 4, 5, 6])
+  }
+
+  @Test func stalePageTakesAForgottenEditFromAListThatHasIt() {
+    let app = SharingRig(maxEdits: 1)
+    _ = app.open("closed")
+    let home = app.open("home")
+    for id in [1, 2] { home.list.update(id) { $0.likes = 1 } }
+    #expect(app.open("closed", isOffline: true)[1]?.likes == 1)
+    #expect(home[1]?.likes == 1)
+  }
+
   enum Loss: CaseIterable { case index, shelf, everything }
 
   @Test(arguments: Loss.allCases) func storeThatHasLostAPageMakesOlderPagesStale(loss: Loss) throws {

@@ -22,6 +22,7 @@ final class SimulatedSharing {
   private var pending: [(edit: PagedPendingEdit<TracedRow>, id: Int, like: Int?)] = []
   private var detail: (id: Int, value: Box<TracedRow?>, observation: PaginatorExecution)?
   private var lastLike = 0
+  private var launches = 0
   /// The latest time that the clock has shown. Until it is there again, dates say nothing of what came first.
   private var latestTime = Date.distantPast
 
@@ -31,6 +32,7 @@ final class SimulatedSharing {
 
   func launch(in group: PaginatorGroup) {
     items = Items(id: { $0.id }, group: group, store: store, maxEdits: maxEdits)
+    launches += 1
     if store == nil { edits = [:] }
   }
 
@@ -98,8 +100,8 @@ final class SimulatedSharing {
           world.require(
             row.like == edit.like || row.call > edit.calls, "an older value of \(row.id) passes as fresh")
         }
-        // A value from before a forgotten edit is not passed on.
-        guard !snapshot.isStale, maxEdits > 30, !world.wasClockSetBack.value else { continue }
+        // Without a store, values from an earlier launch have no dates to be compared by.
+        guard !snapshot.isStale, store != nil || launches == 1, !world.wasClockSetBack.value else { continue }
         world.require(agreed[row.id] ?? row == row, "two lists disagree on \(row.id)")
         world.require(items?[row.id] == row, "the shared items disagree with a list on \(row.id)")
         if let detail, detail.id == row.id {

@@ -2,15 +2,13 @@ import Foundation
 import PaginatorAsync
 
 /// What a list tells its hub at the end of an event.
-struct EditReport<Item: Sendable, ID: Hashable & Sendable> {
+struct EditReport<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   /// The values that replies have brought.
   var values: [(id: ID, version: ItemVersion<Item>)] = []
-  /// The committed inserts whose row or place the list has got.
-  var settledInserts: [ID] = []
   /// No running load began before the edits up to this date.
   var needsNoEditsThrough: Date?
 
-  var isEmpty: Bool { values.isEmpty && settledInserts.isEmpty && needsNoEditsThrough == nil }
+  var isEmpty: Bool { values.isEmpty && needsNoEditsThrough == nil }
 }
 
 /// A list's side of the app's changes: the pending ones as it shows them, and the committed ones as replies get them.
@@ -25,7 +23,7 @@ struct Edits<Item: Sendable, ID: Hashable & Sendable> {
   private var lastShift: Moment?
   /// The last edit that a running load may need, and an earlier one, which loads outlive sooner.
   private var needed: (earlier: Moment, last: Moment)?
-  private var report = EditReport<Item, ID>()
+  private var needsNoEditsThrough: Date?
 
   /// The rows of a reply, with the edits that were made after it was requested.
   func rows(of page: PaginatorPage<Item>, context: ListContext<Item, ID>) -> Run<Item, ID>.Page {
@@ -33,7 +31,9 @@ struct Edits<Item: Sendable, ID: Hashable & Sendable> {
     guard let revised = revise(page, ids: plain.outline.ids, context: context) else { return plain }
     var reply = Run.Page(revised.page.original, context: context)
     for index in reply.rows.indices {
-      if let record = revised.rows[reply.rows[index].id] { reply.rows[index].valueDate = record.version.asOf }
+      let record = revised.rows[reply.rows[index].id]
+      reply.rows[index].valueDate =
+        record?.version.asOf ?? (revised.isUndated ? .distantPast : page.requestedAt)
     }
     // The page's total never counted a row that the app inserted.
     if !page.hasGainedItems {
@@ -60,6 +60,7 @@ struct Edits<Item: Sendable, ID: Hashable & Sendable> {
     if let id = edit.vacatedID, timeline.rows.place(of: id)?.standing != .local {
       lastRemovalAt = context.now
     }
+    pending.applyToSentRows(edit, context: context)
     if edit.placesRow { placements.add(edit, tick: context.tick, date: context.now) }
     if edit.placesRow || edit.vacatedID != nil { lastShift = moment }
     needed = (needed?.earlier ?? moment, moment)
@@ -73,13 +74,7 @@ struct Edits<Item: Sendable, ID: Hashable & Sendable> {
     placements.forget(before: tick)
     if lastShift?.tick ?? 0 < tick ?? .max { lastShift = nil }
     let isOver = last.tick < tick ?? .max
-    (report.needsNoEditsThrough, needed) = isOver ? (last.date, nil) : (earlier.date, (last, last))
-  }
-
-  mutating func noteSettledInserts(in timeline: Timeline<Item, ID>) {
-    report.settledInserts = pending.sentRows.filter { id in
-      timeline.rows.contains(id) || pending.insert(of: id).map { timeline.pages.isAtEnd($0.side) } ?? true
-    }
+    (needsNoEditsThrough, needed) = isOver ? (last.date, nil) : (earlier.date, (last, last))
   }
 
   /// Left in the future by a clock that was set back, a removal would cast doubt on every seam until then.
@@ -89,24 +84,24 @@ struct Edits<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func switchFeed(keepingRows: Bool) {
     pending.switchFeed(keepingRows: keepingRows)
-    (placements, lastShift, needed, report) = (Placements(), nil, nil, EditReport())
+    (placements, lastShift, needed, needsNoEditsThrough) = (Placements(), nil, nil, nil)
   }
 
   mutating func takeReport() -> EditReport<Item, ID> {
-    defer { report = EditReport() }
-    return report
+    EditReport(needsNoEditsThrough: needsNoEditsThrough.take())
   }
 
   /// Nil if the edits leave the page alone.
   private func revise(_ page: PaginatorPage<Item>, ids: [ID], context: ListContext<Item, ID>)
-    -> (page: PaginatorPage<Item>, rows: [ID: SharedItems<Item, ID>.Record])?
+    -> (page: PaginatorPage<Item>, rows: [ID: SharedItems<Item, ID>.Record], isUndated: Bool)?
   {
     // A page from before the clock was set back is older than any edit.
     let requestedAt = context.isInFuture(page.requestedAt) ? .distantPast : page.requestedAt
     let placed = placements.edits(since: requestedAt)
     let revision = context.revision(ids + placed.flatMap(\.ids), requestedAt)
     let isInDoubt = requestedAt < revision.doubtedUntil && !page.isStale
-    guard !placed.isEmpty || !revision.rows.isEmpty || isInDoubt else { return nil }
+    let isUndated = requestedAt < revision.undatedUntil
+    guard !placed.isEmpty || !revision.rows.isEmpty || isInDoubt || isUndated else { return nil }
 
     let items = placed.reduce(revision.applied(to: page.content, identify: context.identify)) { items, edit in
       edit.applied(to: items, of: page, identify: context.identify)
@@ -117,6 +112,6 @@ struct Edits<Item: Sendable, ID: Hashable & Sendable> {
     let edited = (isShifted ? page.edited(to: items) : page).with {
       ($0.content, $0.isStale) = (items, page.isStale || isInDoubt)
     }
-    return (edited, revision.rows)
+    return (edited, revision.rows, isUndated)
   }
 }

@@ -1,3 +1,4 @@
+import Foundation
 import PaginatorAsync
 
 /// What the pending edits make of one row.
@@ -15,8 +16,6 @@ struct PendingRow<Item: Sendable> {
     let side: PageDirection
     /// It shows even while that edge is not loaded.
     let isAlwaysVisible: Bool
-    /// It has been committed, and is shown only until the timeline gets to its place.
-    let isSent: Bool
   }
 
   let value: Value
@@ -31,25 +30,32 @@ struct PendingOverlay<Item: Sendable, ID: Hashable & Sendable> {
   /// Those of the feed before a switch, while its rows are kept.
   private var keptEntries: [ID: Entry]?
   private var changedRows: Set<ID> = []
-  private(set) var sentRows: Set<ID> = []
+  /// The committed inserts that show until the timeline gets to their row or their place.
+  private var sent: [ID: (row: Row<Item, ID>, place: PendingRow<Item>.Insert)] = [:]
 
-  var isEmpty: Bool { entries.isEmpty && keptEntries?.isEmpty != false }
+  var isEmpty: Bool { entries.isEmpty && sent.isEmpty && keptEntries?.isEmpty != false }
 
-  var rows: some Sequence<ID> { entries.keys }
+  var rows: some Sequence<ID> { Array(entries.keys) + sent.keys }
 
   func isInsert(_ id: ID) -> Bool { insert(of: id) != nil }
 
-  func insert(of id: ID) -> PendingRow<Item>.Insert? { entries[id]?.row.insert }
+  func insert(of id: ID) -> PendingRow<Item>.Insert? { entries[id]?.row.insert ?? sent[id]?.place }
+
+  func sentRow(_ id: ID) -> Row<Item, ID>? { sent[id]?.row }
 
   func insertedRow(_ id: ID) -> ShownRow<Item, ID>? {
+    if let row = sent[id]?.row { return overriding(row, by: entries[id]) }
     guard let (row, version) = entries[id], case .replaced(let item) = row.value else { return nil }
     return ShownRow(id: id, item: item, version: version)
   }
 
   /// The row as it is to be shown, or nil if it is being removed.
   func overriding(_ row: Row<Item, ID>) -> ShownRow<Item, ID>? {
-    let entry = (keptEntries ?? entries)[row.id]
-    return switch entry?.row.value {
+    overriding(row, by: (keptEntries ?? entries)[row.id])
+  }
+
+  private func overriding(_ row: Row<Item, ID>, by entry: Entry?) -> ShownRow<Item, ID>? {
+    switch entry?.row.value {
     case .replaced(let item)?: ShownRow(id: row.id, item: item, version: entry?.version ?? 0)
     case .hidden?: nil
     case .unchanged?, nil: ShownRow(id: row.id, item: row.item, version: row.version)
@@ -60,18 +66,36 @@ struct PendingOverlay<Item: Sendable, ID: Hashable & Sendable> {
     changedRows.insert(id)
     // Negative, so that it never equals the version of the row beneath.
     let entry = row.map { (row: $0, version: -tick) }
-    guard !isOfKeptRows else {
-      keptEntries?[id] = entry
-      return
+    if isOfKeptRows { keptEntries?[id] = entry } else { entries[id] = entry }
+  }
+
+  mutating func showSent(_ item: Item, id: ID, at place: PendingRow<Item>.Insert, from date: Date, tick: Int)
+  {
+    sent[id] = (Row(id: id, item: item, version: tick, asOf: date, valueDate: date), place)
+    changedRows.insert(id)
+  }
+
+  mutating func applyToSentRows(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
+    guard !sent.isEmpty else { return }
+    switch edit.outsideItsFeed {
+    case .put(let item, let itemID, let id)?:
+      guard let place = stopShowingSent(id) else { return }
+      showSent(item, id: itemID, at: place, from: context.now, tick: context.tick)
+    case .remove(let id)?: stopShowingSent(id)
+    default: break
     }
-    entries[id] = entry
-    if row?.insert?.isSent == true { sentRows.insert(id) } else { sentRows.remove(id) }
+  }
+
+  mutating func settleSentRows(in timeline: Timeline<Item, ID>) {
+    for (id, entry) in sent where timeline.rows.contains(id) || timeline.pages.isAtEnd(entry.place.side) {
+      stopShowingSent(id)
+    }
   }
 
   /// The new feed's hub posts its own.
   mutating func switchFeed(keepingRows: Bool) {
     keptEntries = keepingRows ? keptEntries ?? entries : nil
-    (entries, sentRows) = ([:], [])
+    (entries, sent) = ([:], [:])
   }
 
   mutating func dropKeptRows() { keptEntries = nil }
@@ -80,5 +104,14 @@ struct PendingOverlay<Item: Sendable, ID: Hashable & Sendable> {
   mutating func takeChangedRows() -> Set<ID> {
     defer { changedRows = [] }
     return changedRows
+  }
+
+  mutating func dropSentRows() { for id in sent.keys { stopShowingSent(id) } }
+
+  @discardableResult
+  private mutating func stopShowingSent(_ id: ID) -> PendingRow<Item>.Insert? {
+    guard let place = sent.removeValue(forKey: id)?.place else { return nil }
+    changedRows.insert(id)
+    return place
   }
 }

@@ -105,6 +105,11 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
           if case .hidden? = row?.value { content.edits.notePendingRemoval(at: context.now) }
           content.edits.pending.set(row, for: id, isOfKeptRows: areOfKeptRows, tick: context.tick)
         }
+      case .sent(let item, let id, let place, let date):
+        guard !areOfKeptRows else { continue }
+        list.shown.changeContent { [context] in
+          $0.edits.pending.showSent(item, id: id, at: place, from: date, tick: context.tick)
+        }
       case .doubt(let id):
         if !areOfKeptRows, content.current?.rows.contains(id) == true { feedWasInvalidated() }
       }
@@ -136,15 +141,13 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   private mutating func exchange(
     _ values: ValueExchange<Item, ID>.Values, with sender: Subscription<Item, ID>?
   ) {
-    let exchange = ValueExchange(of: values, with: content.timeline, context: context)
+    let exchange = ValueExchange(of: values, with: content, context: context)
     for (id, version) in exchange.taken {
       guard let item = version.item else {
         apply(.remove(id), madeAt: context.now, toKeptRows: content.isOldFeed)
         continue
       }
-      list.shown.changeContent { [context] content in
-        content.revise { $0.adopt(item, for: id, from: version.asOf, context: context) }
-      }
+      list.shown.changeContent { [context] in $0.adopt(item, for: id, from: version.asOf, context: context) }
     }
     if !exchange.returned.isEmpty { sender?.post(.values(exchange.returned, sender: nil)) }
   }

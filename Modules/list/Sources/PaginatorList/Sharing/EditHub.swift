@@ -107,16 +107,34 @@ final class EditHub<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendabl
     }
   }
 
-  /// Takes in what a list has learned in one event. Returns whether other lists are to hear of it.
-  func take(_ report: EditReport<Item, ID>, from feed: Feed) -> Bool {
+  /// Takes in what a list has learned in one event, or with no `feed`, the app. Returns whether other lists are to
+  /// hear of it.
+  @discardableResult
+  func take(_ report: EditReport<Item, ID>, from feed: Feed?) -> Bool {
     change { ledger in
-      for id in report.settledInserts { ledger.pending.stopShowingSent(id) }
-      if !isShared, let date = report.needsNoEditsThrough { ledger.journal.discard(through: date) }
-      let values = report.values.filter { ledger.note($0.version, of: $0.id) }
-      let others = members.compactMap(\.feed).filter { $0 !== feed }
-      for other in others where !values.isEmpty { other.post(.values(values, sender: feed)) }
-      return !others.isEmpty && !(report.values.isEmpty && report.settledInserts.isEmpty)
+      guard isShared else {
+        for (id, version) in report.values { ledger.pending.note(version, of: id) }
+        if let date = report.needsNoEditsThrough { ledger.journal.discard(through: date) }
+        return false
+      }
+      let newer = report.values.compactMap { id, version in
+        ledger.share(version, of: id).map { (id: id, version: $0) }
+      }
+      if !newer.isEmpty { feed?.post(.values(newer, sender: nil)) }
+      let values = report.values.filter { !ledger.isInFuture($0.version) }
+      let others = values.isEmpty ? [] : members.compactMap(\.feed).filter { $0 !== feed }
+      for other in others { other.post(.values(values, sender: feed)) }
+      return !others.isEmpty
     }
+  }
+
+  func revision(of ids: [ID], requestedAt: Date) -> EditJournal<Item, ID>.Revision {
+    read { ledger in
+      var revision = ledger.journal.revision(of: ids, requestedAt: requestedAt)
+      // An earlier launch wrote its edits through to some pages, under their old dates.
+      if isShared, archive == nil { revision.undatedUntil = max(revision.undatedUntil, createdAt) }
+      return revision
+    } ?? .init()
   }
 
   func feedWasPurged(_ feed: Feed) {
@@ -166,6 +184,9 @@ final class EditHub<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendabl
       for feed in feeds {
         guard let edit = commit.edit(isInItsFeed: feed.paginator === home) else { continue }
         feed.post(.committed(edit, at: commit.date, isOfCachedRow: cachedIn.contains { $0 === feed }))
+        if let place = commit.sentTo, case .insert(let item, let id, _) = edit {
+          feed.post(.sent(item, id, place, at: commit.date))
+        }
         if commit.isInDoubt { for id in edit.ids { feed.post(.doubt(id)) } }
       }
     }

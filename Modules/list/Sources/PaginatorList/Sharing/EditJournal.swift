@@ -10,6 +10,8 @@ struct EditJournal<Item: Sendable, ID: Hashable & Sendable> {
     var rows: [ID: Record] = [:]
     /// Until this date, a page may lack an edit, or hold an item that is in doubt.
     var doubtedUntil = Date.distantPast
+    /// Until this date, a page's values cannot be compared with others by when it was requested.
+    var undatedUntil = Date.distantPast
 
     func applied(to items: [Item], identify: (Item) -> ID) -> [Item] {
       let ids = items.map(identify)
@@ -39,7 +41,7 @@ struct EditJournal<Item: Sendable, ID: Hashable & Sendable> {
   subscript(id: ID) -> Record? { records[id] }
 
   func revision(of ids: [ID], requestedAt: Date) -> Revision {
-    var revision = Revision(doubtedUntil: forgottenUntil)
+    var revision = Revision(doubtedUntil: forgottenUntil, undatedUntil: forgottenUntil)
     guard !records.isEmpty else { return revision }
     for id in ids {
       guard var record = records[id], record.version.asOf > requestedAt else { continue }

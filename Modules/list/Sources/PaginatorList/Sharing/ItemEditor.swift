@@ -77,7 +77,7 @@ struct ItemEditor<Item: Sendable, ID: Hashable & Sendable>: Sendable {
     var (newest, holders): (ItemVersion<Item>?, [Feed]) = (nil, [])
     for feed in hub.feeds {
       guard let holding = feed.list?.holding(of: id, in: feed) else { continue }
-      newest = .newest(newest, holding.version)
+      if let version = holding.version, newest.map({ version.asOf > $0.asOf }) ?? true { newest = version }
       holders.append(feed)
     }
     return (newest, holders)

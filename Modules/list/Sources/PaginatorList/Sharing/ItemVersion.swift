@@ -8,9 +8,6 @@ struct ItemVersion<Item: Sendable>: Sendable {
   var asOf: Date
   /// It was made from a value that may have been out of date, so the server is to be asked again.
   var isInDoubt = false
-
-  /// Of two that are as recent, the first.
-  static func newest(_ versions: Self?...) -> Self? { versions.compactMap { $0 }.max { $0.asOf < $1.asOf } }
 }
 
 /// False unless the items are `Equatable`.

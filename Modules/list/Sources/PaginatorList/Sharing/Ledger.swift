@@ -11,6 +11,8 @@ struct Ledger<Item: Sendable, ID: Hashable & Sendable> {
     var isInDoubt = false
     /// It inserts a row that was removed, which pages may still hold in its old place.
     var revives = false
+    /// Where its feed's lists go on showing the row, although they have not loaded that edge.
+    var sentTo: PendingRow<Item>.Insert?
 
     func edit(isInItsFeed: Bool) -> ListEdit<Item, ID>? { isInItsFeed ? edit : edit.outsideItsFeed }
   }
@@ -27,6 +29,7 @@ struct Ledger<Item: Sendable, ID: Hashable & Sendable> {
   var watches = Watches<Item, ID>()
   /// The time of the event being handled.
   private(set) var now = Date.distantPast
+  private var recent = RecentValues<Item, ID>()
   private let identify: @Sendable (Item) -> ID
   private var commits: [Commit] = []
   private var changedItems: Set<ID> = []
@@ -45,10 +48,10 @@ struct Ledger<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
-  /// The journal's version, unless `other` or a watched one is newer.
+  /// The newest of `other` and the versions that the ledger has. One from before the clock was set back comes last.
   func newest(of id: ID, _ other: Version?) -> Version? {
-    let versions = [watches[id], other].map { $0.flatMap { isInFuture($0) ? nil : $0 } }
-    return .newest(versions[0], journal[id]?.version, versions[1]) ?? watches[id] ?? other
+    let versions = [watches[id], journal[id]?.version, other, recent[id]].compactMap { $0 }
+    return versions.filter { !isInFuture($0) }.max { $0.asOf < $1.asOf } ?? versions.first
   }
 
   mutating func beginEvent(at date: Date) {
@@ -63,13 +66,16 @@ struct Ledger<Item: Sendable, ID: Hashable & Sendable> {
     return (commits, pendingRows, changedItems.union(pendingRows))
   }
 
-  /// Takes in a value that a list has got. Returns false if it may lack an edit, and so must go no farther.
-  mutating func note(_ version: Version, of id: ID) -> Bool {
+  /// Takes in a value that a reply has brought to a list that shares. Gives the ledger's own, if that is newer.
+  mutating func share(_ version: Version, of id: ID) -> Version? {
+    if let known = newest(of: id, nil), !isInFuture(known), known.asOf > version.asOf || isInFuture(version) {
+      return known
+    }
     pending.note(version, of: id)
-    guard version.asOf >= journal.forgottenUntil, !isInFuture(version) else { return false }
     journal.note(version, of: id)
+    if journal[id] == nil { recent.set(version, of: id) }
     noteWatched(journal[id]?.version ?? version, of: id)
-    return true
+    return nil
   }
 
   mutating func noteWatched(_ version: Version, of id: ID) {
@@ -126,7 +132,7 @@ struct Ledger<Item: Sendable, ID: Hashable & Sendable> {
       if let final { return replace(id, with: final) }
       watches.interrupt(id, with: .change(change))
       // A change to a row that is still being sent goes with that row.
-      guard !pending.isInsert(id) || pending.isSent(id) else { return }
+      guard !pending.isInsert(id) else { return }
       if let item = result?.item { makeLasting(item, for: id, isInDoubt: result?.isInDoubt == true) }
     case .remove(let id)?: remove(id)
     case .insert(let item, let place)?:
@@ -135,7 +141,7 @@ struct Ledger<Item: Sendable, ID: Hashable & Sendable> {
       insert(item, at: site.holds(id) ? nil : .edge(site.edge))
       // Held back now, it would vanish just as it is sent.
       if place.isAlwaysVisible, !site.isLoaded, !site.holds(id) {
-        pending.showSent(item, id: id, at: place, token: token)
+        commits[commits.count - 1].sentTo = .init(token: token, side: place.side, isAlwaysVisible: true)
       }
     case nil: break
     }
@@ -143,15 +149,15 @@ struct Ledger<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Forgets every item. Pages that are left elsewhere may then lack an edit.
   mutating func purge(leaving empty: EditJournal<Item, ID>) {
-    journal = empty
+    (journal, recent) = (empty, RecentValues())
     pending.removeAll()
     changedItems.formUnion(watches.purge())
   }
 
-  private func isInFuture(_ version: Version) -> Bool { version.asOf > now + 1 }
+  func isInFuture(_ version: Version) -> Bool { version.asOf > now + 1 }
 
   private mutating func put(_ item: Item, for id: ID, isInDoubt: Bool) {
-    let (itemID, staysPending) = (identify(item), pending.isInsert(id) && !pending.isSent(id))
+    let (itemID, staysPending) = (identify(item), pending.isInsert(id))
     pending.rebase(id, on: (Version(item: item, asOf: now, isInDoubt: isInDoubt), itemID))
     if !staysPending { makeLasting(item, for: id, isInDoubt: isInDoubt) }
   }
@@ -167,6 +173,7 @@ struct Ledger<Item: Sendable, ID: Hashable & Sendable> {
     let version = Version(item: item, asOf: now, isInDoubt: isInDoubt)
     journal.add(.init(id: id, version, editedAt: now, successor: successor))
     watches.set(version, of: id)
+    recent.remove(id)
     changedItems.insert(id)
   }
 }

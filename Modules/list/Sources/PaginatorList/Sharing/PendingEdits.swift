@@ -34,8 +34,6 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
     var change: Change
     /// A committed layer stays while earlier ones are pending, so that it keeps its place after them.
     var isCommitted = false
-    /// An insert that has been committed, and is shown only until a timeline gets to its place.
-    var isSent = false
   }
 
   private struct Stack {
@@ -55,7 +53,8 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
     func version(of item: Item?) -> Version {
       let isOvertaken = reply.map { !areKnownEqual($0.item, origin?.item) && !areKnownEqual($0.item, shown) }
       return Version(
-        item: item, asOf: origin?.asOf ?? .distantPast, isInDoubt: origin?.isInDoubt == true || isOvertaken == true)
+        item: item, asOf: origin?.asOf ?? .distantPast,
+        isInDoubt: origin?.isInDoubt == true || isOvertaken == true)
     }
 
     func value(of layers: [Layer]) -> Item? {
@@ -84,8 +83,6 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
 
   func isInsert(_ id: ID) -> Bool { stacks[id]?.pendingInsert != nil }
 
-  func isSent(_ id: ID) -> Bool { stacks[id]?.layers.contains(where: \.isSent) ?? false }
-
   /// The value that a committed update starts from, without the changes that may yet be rolled back.
   func base(of id: ID) -> Version? {
     guard let stack = stacks[id] else { return nil }
@@ -104,7 +101,7 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
       feed.map(place.feed.names) == true
     {
       row.insert = .init(
-        token: layer.token, side: place.side, isAlwaysVisible: place.isAlwaysVisible, isSent: layer.isSent)
+        token: layer.token, side: place.side, isAlwaysVisible: place.isAlwaysVisible)
     }
     return row
   }
@@ -153,27 +150,14 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
-  /// Goes on showing an insert that has been committed, beneath the row's other pending edits.
-  mutating func showSent(_ item: Item, id: ID, at place: Destination, token: Int) {
-    modify(id) {
-      $0.layers =
-        [Layer(token: token, change: .insert(item, place), isSent: true)]
-        + $0.layers.filter { !$0.isCommitted }
-      $0.origin = Version(item: item, asOf: $0.origin?.asOf ?? .distantPast)
-    }
-  }
-
-  mutating func stopShowingSent(_ id: ID) { modify(id) { $0.layers.removeAll(where: \.isSent) } }
-
   /// Takes a committed edit in beneath the row's pending ones. With nil, the row is gone, and they with it.
   mutating func rebase(_ id: ID, on new: (version: Version, id: ID)?) {
     guard var stack = stacks.removeValue(forKey: id) else { return }
     changedRows.insert(id)
-    for layer in stack.layers where !layer.isCommitted && !layer.isSent { rowOfToken[layer.token] = new?.id }
+    for layer in stack.layers where !layer.isCommitted { rowOfToken[layer.token] = new?.id }
     guard let new, let item = new.version.item else { return }
     if let index = stack.pendingInsert, case .insert(_, let place) = stack.layers[index].change {
       stack.layers[index].change = .insert(item, place)
-      if stack.layers[index].isSent { stack.origin = new.version }
     } else {
       stack.origin = new.version
       stack.layers.removeAll(where: \.isCommitted)

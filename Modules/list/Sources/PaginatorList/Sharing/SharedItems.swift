@@ -27,7 +27,7 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
     self.group = group
   }
 
-  /// The item with its pending edits, if a list holds it, it is observed, or its edit is remembered. Just after a
+  /// The item with its pending edits, if a list holds it or lately did, it is observed, or its edit is remembered. Just after a
   /// launch the store may be unread, for which ``values(of:)`` waits.
   public subscript(id: ID) -> Item? {
     guard let hub = live?.hub else { return nil }
@@ -51,14 +51,21 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
     try live?.update(id, change) ?? .notFound
   }
 
-  /// Puts `item` in the place of the item `id`, whether or not that is known. Use it for a value that the server has
-  /// just given, as to a detail screen.
+  /// Takes a value that the app has fetched itself, as for a detail screen. It is no edit, but counts as a list's reply
+  /// does: it shows unless the item has been edited or requested since `requestedAt`, when its request began.
+  public func receive(_ item: Item, requestedAt: Date) {
+    guard let editor = live else { return }
+    let report = EditReport(values: [(editor.hub.identify(item), ItemVersion(item: item, asOf: requestedAt))])
+    editor.hub.whenOpen { editor.perform { editor.hub.take(report, from: nil) } }
+  }
+
+  /// Puts `item` in the place of the item `id`, even if the result is `notFound`.
   @discardableResult
   public func replace(_ id: ID, with item: Item) -> PagedEditResult {
     live?.replace(id, with: item) ?? .notFound
   }
 
-  /// Removes an item from every list, whether or not it is known.
+  /// Removes an item from every list, even if the result is `notFound`.
   @discardableResult
   public func remove(_ id: ID) -> PagedEditResult { live?.remove(id) ?? .notFound }
 

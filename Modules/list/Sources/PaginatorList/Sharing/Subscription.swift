@@ -9,6 +9,8 @@ enum ItemChange<Item: Sendable, ID: Hashable & Sendable> {
   case values([(id: ID, version: ItemVersion<Item>)], sender: Subscription<Item, ID>?)
   /// With nil, nothing is pending on the row any more.
   case pending(ID, PendingRow<Item>?)
+  /// A committed insert that is to show until the list gets to its row or its place.
+  case sent(Item, ID, PendingRow<Item>.Insert, at: Date)
   /// The row's value is to be asked for again.
   case doubt(ID)
 }

@@ -86,7 +86,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
   func holding(of id: ID, in feed: Feed) -> Holding? {
     read { state in
       let content = state.machine.content
-      let row = feed === (state.keptFeed ?? state.feed) ? content.timeline.rows[id] : nil
+      let row = feed === (state.keptFeed ?? state.feed) ? content.row(id) : nil
       return row != nil || feed === state.feed && content.edits.pending.isInsert(id)
         ? Holding(version: row?.value) : nil
     }
@@ -147,9 +147,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     state.feed.attach(to: self)
     state.feed.paginator.identifyItems(by: hub.identify)
     hub.join(state.feed)
-    state.machine.setRevisions { ids, date in
-      hub.read { $0.journal.revision(of: ids, requestedAt: date) } ?? .init()
-    }
+    state.machine.setRevisions(hub.revision)
   }
 
   private func retire(_ feed: Feed, _ state: inout State) {
@@ -227,12 +225,14 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     }
   }
 
-  private func perform(_ effect: ListEffect<Item>, on feed: Feed) {
+  private func perform(_ effect: ListEffect<Item>, on feed: Feed, isRepeat: Bool = false) {
     let paginator = feed.paginator
     switch effect {
     case .fetch(let ticket, let request):
       executions[ticket] = paginator.fetch(request) { [weak self, hub = feed.hub] result in
-        guard hub.isShared else { return self?.finish(ticket) { $0.receive(result, ticket: ticket) } ?? () }
+        guard hub.isShared, !isRepeat else {
+          return self?.finish(ticket) { $0.receive(result, ticket: ticket) } ?? ()
+        }
         hub.whenOpen { [weak self] in self?.receiveShared(result, of: request, ticket: ticket, hub: hub) }
       }
     case .raise(let ticket, let request):
@@ -264,17 +264,15 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     }
   }
 
-  /// A cached page that may lack a forgotten edit is asked for anew, as if the paginator had found it stale.
+  /// A page that may lack a forgotten edit is asked for once more, as if the paginator had found it stale.
   private func receiveShared(
     _ result: Result<PaginatorPage<Item>, PaginatorError>, of request: PaginatorFetchRequest, ticket: Int,
     hub: EditHub<Item, ID>
   ) {
-    guard case .success(let page) = result, page.origin != .source, !page.isStale,
-      request.cachePolicy != .cacheOnly,
-      let date = hub.read({
-        $0.journal.revision(of: page.content.map(hub.identify), requestedAt: page.requestedAt)
-      })?
-      .doubtedUntil, page.requestedAt < date
+    guard case .success(let page) = result, !page.isStale, request.cachePolicy != .cacheOnly,
+      case let date = hub.revision(of: page.content.map(hub.identify), requestedAt: page.requestedAt)
+        .doubtedUntil,
+      page.requestedAt < date
     else { return finish(ticket) { $0.receive(result, ticket: ticket) } }
     var anew = PaginatorFetchRequest(key: request.key, pageSize: request.pageSize)
     anew.cachePolicy = .requested(noEarlierThan: date)
@@ -283,7 +281,9 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     )
     send { state in
       state.jobs.append { [feed = state.feed] in
-        if self.executions[ticket] != nil { self.perform(.fetch(ticket: ticket, anew), on: feed) }
+        if self.executions[ticket] != nil {
+          self.perform(.fetch(ticket: ticket, anew), on: feed, isRepeat: true)
+        }
       }
     }
   }

@@ -1,3 +1,4 @@
+import Foundation
 import PaginatorAsync
 
 /// A timeline, the app's edits, the staged rows and the screen, kept in step.
@@ -24,6 +25,9 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
 
   func holds(_ id: ID) -> Bool { timeline.rows.contains(id) || edits.pending.isInsert(id) }
 
+  /// A row of the timeline, or one that has been sent to a place beyond it.
+  func row(_ id: ID) -> Row<Item, ID>? { timeline.rows[id] ?? (isOldFeed ? nil : edits.pending.sentRow(id)) }
+
   func index(of id: ID) -> Int? { screen.index(of: id, in: timeline) }
 
   func page(of id: ID) -> Int? { timeline.rows.chunk(holding: id)?.page }
@@ -42,6 +46,7 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   mutating func clear() {
+    edits.pending.dropSentRows()
     (staged, formerNewestRows) = (nil, nil)
     install(Timeline())
   }
@@ -75,7 +80,7 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Brings up to date what follows from the rows, at the end of an event.
   mutating func settle(since lastShown: RowTree<Item, ID>?, context: ListContext<Item, ID>) {
-    if hasLoaded { edits.noteSettledInserts(in: timeline) }
+    if hasLoaded { edits.pending.settleSentRows(in: timeline) }
     show()
     guard var rows = staged, stagedRowsHaveChanged || screen.tree !== lastShown else { return }
     let isLeft = rows.recount(beside: timeline, known: Set(newestRows(context: context) ?? [])) {
@@ -123,6 +128,15 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
     if !isOldFeed { timeline.apply(edit, context: context) }
     staged?.apply(edit, context: context)
     stagedRowsHaveChanged = true
+  }
+
+  /// Takes a value that another list has got.
+  mutating func adopt(_ item: Item, for id: ID, from date: Date, context: ListContext<Item, ID>) {
+    if timeline.rows.contains(id) {
+      timeline.adopt(item, for: id, from: date, context: context)
+    } else if let place = edits.pending.insert(of: id) {
+      edits.pending.showSent(item, id: id, at: place, from: date, tick: context.tick)
+    }
   }
 
   /// Changes the timeline without showing that yet.
