@@ -40,6 +40,13 @@ struct KeyLink<Item: Sendable, ID: Hashable & Sendable> {
       timeline.reaches(endOf: inner, toward: side, context: context)
     else { return nil }
 
+    // Offsets that give none of the rows that they gave before have slid, whatever the total says.
+    if isEdgeAgain, sign == .count, !page.ids.isEmpty, !edge.ids.isEmpty,
+      Set(edge.ids).subtracting(context.pins.ids).isDisjoint(with: page.ids)
+    {
+      return nil
+    }
+
     let lastRow = timeline.outermostLandmark(side)
     let (earlier, later) = side == .forward ? (inner, page) : (page, inner)
     let hasRowToMatch = lastRow != nil || !earlier.ids.isEmpty
