@@ -168,7 +168,7 @@ struct Search<Item: Sendable, ID: Hashable & Sendable> {
       Run(pages: [reply]), against: stretches[index].timeline, toward: side,
       on: edge.map { .rereading(earlier: $0) } ?? .usual)
     if seam.verdict == .closed, !seam.leavesGap {
-      stretches[index].timeline.splice(seam, context: rule.context)
+      stretches[index].timeline.splice(seam, context: Self.deferringMerges(to: timeline, rule.context))
       if side == outward { stretches[index].scoutedPages += 1 }
     } else {
       stretches[index].isStopped[side] = true
@@ -176,6 +176,18 @@ struct Search<Item: Sendable, ID: Hashable & Sendable> {
       if side == inward, index == fallback, !isCatchUp { fallback = stretches.count }
       stretches.append(alone)
     }
+  }
+
+  /// A row that the list holds is merged when the search ends, so until then its latest value will do.
+  private static func deferringMerges(to timeline: Timeline<Item, ID>, _ context: ListContext<Item, ID>)
+    -> ListContext<Item, ID>
+  {
+    guard let merge = context.duplicates.merge else { return context }
+    var deferring = context
+    deferring.duplicates.merge = { [rows = timeline.rows, identify = context.identify] old, new in
+      rows.contains(identify(new)) ? new : merge(old, new)
+    }
+    return deferring
   }
 
   private func isNew(_ reply: Run<Item, ID>.Page) -> Bool {

@@ -4,7 +4,7 @@ import PaginatorAsync
 /// What the parts of the state machine know of the list, its feed and the present moment.
 struct ListContext<Item: Sendable, ID: Hashable & Sendable> {
   let identify: @Sendable (Item) -> ID
-  let duplicates: PagedDuplicatePolicy<Item>
+  var duplicates: PagedDuplicatePolicy<Item>
   let pageSize: Int
   let config: PagedListConfig
   var firstKey: String

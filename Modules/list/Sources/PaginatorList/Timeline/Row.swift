@@ -30,9 +30,10 @@ enum RowStanding {
 extension Row {
   /// Takes the value that the duplicate policy makes of this row and a repeat of it, unless that is older.
   mutating func merge(_ repeated: Row, context: ListContext<Item, ID>) {
-    guard let merge = context.duplicates.merge else { return }
     if context.isNewer(repeated.asOf, than: asOf) { asOf = repeated.asOf }
-    guard context.isNewer(repeated.valueDate, than: valueDate) else { return }
+    guard let merge = context.duplicates.merge, context.isNewer(repeated.valueDate, than: valueDate) else {
+      return
+    }
     (item, version, valueDate) = (merge(item, repeated.item), context.tick, repeated.valueDate)
   }
 }

@@ -136,12 +136,17 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
     else {
       return false
     }
-    if place.standing == .passedOver || crossesGap(at: index) || index < overlap.ties.first ?? 0 {
-      return true
-    }
+    if place.standing == .passedOver || crossesGap(at: index) { return true }
+    if context.duplicates.keepsFirst, place.standing == .landmark, isBehindLastTie(place) { return false }
+    if index < overlap.ties.first ?? 0 { return true }
     guard start.map({ place.isBeyond($0, toward: side) }) ?? true else { return false }
     // A landmark that only the edge follows is in order where it is.
     return place.standing == .local || index < overlap.ties.last ?? 0 || overlap.hasTrailingRows
+  }
+
+  /// Whether a tie lies beyond a place, so that the run has put that row out of line and not just pushed it along.
+  private func isBehindLastTie(_ place: RowPlace) -> Bool {
+    overlap.lastTieID.flatMap(timeline.rows.place)?.isBeyond(place, toward: side) == true
   }
 
   /// Whether a gap lies between an entry's place in the run and the place where the timeline holds it.
