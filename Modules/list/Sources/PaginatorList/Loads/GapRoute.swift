@@ -3,7 +3,7 @@ import PaginatorAsync
 
 /// How to load into an inner gap. It takes the first of these that has a key which is not known to lead astray:
 ///
-/// 1. The preferred side of the gap, and then the other.
+/// 1. The preferred side of the gap, and then the other. Beside superseded pages, the newer side is preferred.
 /// 2. The gaps between it and the first page, which bring up-to-date keys nearer.
 /// 3. The first key.
 struct GapRoute {
@@ -27,7 +27,8 @@ struct GapRoute {
     let earlier = onward.ordered(timeline.pages.segments.gaps).prefix { $0.id != id }
       .map { Frontier(gap: $0.id, direction: onward) }
     let checked = sides.filter { timeline.pages.segments.segment(at: $0)?.isOutdated == false }
-    for frontier in gap.isHidden ? checked : sides + earlier.reversed() {
+    let open = Self.newerFirst(sides, onward: onward, in: timeline) + earlier.reversed()
+    for frontier in gap.isHidden ? checked : open {
       guard let way = Self.way(from: frontier, in: timeline, context) else { continue }
       let dates = Self.pages(beside: frontier, in: timeline).map {
         max($0.near.requestedAt, $0.far.requestedAt)
@@ -43,6 +44,16 @@ struct GapRoute {
   }
 
   func leads(straightInto gap: PagedListGap.ID) -> Bool { frontier.gap == gap && way.kind != .first }
+
+  /// A fill from superseded pages would join them to newer rows. It is a last resort where the first key cannot
+  /// lead to the newer side.
+  private static func newerFirst<Item, ID>(
+    _ sides: [Frontier], onward: PageDirection, in timeline: Timeline<Item, ID>
+  ) -> [Frontier] {
+    let newer = sides.filter { !timeline.pages.isSuperseded(at: $0) }
+    guard newer.count == 1 else { return sides }
+    return newer + sides.filter { !newer.contains($0) && $0.direction == onward }
+  }
 
   private static func pages<Item, ID>(beside frontier: Frontier, in timeline: Timeline<Item, ID>)
     -> (near: PageOutline<Item, ID>, far: PageOutline<Item, ID>)?

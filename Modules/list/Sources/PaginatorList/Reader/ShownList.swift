@@ -163,11 +163,14 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
       }
     }
     let spared = Set(inView + [reader.row].compactMap { $0 })
+    let renewal = Renewal(frontier: frontier, inView: spared, isExplicit: isExplicit, context: context)
     var growth = change(watching: PageDirection.both) { timeline in
       var seam = seam
       if isCheck {
         Recheck(context: context).clearWay(for: seam, from: frontier, sparing: spared, in: &timeline)
         seam = rule.judge(seam.run, against: timeline.facing(frontier), toward: frontier.direction)
+      } else if let run = renewal.clearWay(for: seam.run, in: &timeline) {
+        seam = rule.judge(run, against: timeline.facing(frontier), toward: frontier.direction)
       }
       Meeting(seam, at: frontier, inView: spared, isExplicit: isExplicit, rule: rule).apply(to: &timeline)
     }

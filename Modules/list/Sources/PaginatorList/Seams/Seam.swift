@@ -1,3 +1,4 @@
+import Foundation
 import PaginatorAsync
 
 /// How a run meets the edge of a timeline, as ``SeamRule`` has judged it.
@@ -25,6 +26,10 @@ struct Seam<Item: Sendable, ID: Hashable & Sendable> {
   /// Whether the run reaches the feed's end in `direction`.
   var endsFeed = false
   var isCatchUp = false
+  /// The run is from a cache, and too old to say anything of the segment's rows.
+  var predatesEdge = false
+  /// The run's pages that were requested before then are superseded.
+  var supersededAt: Date?
   /// The run is the feed's newest rows, so it comes whole and in its own order.
   var isNewest = false
   /// False if the run only adds rows among those of the segment.

@@ -58,7 +58,9 @@ struct SeamRule<Item: Sendable, ID: Hashable & Sendable> {
     }
     if case .catchUp = occasion { seam.isCatchUp = true }
     seam.endsFeed = endsFeed(run, side, timeline)
-    seam.leavesGap = predates(nearest, edge, on: occasion)
+    seam.predatesEdge = predates(nearest, edge, on: occasion)
+    seam.leavesGap = seam.predatesEdge
+    seam.supersededAt = edge.supersededAt ?? (seam.predatesEdge ? edge.requestedAt : nil)
     // There is no row to close the seam with, and a gap lies behind it anyway.
     if timeline.isVacant(at: side) {
       seam.detach()

@@ -77,6 +77,13 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
 
   func leadsAstray(_ page: Int) -> Bool { records[page]?.leadsAstray == true }
 
+  /// Whether a segment has a page that only stands in until it can be read anew.
+  func isSuperseded(_ segment: Segment) -> Bool { segment.pages.contains { self[$0]?.supersededAt != nil } }
+
+  func isSuperseded(at frontier: Frontier) -> Bool {
+    segments.segment(at: frontier).map(isSuperseded) == true
+  }
+
   func isInner(_ side: PageDirection) -> Bool { segments.focus?.direction == side }
 
   func nearestStop(_ side: PageDirection) -> TrailStop? {

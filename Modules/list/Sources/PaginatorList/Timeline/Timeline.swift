@@ -3,8 +3,8 @@ import PaginatorAsync
 
 /// The rows that a list holds: segments of rows, with gaps between them and beyond them. Every ID occurs once.
 ///
-/// Rows come in by a splice or an edit. They leave by an edit, into a gap, when ``Recheck`` replaces them, or
-/// when a ``Meeting`` passes their place.
+/// Rows come in by a splice or an edit. They leave by an edit, into a gap, when ``Recheck`` or ``Renewal``
+/// replaces them, or when a ``Meeting`` passes their place.
 struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var rows = RowChunks<Item, ID>()
   private(set) var pages = PageChain<Item, ID>()
@@ -181,7 +181,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     if context.traits.isPositional, addsNothingToEnd(seam) { return false }
     // Nearly every page is wholly new, and then nothing needs placing.
     guard let overlap = seam.overlap else {
-      addPages(side.ordered(seam.run.pages), by: seam)
+      addPages(side.ordered(seam.run.pages), by: seam, context: context)
       return false
     }
 
@@ -194,7 +194,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     for (tie, side, beside) in weave.besideTies { rows.insert(beside, beside: tie, on: side) }
     for row in weave.repeats { rows.update(row.id) { $0.merge(row, context: context) } }
     for (id, standing) in weave.standings { rows.update(id) { $0.standing = standing } }
-    if seam.addsPages { addPages(weave.pages, by: seam) }
+    if seam.addsPages { addPages(weave.pages, by: seam, context: context) }
     assert(rows.count == countBefore + weave.addedCount, "A row has gone silently.")
     return true
   }
@@ -351,9 +351,15 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// `new` is in the order of travel, and its rows must not be held yet.
-  private mutating func addPages(_ new: [Run<Item, ID>.Page], by seam: Seam<Item, ID>) {
+  private mutating func addPages(
+    _ new: [Run<Item, ID>.Page], by seam: Seam<Item, ID>, context: ListContext<Item, ID>
+  ) {
     let side = seam.direction
-    for (index, page) in new.enumerated() {
+    for (index, var page) in new.enumerated() {
+      let requestedAt = page.outline.requestedAt
+      if let date = seam.supersededAt, requestedAt < date || context.isInFuture(requestedAt) {
+        page.outline.supersededAt = date
+      }
       let startsSegment = seam.leavesGap && index == 0
       if startsSegment { pages.openGap(at: side, isInOrder: seam.isInOrder) }
       if !startsSegment, extendsEdgePage(page.outline, at: side) {

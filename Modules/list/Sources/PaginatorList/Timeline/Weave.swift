@@ -51,6 +51,8 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Where the part of the run that counts begins.
   private var firstEntry: Int {
+    // An older page's rows among those of newer ones have been deleted since.
+    if seam.predatesEdge, let last = overlap.ties.last { return last }
     guard overlap.ties.isEmpty, seam.leavesGap, !seam.isNewest else {
       return seam.keepsLeadingRows ? 0 : overlap.ties.first ?? 0
     }
