@@ -23,8 +23,9 @@ final class SimulatedSharing {
   private var detail: (id: Int, value: Box<TracedRow?>, observation: PaginatorExecution)?
   private var lastLike = 0
   private var launches = 0
-  /// The latest time that the clock has shown. Until it is there again, dates say nothing of what came first.
   private var latestTime = Date.distantPast
+  /// The time from which the clock was set back. Until it is past that, dates say nothing of what came first.
+  private var setBackFrom = Date.distantPast
 
   init(in world: SimulatedWorld, hasStore: Bool, maxEdits: Int) {
     (self.world, self.maxEdits, store) = (world, maxEdits, hasStore ? InMemoryPageStore() : nil)
@@ -89,6 +90,7 @@ final class SimulatedSharing {
   }
 
   func check(_ lists: [PagedListOf<TracedRow>]) {
+    if world.clock.now < latestTime { setBackFrom = latestTime }
     latestTime = max(latestTime, world.clock.now)
     if isClockBehind { edits = [:] }
     var agreed: [Int: TracedRow] = [:]
@@ -112,7 +114,7 @@ final class SimulatedSharing {
     }
   }
 
-  private var isClockBehind: Bool { world.clock.now < latestTime }
+  private var isClockBehind: Bool { world.clock.now <= setBackFrom }
 
   private func record(_ like: Int?, of id: Int) {
     edits[id] = isClockBehind ? nil : Edit(like: like, calls: world.callCount.value)

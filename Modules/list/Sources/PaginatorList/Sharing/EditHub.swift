@@ -54,10 +54,10 @@ final class EditHub<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendabl
     if let group { belong(to: group) }
   }
 
-  var feeds: [Feed] { read { _ in members.compactMap(\.feed) } ?? [] }
+  var feeds: [Feed] { Visit.isInside(self) ? [] : lock.withLock { members.compactMap(\.feed) } }
 
   /// Whether the edits of earlier launches are still being read.
-  var isOpening: Bool { read { _ in archive?.hasOpened == false } ?? false }
+  var isOpening: Bool { !Visit.isInside(self) && lock.withLock { archive?.hasOpened == false } }
 
   /// Gives nil from inside the hub.
   func read<Output>(_ body: (Ledger<Item, ID>) -> Output?) -> Output? {
