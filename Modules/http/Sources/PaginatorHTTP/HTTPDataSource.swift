@@ -60,7 +60,7 @@ public struct HTTPDataSource<Item: Sendable>: PaginatorDataSource {
           slice.caching.metadata.merge(own.caching.metadata) { $1 }
           return slice
         }, completion: completion)
-    }.skippingToNewest(config.skipsToNewest)
+    }.skippingToNewest(config.skipsToNewest).allowingRepeatedCursors(config.allowsRepeatedCursors)
   }
 
   /// "0" for offsets, the first page's number for page numbers, and otherwise the empty key.

@@ -27,6 +27,8 @@ public struct HTTPSourceConfig: Sendable {
   public var hasStableKeys = false
   /// The direction whose cursors or links give the newest rows and not the nearest, as `since_id` does.
   public var skipsToNewest: PageDirection?
+  /// Whether a cursor or link may come again for as long as it gives new rows, as a scroll handle does.
+  public var allowsRepeatedCursors = false
 
   /// Creates the default settings.
   public init() {}

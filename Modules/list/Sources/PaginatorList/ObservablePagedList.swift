@@ -14,8 +14,14 @@ public final class ObservablePagedList<Item: Sendable, ID: Hashable & Sendable> 
   /// Wraps a list.
   public init(_ list: PagedList<Item, ID>) {
     self.list = list
-    let mailbox = MainActorMailbox<Void> { [weak self] in self?.changeCount &+= 1 }
+    let mailbox = MainActorMailbox<Void>(on: list.clock) { [weak self] in self?.changeCount &+= 1 }
     observation = list.observe { _ in mailbox.postAtOnceIfPossible(()) }
+  }
+
+  /// Creates a list that always shows `snapshot`, such as `.loading`, for a preview or a test.
+  public convenience init(fixed snapshot: PagedListSnapshot<Item, ID>)
+  where Item: Identifiable, ID == Item.ID {
+    self.init(PagedList(fixed: snapshot))
   }
 
   deinit { observation.cancel() }

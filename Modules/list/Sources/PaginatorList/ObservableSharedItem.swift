@@ -17,7 +17,9 @@ public final class ObservableSharedItem<Item: Sendable, ID: Hashable & Sendable>
   public init(_ id: ID, in items: SharedItems<Item, ID>) {
     self.id = id
     self.items = items
-    let mailbox = MainActorMailbox<Void> { [weak self] in self?.changeCount &+= 1 }
+    let mailbox = MainActorMailbox<Void>(on: items.editor.hub.feeds.first?.paginator.clock ?? .system) {
+      [weak self] in self?.changeCount &+= 1
+    }
     observation = items.observe(id) { _ in mailbox.postAtOnceIfPossible(()) }
   }
 

@@ -120,9 +120,14 @@ extension PagedList {
     isolation: isolated (any Actor)? = #isolation,
     for start: (@escaping @Sendable () -> Void) -> PaginatorExecution
   ) async -> PaginatorExecution {
-    let (done, continuation) = AsyncStream<Void>.makeStream()
-    let execution = start { continuation.finish() }
-    for await _ in done {}
+    // Unlike a stream, this resumes the caller on its own actor with no hop between, which a test clock could not see.
+    let done = Signal()
+    let execution = start(done.fire)
+    await withTaskCancellationHandler {
+      await withCheckedContinuation(done.resume)
+    } onCancel: {
+      done.fire()
+    }
     return execution
   }
 }

@@ -24,7 +24,7 @@ extension PagedList {
   /// change, until the execution is cancelled.
   @discardableResult
   public func observeOnMainActor(_ observer: @escaping @MainActor (Snapshot) -> Void) -> PaginatorExecution {
-    let mailbox = MainActorMailbox(observer)
+    let mailbox = MainActorMailbox(on: clock, observer)
     let observation = observe(mailbox.post)
     return PaginatorExecution {
       mailbox.close()

@@ -12,6 +12,8 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
 
   let runtime: ListRuntime<Item, ID>
   let identify: @Sendable (Item) -> ID
+  /// That of the first feed. Hops to the main actor go through it.
+  let clock: any PaginatorClock
 
   /// Creates a list whose items are identified by a key path or a closure. Nothing loads before `start`.
   ///
@@ -42,6 +44,17 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
     self.init(paginator, id: { $0.id }, pageSize: pageSize, duplicates: duplicates, config: config)
   }
 
+  /// Creates a list that always shows `snapshot`, for a preview or a test. Its commands return, and change nothing.
+  public convenience init(fixed snapshot: Snapshot, id: @escaping @Sendable (Item) -> ID) {
+    self.init(CallbackPaginator(dataSource: CollectionDataSource([Item]())), id: id, pageSize: 1)
+    runtime.fix(snapshot)
+  }
+
+  /// Creates a list of `Identifiable` items that always shows `snapshot`, such as `.loading`.
+  public convenience init(fixed snapshot: Snapshot) where Item: Identifiable, ID == Item.ID {
+    self.init(fixed: snapshot, id: { $0.id })
+  }
+
   private init(
     _ paginator: some Paginator<Item>, id: @escaping @Sendable (Item) -> ID, pageSize: Int,
     duplicates: PagedDuplicatePolicy<Item>, config: PagedListConfig, items: SharedItems<Item, ID>?
@@ -49,7 +62,7 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
     let context = ListContext(
       identify: id, duplicates: duplicates, pageSize: pageSize, config: config, firstKey: paginator.firstKey,
       traits: paginator.keyTraits)
-    identify = id
+    (identify, clock) = (id, paginator.clock)
     runtime = ListRuntime(machine: ListMachine(context: context), paginator: paginator, sharing: items)
   }
 

@@ -12,6 +12,7 @@ extension Engine: GroupMember {
     let ownIDs = key.map { key in Set(sizes.map { pageID(key: key, pageSize: $0) }) }
     return state.update { state, effects in
       guard state.pageSizes == sizes else { return false }
+      state.cacheVersion &+= 1
       let ids = key.flatMap { ownIDs?.union(copies(of: $0, in: state)) }
       for load in ids?.flatMap({ state.loads[$0] ?? [] }) ?? state.allLoads { load.wasCleared = true }
       if let ids {
@@ -36,6 +37,7 @@ extension Engine: GroupMember {
   func invalidate() {
     state.update { state, effects in
       for load in state.allLoads { load.wasInvalidated = true }
+      state.cacheVersion &+= 1
       memory.cache.invalidate()
       store?.add(.markAllStale, &effects)
       notify(PaginatorChange(.invalidated), state, &effects)
@@ -47,6 +49,7 @@ extension Engine: GroupMember {
     state.update { state, effects in
       guard !state.isPurged else { return }
       for load in state.allLoads { load.edits.append(erased) }
+      state.cacheVersion &+= 1
       memory.cache.record(erased)
       store?.add(.edit(edit), &effects)
       wantEditPass(&state, &effects)

@@ -67,6 +67,8 @@ extension Engine {
     request.attempt = attempt.number
     request.priority = attempt.urgency.priority
     request.isPrefetch = attempt.urgency.isPrefetch
+    request.caller = PageRequestCaller(
+      clock: config.clock, attemptTimeout: config.attemptTimeout, cacheVersion: attempt.cacheVersion)
     // "Not modified" would pass the app's edits off as the server's.
     if let stale = attempt.fallback, !Page.restoring(stale).isEdited { request.stalePage = .restoring(stale) }
     if let events {

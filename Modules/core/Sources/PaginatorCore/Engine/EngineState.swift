@@ -12,6 +12,8 @@ struct EngineState {
   var lastNumber = 0
   private(set) var pageSizes: Set<Int> = []
   private var lastPageSize = 0
+  /// Counts edits, clears and invalidations.
+  var cacheVersion = 0
   var editPass = EditPass.idle
   var isPurged = false
 
@@ -35,7 +37,8 @@ struct EngineState {
     load.idempotencyKey = idempotencyKey
     return Load.Attempt(
       number: load.attempts, idempotencyKey: idempotencyKey, urgency: load.urgency,
-      fallback: load.wasCleared ? nil : load.fallback, editsBeforeCall: load.edits.count)
+      fallback: load.wasCleared ? nil : load.fallback, editsBeforeCall: load.edits.count,
+      cacheVersion: cacheVersion)
   }
 
   /// Returns the page's other loads.

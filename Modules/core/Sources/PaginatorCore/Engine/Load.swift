@@ -19,6 +19,7 @@ final class Load: @unchecked Sendable {
     let urgency: Urgency
     let fallback: AnyPage?
     let editsBeforeCall: Int
+    let cacheVersion: Int
   }
 
   let id: PageID

@@ -4,6 +4,9 @@ public enum PageDirection: Hashable, Sendable {
   case forward
   /// Along `prevKey`.
   case backward
+
+  /// The name in a page's metadata of the key that leads this way beyond the feed's end.
+  var lastKeyName: String { self == .forward ? "paginator.lastNextKey" : "paginator.lastPrevKey" }
 }
 
 /// The ways that a walk goes from its first page.

@@ -21,7 +21,7 @@ public struct PageGrid: Hashable, Sendable {
       throw PaginatorError(
         .invalidConfig,
         reason:
-          "rows can be loaded by index only from offsets or page numbers, and this source's keyTraits have no valid numbering"
+          "rows can be loaded by index only from offsets or page numbers, without compactMap or merging, and this source's keyTraits have no valid numbering"
       )
     }
     if var problem = PaginatorFetchRequest(key: "", pageSize: pageSize).problem {

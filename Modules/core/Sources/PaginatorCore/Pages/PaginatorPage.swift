@@ -90,6 +90,12 @@ public final class PaginatorPage<Item: Sendable>: Sendable {
     direction == .forward ? nextKey : prevKey
   }
 
+  /// The key at which a later walk goes on. Where the feed ends, that is the server's last cursor. If there was
+  /// none, it is this page's own key, so its items come again.
+  public func resumeKey(toward direction: PageDirection = .forward) -> String {
+    key(toward: direction) ?? metadata[direction.lastKeyName] ?? key
+  }
+
   /// A copy with some values changed.
   public func with(_ change: (inout PageValues<Item>) -> Void) -> PaginatorPage {
     var values = values

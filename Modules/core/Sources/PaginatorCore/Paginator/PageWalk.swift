@@ -146,7 +146,7 @@ public final class PageWalk<Item: Sendable>: Sendable {
     state.buffer.append(page)
     state.lastPage = page
     state.nextKey = page.key(toward: direction)
-    state.emptyPages = page.content.isEmpty ? state.emptyPages + 1 : 0
+    state.emptyPages = page.cameEmpty ? state.emptyPages + 1 : 0
     let isEndless = state.emptyPages >= Self.maxEmptyPages
     if let key = state.nextKey, isEndless || !state.followedKeys.insert(key).inserted {
       let reason = isEndless ? "the \(Self.maxEmptyPages) pages before it were empty" : nil

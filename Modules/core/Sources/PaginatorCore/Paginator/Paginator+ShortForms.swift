@@ -23,9 +23,11 @@ extension Paginator {
     let relay = ExecutionRelay()
     relay.attach(
       fetch(request) { result in
-        DispatchQueue.main.async {
+        self.clock.enqueue(on: .main) {
           let override: PaginatorError.Code? = relay.isCancelled ? .cancelled : self.wasPurged ? .purged : nil
-          listener(override.map { .failure(PaginatorError($0, key: request.key)) } ?? result)
+          MainActor.assumeIsolated {
+            listener(override.map { .failure(PaginatorError($0, key: request.key)) } ?? result)
+          }
         }
       })
     return PaginatorExecution(onCancel: relay.cancel)

@@ -1,5 +1,9 @@
 /// A handle that cancels running work. Dropping it cancels nothing.
 public final class PaginatorExecution: Sendable {
+  private typealias TaskStarter = @Sendable (@escaping @Sendable () async -> Void) -> Task<Void, Never>
+
+  @TaskLocal private static var startTask: TaskStarter = { Task(operation: $0) }
+
   private let onCancel: Locked<(@Sendable () -> Void)?>
 
   /// Creates a handle that calls `onCancel` at most once.
@@ -10,10 +14,17 @@ public final class PaginatorExecution: Sendable {
     running operation: @escaping @Sendable () async throws -> Value,
     completion: @escaping @Sendable (Result<Value, any Error>) -> Void
   ) {
-    let task = Task {
+    let task = Self.startTask {
       do { completion(.success(try await operation())) } catch { completion(.failure(error)) }
     }
     self.init { task.cancel() }
+  }
+
+  /// Runs `body`. The tasks that ``init(running:completion:)`` starts from it, or from those tasks, prefer `executor`.
+  /// That is how a test clock knows when an async source has nothing left to do.
+  @available(iOS 18, macOS 15, tvOS 18, watchOS 11, visionOS 2, *)
+  public static func withTaskExecutor(_ executor: any TaskExecutor, _ body: () -> Void) {
+    $startTask.withValue({ Task(executorPreference: executor, operation: $0) }, operation: body)
   }
 
   /// A handle for work that has finished, or cannot be cancelled.

@@ -13,6 +13,7 @@ public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
   public private(set) var keyTraits: PageKeyTraits
   private let isDirectional: Bool
   private let load: Callback
+  private var allowsRepeatedCursors = false
 
   /// Creates a source whose cursors know their own direction. Its keys are the cursors themselves.
   ///
@@ -58,6 +59,14 @@ public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
     return source
   }
 
+  /// This source, with a cursor allowed to come again for as long as it gives new rows, as a scroll handle does.
+  /// Its pages are not cached, since asking again gives others.
+  public func allowingRepeatedCursors(_ isAllowed: Bool = true) -> Self {
+    var source = self
+    source.allowsRepeatedCursors = isAllowed
+    return source
+  }
+
   /// The key of the page that leads from `cursor` toward `direction`, for opening a feed in the middle.
   public func key(for cursor: String, toward direction: PageDirection = .forward) -> String {
     guard isDirectional else { return cursor }
@@ -71,10 +80,17 @@ public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
     completion: @escaping @Sendable (Result<PaginatorPage<Item>, any Error>) -> Void
   ) -> PaginatorExecution {
     if let problem = request.problem { return .failing(completion, with: problem) }
-    let (cursor, direction) =
-      (isDirectional ? Self.position(of: request.key) : nil) ?? (request.key, .forward)
+    let key = allowsRepeatedCursors ? RepeatedCursor.untagged(request.key) : request.key
+    let (cursor, direction) = (isDirectional ? Self.position(of: key) : nil) ?? (key, .forward)
     return load(cursor.isEmpty ? nil : cursor, direction, request.pageSize, request) { result in
-      completion(result.map { page($0, key: request.key, direction: direction) })
+      completion(
+        result.flatMap { slice in
+          var values = values(of: slice, key: key, direction: direction)
+          return Result {
+            if allowsRepeatedCursors { try RepeatedCursor.tag(&values, askedAs: request.key) }
+            return PaginatorPage(values)
+          }
+        })
     }
   }
 
@@ -87,7 +103,7 @@ public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
       .map { (String(decoding: key.utf8.dropFirst($0.0.utf8.count), as: UTF8.self), $0.1) }
   }
 
-  private func page(_ slice: CursorSlice<Item>, key: String, direction: PageDirection) -> PaginatorPage<Item>
+  private func values(of slice: CursorSlice<Item>, key: String, direction: PageDirection) -> PageValues<Item>
   {
     func neighbour(_ cursor: String?, _ side: PageDirection) -> String? {
       guard let cursor, !cursor.isEmpty, side != direction || slice.hasMore != false else { return nil }
@@ -98,6 +114,11 @@ public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
     var values = slice.caching.values(content: slice.items, key: key, totalCount: slice.totalCount)
     values.prevKey = neighbour(slice.previous, .backward)
     values.nextKey = neighbour(slice.next, .forward)
-    return PaginatorPage(values)
+    let (cursor, onward) =
+      direction == .forward ? (slice.next, values.nextKey) : (slice.previous, values.prevKey)
+    if let cursor, !cursor.isEmpty, onward == nil {
+      values.metadata[direction.lastKeyName] = self.key(for: cursor, toward: direction)
+    }
+    return values
   }
 }

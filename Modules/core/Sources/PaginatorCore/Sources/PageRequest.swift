@@ -20,6 +20,8 @@ public struct PageRequest<Item: Sendable>: Sendable {
   public var stalePage: PaginatorPage<Item>?
   /// Reports something that is no failure, such as a skipped item, as a `notice` event.
   public var notify: @Sendable (String) -> Void = { _ in }
+  /// Nil if no paginator has sent it.
+  var caller: PageRequestCaller?
 
   /// Creates a first attempt.
   public init(key: String, pageSize: Int) {
@@ -33,6 +35,23 @@ public struct PageRequest<Item: Sendable>: Sendable {
     self.requestedAt = requestedAt
   }
 
+  /// The same request for items of another type, with no stale page.
+  init(like other: PageRequest<some Sendable>) {
+    self.init(
+      key: other.key, pageSize: other.pageSize, idempotencyKey: other.idempotencyKey,
+      requestedAt: other.requestedAt)
+    (priority, isPrefetch, attempt) = (other.priority, other.isPrefetch, other.attempt)
+    (notify, caller) = (other.notify, other.caller)
+  }
+
   /// A paginator never sends such a request, but an app can call a source itself.
   var problem: PaginatorError? { PaginatorFetchRequest(key: key, pageSize: pageSize).problem }
+}
+
+/// What a source that calls other sources needs to know of its paginator.
+struct PageRequestCaller: Sendable {
+  let clock: any PaginatorClock
+  let attemptTimeout: Duration?
+  /// Changes with each edit, clear and invalidation, which rows that a source holds would miss.
+  let cacheVersion: Int
 }

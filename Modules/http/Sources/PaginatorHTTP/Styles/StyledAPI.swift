@@ -53,7 +53,7 @@ struct StyledAPI<Item: Decodable & Sendable>: Sendable {
     CursorDataSource(hasStableKeys: config.hasStableKeys, isDirectional: isDirectional) {
       cursor, direction, size, page, completion in
       PaginatorExecution(running: { try await load(cursor, direction, size, page) }, completion: completion)
-    }.skippingToNewest(config.skipsToNewest)
+    }.skippingToNewest(config.skipsToNewest).allowingRepeatedCursors(config.allowsRepeatedCursors)
   }
 
   private func slice(_ parameter: String, _ position: Int, size: Int, _ page: Page, isFirstPage: Bool)
@@ -114,7 +114,10 @@ struct StyledAPI<Item: Decodable & Sendable>: Sendable {
     key: (JSONValue) throws -> String?
   ) throws -> CursorSlice<Item?> {
     func neighbour(_ value: JSONValue?, _ side: PageDirection) throws -> String? {
-      guard side != direction || content.hasMore != false else { return nil }
+      // The last cursor is only kept for a later sync, so one that cannot be used fails nothing.
+      if side == direction, content.hasMore == false {
+        return value.flatMap { $0.isNothing ? nil : try? key($0) }
+      }
       if let value, !value.isNothing { return try key(value) }
       guard side == direction, content.hasMore == true, !content.items.isEmpty else { return nil }
       throw PaginatorError.badReply(
@@ -122,7 +125,8 @@ struct StyledAPI<Item: Decodable & Sendable>: Sendable {
     }
     var slice = CursorSlice(
       content.items, previous: try neighbour(content.previous, .backward),
-      next: try neighbour(content.next, .forward), totalCount: content.total)
+      next: try neighbour(content.next, .forward), hasMore: content.hasMore == false ? false : nil,
+      totalCount: content.total)
     slice.caching = reply.caching
     return slice
   }

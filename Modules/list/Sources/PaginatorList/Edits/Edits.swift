@@ -33,7 +33,7 @@ struct Edits<Item: Sendable, ID: Hashable & Sendable> {
     for index in reply.rows.indices {
       let record = revised.rows[reply.rows[index].id]
       reply.rows[index].valueDate =
-        record?.version.asOf ?? (revised.isUndated ? .distantPast : page.requestedAt)
+        record?.version.asOf ?? (revised.isUndated ? .distantPast : page.itemsRequestedAt)
     }
     // The page's total never counted a row that the app inserted.
     if !page.hasGainedItems {
@@ -96,7 +96,7 @@ struct Edits<Item: Sendable, ID: Hashable & Sendable> {
     -> (page: PaginatorPage<Item>, rows: [ID: SharedItems<Item, ID>.Record], isUndated: Bool)?
   {
     // A page from before the clock was set back is older than any edit.
-    let requestedAt = context.isInFuture(page.requestedAt) ? .distantPast : page.requestedAt
+    let requestedAt = context.isInFuture(page.requestedAt) ? .distantPast : page.itemsRequestedAt
     let placed = placements.edits(since: requestedAt)
     let revision = context.revision(ids + placed.flatMap(\.ids), requestedAt)
     let isInDoubt = requestedAt < revision.doubtedUntil && !page.isStale

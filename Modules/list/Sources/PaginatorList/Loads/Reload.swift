@@ -18,9 +18,6 @@ struct Reload<Item: Sendable, ID: Hashable & Sendable> {
     case filling(Fill<Item, ID>)
   }
 
-  /// How far down a feed a reader is followed from its first page, when their own key has expired.
-  private static var maxDepth: Int { 100 }
-
   private(set) var plan: ReloadPlan<ID>
   private(set) var draft = Timeline<Item, ID>()
   private var stage = Stage.opening
@@ -173,10 +170,10 @@ struct Reload<Item: Sendable, ID: Hashable & Sendable> {
     guard plan.isRecorded, plan.position.key != context.firstKey else { return nil }
     return restart { plan in
       let old = plan.position
-      plan.position = PagedListPosition(key: context.firstKey, anchor: old.anchor)
-      plan.position.neighbours = old.neighbours
+      plan.startAtFirstPage(context: context)
       if isRejected {
-        plan.extraPages += min(max(old.trails.backward.count, old.trails.forward.count), Self.maxDepth)
+        plan.extraPages += min(
+          max(old.trails.backward.count, old.trails.forward.count), ReloadPlan<ID>.maxDepth)
       }
     }
   }

@@ -19,6 +19,15 @@ struct ReloadPlan<ID: Hashable & Sendable> {
   var isInPlace = false
   /// The draft is built from the position's saved pages, and not from its key.
   var readsSavedPages = false
+
+  /// How far down a feed a reader is followed from its first page, when their own key will not do.
+  static var maxDepth: Int { 100 }
+
+  mutating func startAtFirstPage<Item>(context: ListContext<Item, ID>) {
+    let neighbours = position.neighbours
+    position = PagedListPosition(key: context.firstKey, anchor: position.anchor)
+    position.neighbours = neighbours
+  }
 }
 
 extension ReloadPlan {

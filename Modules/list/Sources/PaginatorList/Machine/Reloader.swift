@@ -38,6 +38,18 @@ struct Reloader<Item: Sendable, ID: Hashable & Sendable> {
     begin(plan, for: demand, &list)
   }
 
+  /// Refreshes in place by reading down to the reader, since the keys of a merge go on without a source that was left out.
+  mutating func refreshFromFirstPage(for demand: Demand, _ list: inout Parts) {
+    var plan = inPlace(since: list.context.now, list)
+    if plan.isInPlace {
+      plan.startAtFirstPage(context: list.context)
+      // That source's rows push the reader's down by any number of pages.
+      plan.extraPages += ReloadPlan<ID>.maxDepth + list.content.timeline.pages.numbers.count
+      outdateIfKeepingRows(&list)
+    }
+    begin(plan, for: demand, &list)
+  }
+
   /// Repeats the reload that failed. A reader who has read on since must not be pulled away.
   mutating func retry(_ failure: LoadTable<Item, ID>.ReloadFailure, for demand: Demand, _ list: inout Parts) {
     let page = list.content.hasLoaded ? list.shown.readerPage : nil

@@ -25,6 +25,7 @@ struct TimelineLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
     (snapshot.refresh.isLoading, snapshot.refresh.error) = (loads.isReloading, loads.reloadError)
     (snapshot.previous, snapshot.next) = (state(at: .backward), state(at: .forward))
     snapshot.isStale = content.isOldFeed || content.timeline.pages.isStale
+    if content.hasLoaded { snapshot.leftOutSources = content.timeline.pages.leftOut.all }
     for (inner, index) in content.screen.gaps(in: content.timeline) {
       guard !inner.isHidden else {
         snapshot.refresh.error = snapshot.refresh.error ?? loads.error(at: .gap(inner.id))
@@ -194,8 +195,12 @@ struct TimelineLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
   /// Repeats exactly what failed. The caller waits for all of it. A reload stands in for the fills at the edges.
   private mutating func retry(for demand: Demand, caller: Int, _ list: inout Parts) {
     let (failure, isStuck) = (list.loads.reloadFailure, filler.isStuck(list))
-    for slot in list.loads.slots where slot.side == nil || failure == nil && !isStuck {
+    let lacksSources = list.content.current?.pages.leftOut.all.isEmpty == false
+    for slot in list.loads.slots where slot.side == nil || failure == nil && !isStuck && !lacksSources {
       list.loads.retry(slot, caller: caller, tick: list.context.tick)
+    }
+    if lacksSources, failure?.plan.isInPlace != false {
+      return reloader.refreshFromFirstPage(for: demand, &list)
     }
     if let failure { return reloader.retry(failure, for: demand, &list) }
     if isStuck { return perform(.refreshInPlace, caller: caller, &list) }

@@ -117,6 +117,8 @@ struct KeyLink<Item: Sendable, ID: Hashable & Sendable> {
     }
     // The clock has been set back, so the times cannot rule out a removal in between.
     if context.isInFuture(inner.requestedAt), !context.isInFuture(page.requestedAt) { return false }
+    let (earlier, later) = side == .forward ? (inner.page, page.page) : (page.page, inner.page)
+    if sign == .precedingRow, !later.droppedItems.mayFollow(earlier.droppedItems) { return false }
     let older = inner.requestedAt < page.requestedAt ? inner : page
     return isSameTotal && !older.page.hasLostItems && lastRemovalAt < older.requestedAt
       && (slidAt <= older.requestedAt || context.isInFuture(slidAt))

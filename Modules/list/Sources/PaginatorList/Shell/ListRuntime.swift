@@ -26,6 +26,8 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     var callers: [Int: @Sendable () -> Void] = [:]
     var observers: [Int: Observer] = [:]
     var lastNumber = 0
+    /// The published snapshot is a preview's, and stays.
+    var isFixed = false
     var jobs: [() -> Void] = []
 
     /// Returns whether the hub of the current feed had posted any.
@@ -76,6 +78,13 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
   }
 
   var snapshot: Snapshot { snapshotLock.withLock { published } }
+
+  func fix(_ snapshot: Snapshot) {
+    send { [self] state in
+      state.isFixed = true
+      snapshotLock.withLock { published = snapshot }
+    }
+  }
 
   /// Reads the state. Gives nil when called from inside a turn.
   func read<Value>(_ body: (borrowing State) -> Value?) -> Value? {
@@ -202,7 +211,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
   }
 
   private func queue(_ effects: [(effect: ListEffect<Item>, feed: Feed)]) {
-    publish()
+    if !state.isFixed { publish() }
     for (effect, feed) in effects {
       if case .resume(let caller) = effect {
         if !state.machine.owes(caller), let resume = state.callers.removeValue(forKey: caller) {

@@ -1,12 +1,16 @@
 import Foundation
+import PaginatorAsync
 
 /// Carries the newest value to the main actor, skipping those that it outdates. `Sendable` is guarded by `lock`.
 final class MainActorMailbox<Value: Sendable>: @unchecked Sendable {
+  private let clock: any PaginatorClock
   private let lock = NSLock()
   private var receiver: (@MainActor (Value) -> Void)?
   private var newest: Value?
 
-  init(_ receiver: @escaping @MainActor (Value) -> Void) { self.receiver = receiver }
+  init(on clock: any PaginatorClock, _ receiver: @escaping @MainActor (Value) -> Void) {
+    (self.clock, self.receiver) = (clock, receiver)
+  }
 
   @Sendable func post(_ value: Value) {
     let outdated = lock.withLock {
@@ -14,9 +18,9 @@ final class MainActorMailbox<Value: Sendable>: @unchecked Sendable {
       return newest
     }
     guard outdated == nil else { return }
-    DispatchQueue.main.async {
+    clock.enqueue(on: .main) {
       let (receiver, value) = self.lock.withLock { (self.receiver, self.newest.take()) }
-      if let value { receiver?(value) }
+      if let value { MainActor.assumeIsolated { receiver?(value) } }
     }
   }
 

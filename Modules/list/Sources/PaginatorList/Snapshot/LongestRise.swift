@@ -3,12 +3,7 @@ func longestRise<Value>(in values: [Value], isBelow: (Value, Value) -> Bool) -> 
   var ends: [Int] = []
   var predecessors: [Int?] = []
   for (index, value) in values.enumerated() {
-    var range = ends.indices
-    while !range.isEmpty {
-      let middle = (range.lowerBound + range.upperBound) / 2
-      range = isBelow(values[ends[middle]], value) ? middle + 1..<range.upperBound : range.lowerBound..<middle
-    }
-    let length = range.lowerBound
+    let length = firstIndex(below: ends.count) { !isBelow(values[ends[$0]], value) }
     predecessors.append(length > 0 ? ends[length - 1] : nil)
     if length == ends.count { ends.append(index) } else { ends[length] = index }
   }

@@ -13,7 +13,7 @@ public struct PagedItems<Item: Sendable, ID: Hashable & Sendable>: RandomAccessC
   /// The ID of the item at `index`, which must be valid.
   public func id(at index: Int) -> ID { row(at: index).id }
 
-  private func row(at index: Int) -> ShownRow<Item, ID> {
+  func row(at index: Int) -> ShownRow<Item, ID> {
     // An empty array fails on a bad index just as a leaf does.
     tree?.row(at: index) ?? [][index]
   }

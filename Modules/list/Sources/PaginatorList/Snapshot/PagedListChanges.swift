@@ -30,6 +30,12 @@ public struct PagedListChanges: Hashable, Sendable {
 
   /// Whether there is nothing to do.
   public var isEmpty: Bool { self == Self() }
+
+  static var reloadingAll: Self {
+    var changes = Self()
+    changes.reloadsAll = true
+    return changes
+  }
 }
 
 extension PagedListSnapshot {
@@ -48,11 +54,7 @@ extension PagedListSnapshot {
   private func changes(since older: Self, isSame: (ShownRow<Item, ID>, ShownRow<Item, ID>) -> Bool)
     -> PagedListChanges
   {
-    guard lineage === older.lineage else {
-      var changes = PagedListChanges()
-      changes.reloadsAll = true
-      return changes
-    }
+    guard lineage === older.lineage else { return .reloadingAll }
     return RowDifference(from: older.items.tree, to: items.tree).changes(isSame: isSame)
   }
 }

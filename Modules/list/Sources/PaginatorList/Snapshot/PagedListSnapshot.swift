@@ -23,6 +23,8 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
   public var unconfirmedJoins: [Int] = []
   /// The same places as `unconfirmedJoins`, each with an ID to fill it by and a state of its own.
   public var gaps: [PagedListGap] = []
+  /// The sources of a `MergedDataSource` whose items are missing, by their indexes, and why. `retry` asks them again.
+  public var leftOutSources: [Int: PaginatorError] = [:]
   /// How many new items wait for `revealStaged`.
   public var stagedCount = 0
   /// How many loaded items the filter hides.
@@ -62,7 +64,7 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
       && unconfirmedJoins == other.unconfirmedJoins
       && gaps == other.gaps && stagedCount == other.stagedCount && hiddenCount == other.hiddenCount
       && anchor == other.anchor && anchorVersion == other.anchorVersion && anchorSlot == other.anchorSlot
-      && placeholders.hasSameSlots(as: other.placeholders)
+      && leftOutSources == other.leftOutSources && placeholders.hasSameSlots(as: other.placeholders)
   }
 }
 

@@ -26,6 +26,7 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var misplacedCount = 0
   /// How many of those moves have come since a fill last showed a segment to be gone.
   private(set) var fruitlessMoves = 0
+  private(set) var leftOut = LeftOutSources()
   private var edges = Sides(EdgeGap())
   private var records: [Int: Record] = [:]
   private var stalePages: Set<Int> = []
@@ -216,6 +217,7 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   mutating func remove(_ page: Int, keepingGapOn side: PageDirection = .forward) {
     guard let record = records.removeValue(forKey: page) else { return }
     stalePages.remove(page)
+    leftOut[page: page] = [:]
     let key = record.outline.key
     pagesByKey[key]?.removeAll { $0 == page }
     if pagesByKey[key] == [] { pagesByKey[key] = nil }
@@ -234,6 +236,7 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
     segments.change(record.segment) { $0.pages.insert(rest, at: ($0.pages.firstIndex(of: page) ?? 0) + 1) }
     pagesByKey[record.outline.key]?.append(rest)
     if stalePages.contains(page) { stalePages.insert(rest) }
+    leftOut[page: rest] = leftOut[page: page]
   }
 
   /// Opens a gap after a page that is not the last of its segment.
@@ -307,6 +310,7 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   private mutating func noteReply(_ outline: Outline, for page: Int, at side: PageDirection) {
     if !isInner(side) { edges[side].cutKey = nil }
     if outline.page.isStale { stalePages.insert(page) } else { stalePages.remove(page) }
+    leftOut[page: page] = outline.page.leftOutSources
     if outline.page.nextKey != nil { leads.forward = true }
     if outline.page.prevKey != nil { leads.backward = true }
   }

@@ -28,8 +28,8 @@ struct PageOutline<Item: Sendable, ID: Hashable & Sendable> {
   /// Every row that the server's reply held.
   var readIDs: [ID] { precedingID.map { [$0] + ids } ?? ids }
 
-  /// Whether the source read the row before the page, but had to skip it as malformed.
-  var skippedPrecedingRow: Bool { page.metadata["paginator.precedingSkipped"] != nil }
+  /// Whether the source read the row before the page, but dropped it or could not decode it.
+  var skippedPrecedingRow: Bool { page.droppedItems.includesPrecedingItem }
 
   func key(toward direction: PageDirection) -> String? { page.key(toward: direction) }
 

@@ -72,9 +72,10 @@ extension Run.Page {
     var rows: [Row<Item, ID>] = []
     rows.reserveCapacity(items.count)
     var seen = Set<ID>(minimumCapacity: items.count)
-    let asOf = outline.requestedAt
+    let (asOf, valueDate) = (outline.requestedAt, page.itemsRequestedAt)
     for index in 0..<items.count {
-      let row = Row(id: ids[index], item: items[index], version: context.tick, asOf: asOf, valueDate: asOf)
+      let row = Row(
+        id: ids[index], item: items[index], version: context.tick, asOf: asOf, valueDate: valueDate)
       if !seen.insert(row.id).inserted, let first = rows.lastIndex(where: { $0.id == row.id }) {
         rows[first].merge(row, context: context)
         if context.duplicates.movesToEnd { rows.append(rows.remove(at: first)) }

@@ -24,7 +24,8 @@ struct SourceCheck<Item: Sendable, ID: Hashable & Sendable> {
     if let repeated = seen.first(where: { !met.insert($0).inserted }) {
       examiner.report("The chain repeats the item \(repeated).")
     }
-    if walk.isComplete, let total = first.totalCount, total != seen.count {
+    let dropped = walk.pages.map(\.droppedItems.count).reduce(0, &+)
+    if walk.isComplete, let total = first.totalCount, total != seen.count &+ dropped {
       examiner.report(
         "totalCount is \(total), but the chain \(total > seen.count ? "skips items: it " : "")gives \(seen.count)."
       )
@@ -48,7 +49,7 @@ struct SourceCheck<Item: Sendable, ID: Hashable & Sendable> {
     let pages = pages.filter { !$0.content.isEmpty }
     for (before, page) in zip(pages, pages.dropFirst()) {
       let (given, expected) = (page.values.precedingItem.map(identify), before.content.last.map(identify))
-      guard given != expected, let expected else { continue }
+      guard given != expected, !page.droppedItems.includesPrecedingItem, let expected else { continue }
       let fault = given.map { "gives \($0) as its precedingItem" } ?? "has no precedingItem"
       return examiner.report(
         "keyTraits say checksOverlap, but the page \(page.key.debugDescription) \(fault). It should be \(expected)."
