@@ -11,6 +11,7 @@ enum Benchmarks {
     "store": { try await StoreBenchmarks().run() },
     "reader": { ReaderBenchmarks().run() },
     "list": { try await ListBenchmarks().run() },
+    "sections": { await SectionBenchmarks().run() },
     "slots": { try await SlotBenchmarks().run() },
     "inserts": { try await InsertBenchmarks().run() },
     "edits": { try await EditBenchmarks().run() },
