@@ -4,9 +4,9 @@ import PaginatorCore
 /// A clock that moves only when a test says so, and knows when the library has nothing left to do.
 /// `Sendable` is guarded by `condition`.
 public final class ManualPaginatorClock: PaginatorClock, @unchecked Sendable {
-  /// When the library's background work runs. Work for the main queue always goes there, uncounted.
+  /// When the library's background work runs. Tasks, and work for the main queue, never wait for the clock.
   public struct Mode: Hashable, Sendable {
-    private let isStepped: Bool
+    fileprivate let isStepped: Bool
     /// At once, on its real queues. Use this in tests that `await` the library.
     public static let concurrent = Self(isStepped: false)
     /// Only inside ``settle()`` and ``advance(by:)``, on the calling thread and always in the same order.
@@ -16,7 +16,7 @@ public final class ManualPaginatorClock: PaginatorClock, @unchecked Sendable {
 
   private typealias Work = @Sendable () -> Void
 
-  private let mode: Mode
+  private let work: BackgroundWork
   private let condition = NSCondition()
   private var wallOrigin: Date
   private var elapsed = Duration.zero
@@ -24,13 +24,11 @@ public final class ManualPaginatorClock: PaginatorClock, @unchecked Sendable {
   /// Sorted so that the next to fire is last.
   private var timers: [(due: Duration, number: Int, action: Work)] = []
   private var lastTimerNumber = 0
-  private var steppedWork: [Work] = []
-  private var runningCount = 0
 
   /// Creates a clock that stands at `now`.
   public init(now: Date = Date(timeIntervalSinceReferenceDate: 800_000_000), mode: Mode = .concurrent) {
     wallOrigin = now
-    self.mode = mode
+    work = BackgroundWork(isStepped: mode.isStepped)
   }
 
   /// The wall-clock time. Setting it fires no timers, like a user changing the date.
@@ -76,42 +74,46 @@ public final class ManualPaginatorClock: PaginatorClock, @unchecked Sendable {
 
   /// Runs `work` as the clock's ``Mode`` says.
   public func enqueue(on queue: DispatchQueue, _ work: @escaping @Sendable () -> Void) {
-    // Waiting for the main queue from the main thread would never end.
-    if queue === DispatchQueue.main { return queue.async(execute: work) }
-    if mode == .stepped { return condition.withLock { steppedWork.append(work) } }
-    condition.withLock { runningCount += 1 }
-    queue.async {
-      work()
-      self.condition.withLock {
-        self.runningCount -= 1
-        if self.runningCount == 0 { self.condition.broadcast() }
-      }
-    }
+    self.work.add(work, on: queue)
   }
 
-  /// Returns when the library has done all that it can without time passing.
+  /// Returns when the library has done all that it can without time passing. That includes async sources and stores,
+  /// and, if it is called on the main actor, observers and listeners there.
   ///
-  /// It blocks the calling thread, so do not call it from a listener. It cannot see into tasks, such as
-  /// those that run async sources.
-  public func settle() {
-    while true {
-      let batch = condition.withLock {
-        while runningCount > 0 { condition.wait() }
-        defer { steppedWork = [] }
-        return steppedWork
-      }
-      if batch.isEmpty { return }
-      for work in batch { work() }
-    }
-  }
+  /// It blocks the calling thread, so do not call it from a listener. Before iOS 18 and macOS 15, it cannot see into tasks.
+  public func settle() { work.settle() }
 
   /// Moves time on, firing each timer at its moment and settling after each.
   public func advance(by duration: Duration) {
     settle()
     let target = uptime + max(duration, .zero)
     while let action = nextAction(until: target) {
-      action()
+      work.watchingTasks(action)
       settle()
+    }
+  }
+
+  /// Like ``advance(by:)``, but whenever it settles it also lets the main actor run, for a view model that starts
+  /// tasks of its own there.
+  @MainActor public func run(for duration: Duration = .zero) async {
+    await settleWithMainActor()
+    let target = uptime + max(duration, .zero)
+    while let action = nextAction(until: target) {
+      work.watchingTasks(action)
+      await settleWithMainActor()
+    }
+  }
+
+  /// The app's own tasks cannot be seen, so they count as idle after this many turns that give the library no work.
+  private static var quietTurns: Int { 20 }
+
+  @MainActor private func settleWithMainActor() async {
+    var quietTurns = 0
+    while quietTurns < Self.quietTurns {
+      let activity = work.activity
+      await withCheckedContinuation { continuation in DispatchQueue.main.async { continuation.resume() } }
+      settle()
+      quietTurns = work.activity == activity ? quietTurns + 1 : 0
     }
   }
 
