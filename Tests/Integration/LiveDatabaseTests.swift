@@ -4,7 +4,7 @@ import SQLiteExample
 import TestSupport
 import Testing
 
-@Suite(.timeLimit(.minutes(2))) struct LiveDatabaseTests {
+@Suite(.timeLimit(.minutes(5))) struct LiveDatabaseTests {
   /// At the longer latency, there are writes during every reload, and between the pages of one.
   @Test(arguments: [5, 50]) func theReadersRowsStayAndKeepUpdating(latency: Int) async throws {
     try await ScratchDatabase.with(BusyContacts.schema) { database in

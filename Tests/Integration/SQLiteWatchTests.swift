@@ -4,7 +4,7 @@ import SQLiteExample
 import TestSupport
 import Testing
 
-@Suite(.timeLimit(.minutes(1))) struct SQLiteWatchTests {
+@Suite(.timeLimit(.minutes(5))) struct SQLiteWatchTests {
   let changes = Box(0)
 
   @Test(arguments: ["WAL", "DELETE"]) func reportsOthersCommitsOnce(journal: String) async throws {

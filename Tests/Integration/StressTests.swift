@@ -1,14 +1,15 @@
 import TestSupport
 import Testing
 
+/// A few seeds of each model. `scripts/test` runs more.
 struct StressTests {
-  @Test func wholeStackKeepsItsInvariantsForFiveHundredSeeds() async throws {
-    let run = try await ProgramRun("paginator-stress", ["simulate", "500"])
-    #expect(run.status == 0 && run.output.hasPrefix("500 seeds"), "\(run.output)\(run.errors)")
+  @Test func wholeStackKeepsItsInvariants() async throws {
+    let run = try await ProgramRun("paginator-stress", ["simulate", "50"])
+    #expect(run.status == 0 && run.output.hasPrefix("50 seeds"), "\(run.output)\(run.errors)")
   }
 
   @Test func listKeepsItsRowsAndItsReaderOnBusyServers() async throws {
-    let run = try await ProgramRun("paginator-stress", ["list", "200"])
+    let run = try await ProgramRun("paginator-stress", ["list", "20"])
     #expect(run.status == 0, "\(run.output)\(run.errors)")
   }
 
@@ -23,7 +24,7 @@ struct StressTests {
   }
 
   @Test func slotsAreRightAndFillOnBusyServers() async throws {
-    let run = try await ProgramRun("paginator-stress", ["slots", "60"])
+    let run = try await ProgramRun("paginator-stress", ["slots", "6"])
     #expect(run.status == 0, "\(run.output)\(run.errors)")
   }
 

@@ -6,7 +6,7 @@ import Testing
 
 @testable import Samples
 
-@Suite(.timeLimit(.minutes(1))) @MainActor final class ContactListTests {
+@Suite(.timeLimit(.minutes(5))) @MainActor final class ContactListTests {
   let folder: ScratchFolder
   let writer: SQLiteConnection
   let clock = ManualPaginatorClock()

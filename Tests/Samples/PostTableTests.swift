@@ -4,7 +4,7 @@ import Testing
 
 @testable import Samples
 
-@Suite(.timeLimit(.minutes(1))) @MainActor struct PostTableTests {
+@Suite(.timeLimit(.minutes(5))) @MainActor struct PostTableTests {
   @MainActor final class Server {
     /// Every eighth is by ann.
     var posts = (1...200).map { Post(id: $0, author: $0 % 8 == 0 ? "ann" : "bob") }

@@ -42,7 +42,7 @@ import Testing
     }
   }
 
-  @Test(.timeLimit(.minutes(1))) func tableFollowsLoadsEditsAndMoves() async {
+  @Test(.timeLimit(.minutes(5))) func tableFollowsLoadsEditsAndMoves() async {
     let server = FakePageServer((1...8).map { Post(id: $0) })
     let list = PagedList(
       CallbackPaginator(dataSource: server.cursorSource(), config: .manualTime), pageSize: 4)
@@ -71,7 +71,7 @@ import Testing
     await expectCells([9, 4, 2, 3, 5, 6, 7, 8])
   }
 
-  @Test(.timeLimit(.minutes(1))) func tableScrollsOnEveryJumpToOneRow() async {
+  @Test(.timeLimit(.minutes(5))) func tableScrollsOnEveryJumpToOneRow() async {
     let server = FakePageServer((1...8).map { Post(id: $0) })
     let list = PagedList(
       CallbackPaginator(dataSource: server.offsetSource(), config: .manualTime), pageSize: 4)

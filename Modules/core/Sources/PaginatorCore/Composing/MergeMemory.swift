@@ -40,7 +40,8 @@ final class MergeMemory<Item: Sendable>: Sendable {
     let leftover = Leftover(
       merge: merge, date: request.requestedAt, cacheVersion: request.caller?.cacheVersion)
     state.update { state, effects in
-      effects.release((state.leftovers.remove(request.key), state.replies.remove(request.idempotencyKey)))
+      effects.release(state.leftovers.remove(request.key))
+      effects.release(state.replies.remove(request.idempotencyKey))
       if let nextKey { Self.keep(leftover, for: nextKey, in: &state.leftovers, atMost: 8, &effects) }
     }
   }

@@ -23,11 +23,9 @@ extension Paginator {
     let relay = ExecutionRelay()
     relay.attach(
       fetch(request) { result in
-        self.clock.enqueue(on: .main) {
+        DispatchQueue.main.async {
           let override: PaginatorError.Code? = relay.isCancelled ? .cancelled : self.wasPurged ? .purged : nil
-          MainActor.assumeIsolated {
-            listener(override.map { .failure(PaginatorError($0, key: request.key)) } ?? result)
-          }
+          listener(override.map { .failure(PaginatorError($0, key: request.key)) } ?? result)
         }
       })
     return PaginatorExecution(onCancel: relay.cancel)

@@ -1,8 +1,11 @@
 /// A handle that cancels running work. Dropping it cancels nothing.
 public final class PaginatorExecution: Sendable {
-  private typealias TaskStarter = @Sendable (@escaping @Sendable () async -> Void) -> Task<Void, Never>
+  /// A struct, since Swift 6.3's optimizer miscompiles a task-local value of function type.
+  private struct TaskStarter {
+    let start: @Sendable (@escaping @Sendable () async -> Void) -> Task<Void, Never>
+  }
 
-  @TaskLocal private static var startTask: TaskStarter = { Task(operation: $0) }
+  @TaskLocal private static var taskStarter = TaskStarter { Task(operation: $0) }
 
   private let onCancel: Locked<(@Sendable () -> Void)?>
 
@@ -14,7 +17,7 @@ public final class PaginatorExecution: Sendable {
     running operation: @escaping @Sendable () async throws -> Value,
     completion: @escaping @Sendable (Result<Value, any Error>) -> Void
   ) {
-    let task = Self.startTask {
+    let task = Self.taskStarter.start {
       do { completion(.success(try await operation())) } catch { completion(.failure(error)) }
     }
     self.init { task.cancel() }
@@ -24,7 +27,7 @@ public final class PaginatorExecution: Sendable {
   /// That is how a test clock knows when an async source has nothing left to do.
   @available(iOS 18, macOS 15, tvOS 18, watchOS 11, visionOS 2, *)
   public static func withTaskExecutor(_ executor: any TaskExecutor, _ body: () -> Void) {
-    $startTask.withValue({ Task(executorPreference: executor, operation: $0) }, operation: body)
+    $taskStarter.withValue(TaskStarter { Task(executorPreference: executor, operation: $0) }, operation: body)
   }
 
   /// A handle for work that has finished, or cannot be cancelled.

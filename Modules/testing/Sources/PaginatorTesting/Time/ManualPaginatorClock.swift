@@ -78,7 +78,7 @@ public final class ManualPaginatorClock: PaginatorClock, @unchecked Sendable {
   }
 
   /// Returns when the library has done all that it can without time passing. That includes async sources and stores,
-  /// and, if it is called on the main actor, observers and listeners there.
+  /// and, if it is called on the main actor, a list's observers there.
   ///
   /// It blocks the calling thread, so do not call it from a listener. Before iOS 18 and macOS 15, it cannot see into tasks.
   public func settle() { work.settle() }
