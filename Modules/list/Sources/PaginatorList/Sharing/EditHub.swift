@@ -54,7 +54,7 @@ final class EditHub<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendabl
     if let group { belong(to: group) }
   }
 
-  var feeds: [Feed] { Visit.isInside(self) ? [] : lock.withLock { members.compactMap(\.feed) } }
+  var feeds: [Feed] { Visit.isInside(self) ? [] : lock.withLock { members.compactMap { $0.feed } } }
 
   /// Whether the edits of earlier launches are still being read.
   var isOpening: Bool { !Visit.isInside(self) && lock.withLock { archive?.hasOpened == false } }
