@@ -204,8 +204,8 @@ struct SharedItemsTests {
     #expect(await values.next() == .some(nil))
   }
 
+  @available(iOS 17, macOS 14, tvOS 17, watchOS 10, visionOS 1, *)
   @Test @MainActor func observableItemTellsOfAnEdit() async {
-    guard #available(iOS 17, macOS 14, tvOS 17, watchOS 10, *) else { return }
     let item = ObservableSharedItem(1, in: app.posts)
     // The news of its first value is then behind it.
     await withCheckedContinuation { continuation in DispatchQueue.main.async { continuation.resume() } }

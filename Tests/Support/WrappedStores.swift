@@ -1,44 +1,44 @@
 import PaginatorTesting
 
 /// A store that passes every call on to an in-memory one.
-public protocol WrappingStore: PaginatorStore {
+package protocol WrappingStore: PaginatorStore {
   var base: InMemoryPageStore<Item> { get }
 }
 
 extension WrappingStore {
-  public func read(
+  package func read(
     _ id: PageID, completion: @escaping @Sendable (Result<PaginatorPage<Item>?, any Error>) -> Void
   ) {
     base.read(id, completion: completion)
   }
 
-  public func write(
+  package func write(
     _ page: PaginatorPage<Item>, for id: PageID,
     completion: @escaping @Sendable (Result<PageWriteReceipt, any Error>) -> Void
   ) {
     base.write(page, for: id, completion: completion)
   }
 
-  public func remove(_ id: PageID, completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
+  package func remove(_ id: PageID, completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
     base.remove(id, completion: completion)
   }
 
-  public func removeAll(completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
+  package func removeAll(completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
     base.removeAll(completion: completion)
   }
 
-  public func entries(completion: @escaping @Sendable (Result<[PageCacheEntry], any Error>) -> Void) {
+  package func entries(completion: @escaping @Sendable (Result<[PageCacheEntry], any Error>) -> Void) {
     base.entries(completion: completion)
   }
 }
 
 /// Lists its pages without their metadata.
-public struct TerseStore<Item: Sendable>: WrappingStore {
-  public let base: InMemoryPageStore<Item>
+package struct TerseStore<Item: Sendable>: WrappingStore {
+  package let base: InMemoryPageStore<Item>
 
-  public init(base: InMemoryPageStore<Item>) { self.base = base }
+  package init(base: InMemoryPageStore<Item>) { self.base = base }
 
-  public func entries(completion: @escaping @Sendable (Result<[PageCacheEntry], any Error>) -> Void) {
+  package func entries(completion: @escaping @Sendable (Result<[PageCacheEntry], any Error>) -> Void) {
     base.entries { result in
       completion(
         result.map {
@@ -49,12 +49,12 @@ public struct TerseStore<Item: Sendable>: WrappingStore {
 }
 
 /// Can mark its pages stale even while it cannot read or write them, as the file store can on a locked phone.
-public struct MarkingStore<Item: Sendable>: WrappingStore, StaleMarkingPaginatorStore {
-  public let base: InMemoryPageStore<Item>
+package struct MarkingStore<Item: Sendable>: WrappingStore, StaleMarkingPaginatorStore {
+  package let base: InMemoryPageStore<Item>
 
-  public init(base: InMemoryPageStore<Item>) { self.base = base }
+  package init(base: InMemoryPageStore<Item>) { self.base = base }
 
-  public func markAllStale(completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
+  package func markAllStale(completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
     base.pages = base.pages.mapValues { $0.with { $0.isStale = true } }
     completion(.success(()))
   }
