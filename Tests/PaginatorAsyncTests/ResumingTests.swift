@@ -55,6 +55,48 @@ import Testing
     #expect(rig.paginator.cachedPage(key: "", pageSize: 1) == nil)
   }
 
+  @Test func repeatedCursorAskedForTwiceMovesOnOnce() async throws {
+    let asked = Box<[String?]>([])
+    let paginator = AsyncRig(scroll([[1], [2], [2], [3]], asked: asked).allowingRepeatedCursors()).paginator
+    let second = try #require(try await paginator.fetch(key: "", pageSize: 1).nextKey)
+    let pages = [
+      try await paginator.fetch(key: second, pageSize: 1),
+      try await paginator.fetch(key: second, pageSize: 1),
+    ]
+    #expect(pages.map(\.content) == [[2], [2]])
+    #expect(pages[1].itemsRequestedAt == pages[0].requestedAt)
+    for _ in 0..<2 {
+      let error = await #expect(throws: PaginatorError.self) {
+        try await paginator.fetch(key: pages[0].nextKey ?? "", pageSize: 1)
+      }
+      #expect(error?.code == .keyCycle)
+    }
+    #expect(asked.value.count == 3)
+  }
+
+  @Test func cancelledCallOfARepeatedCursorLosesNoRows() throws {
+    let replies = Box<[@Sendable (Result<CursorSlice<Int>, any Error>) -> Void]>([])
+    let source = CursorDataSource<Int>(isDirectional: false) { _, _, _, _, completion in
+      replies.append(completion)
+      return PaginatorExecution { completion(.failure(CancellationError())) }
+    }.allowingRepeatedCursors()
+    let page = Box<PaginatorPage<Int>?>(nil)
+    _ = source.fetch(PageRequest(key: "", pageSize: 1)) { page.value = try? $0.get() }
+    replies.value[0](.success(CursorSlice([1], next: "handle")))
+    let second = PageRequest<Int>(key: try #require(page.value?.nextKey), pageSize: 1)
+    source.fetch(second) { _ in }.cancel()
+    _ = source.fetch(second) { page.value = try? $0.get() }
+    replies.value[1](.success(CursorSlice([2], next: "handle")))
+    #expect(page.value?.content == [2])
+    #expect(replies.value.count == 2)
+  }
+
+  @Test func newScrollIsNotAnsweredFromAnEarlierOne() async {
+    let paginator = AsyncRig(scroll([[1], [2], [], [1], [3]]).allowingRepeatedCursors()).paginator
+    #expect(await paginator.items(pageSize: 1).collect().elements == [1, 2])
+    #expect(await paginator.items(pageSize: 1).collect().elements == [1, 3])
+  }
+
   @Test(arguments: [[[1], [2], [2], [3]], [[1], [2], [1], [3]]])
   func allowedCursorThatGivesOldRowsIsACycle(batches: [[Int]]) async {
     let outcome = await AsyncRig(scroll(batches).allowingRepeatedCursors()).paginator.items(pageSize: 1)

@@ -13,7 +13,8 @@ public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
   public private(set) var keyTraits: PageKeyTraits
   private let isDirectional: Bool
   private let load: Callback
-  private var allowsRepeatedCursors = false
+  /// Set if cursors may repeat.
+  private var repeatedCalls: RepeatedCursorCalls<Item>?
 
   /// Creates a source whose cursors know their own direction. Its keys are the cursors themselves.
   ///
@@ -60,10 +61,10 @@ public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
   }
 
   /// This source, with a cursor allowed to come again for as long as it gives new rows, as a scroll handle does.
-  /// Its pages are not cached, since asking again gives others.
+  /// Its pages are not cached, and its calls are not cancelled, since the server moves on with each.
   public func allowingRepeatedCursors(_ isAllowed: Bool = true) -> Self {
     var source = self
-    source.allowsRepeatedCursors = isAllowed
+    source.repeatedCalls = isAllowed ? RepeatedCursorCalls() : nil
     return source
   }
 
@@ -80,6 +81,15 @@ public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
     completion: @escaping @Sendable (Result<PaginatorPage<Item>, any Error>) -> Void
   ) -> PaginatorExecution {
     if let problem = request.problem { return .failing(completion, with: problem) }
+    guard let repeatedCalls else { return call(request, completion: completion) }
+    return repeatedCalls.fetch(request, completion: completion) { call(request, completion: $0) }
+  }
+
+  private func call(
+    _ request: PageRequest<Item>,
+    completion: @escaping @Sendable (Result<PaginatorPage<Item>, any Error>) -> Void
+  ) -> PaginatorExecution {
+    let allowsRepeatedCursors = repeatedCalls != nil
     let key = allowsRepeatedCursors ? RepeatedCursor.untagged(request.key) : request.key
     let (cursor, direction) = (isDirectional ? Self.position(of: key) : nil) ?? (key, .forward)
     return load(cursor.isEmpty ? nil : cursor, direction, request.pageSize, request) { result in

@@ -1,0 +1,75 @@
+import Foundation
+
+/// Makes a key of a ``RepeatedCursor`` safe to ask for twice. The server moves on with every call, so a read-ahead that
+/// is replaced, cancelled or timed out would lose its rows. Here a call runs to its end, and answers all who ask.
+final class RepeatedCursorCalls<Item: Sendable>: Sendable {
+  typealias Reply = Result<PaginatorPage<Item>, any Error>
+  typealias Completion = @Sendable (Reply) -> Void
+
+  private final class Call: Sendable {
+    let key: String
+    let requestedAt: Date
+    let state = Locked<(reply: Reply?, waiting: [Completion])>((nil, []))
+
+    init(for request: PageRequest<Item>) { (key, requestedAt) = (request.key, request.requestedAt) }
+  }
+
+  /// A scroll needs only its latest.
+  private static var mostCalls: Int { 8 }
+
+  private let calls = Locked(OrderedMap<String, Call>())
+
+  func fetch(
+    _ request: PageRequest<Item>, completion: @escaping Completion,
+    by load: (@escaping Completion) -> PaginatorExecution
+  ) -> PaginatorExecution {
+    guard RepeatedCursor.untagged(request.key) != request.key else {
+      return load { reply in
+        if case .success(let page) = reply { self.forgetScroll(beginningWith: page) }
+        completion(reply)
+      }
+    }
+    let own = Call(for: request)
+    let call = calls.update { calls, effects in
+      if let known = calls.modify(request.key, { $0 }) { return known }
+      effects.release(calls.set(own, for: request.key))
+      if calls.count > Self.mostCalls, let oldest = calls.first?.key { effects.release(calls.remove(oldest)) }
+      return own
+    }
+    // Edits made since the call began must not be undone by its rows.
+    let age = MergeMetadata.make(leftOut: [:], readAt: call === own ? nil : call.requestedAt)
+    let answer: Completion = { completion($0.map { page in page.with { $0.metadata.merge(age) { $1 } } }) }
+    call.state.update { state, effects in
+      if let reply = state.reply { effects.add { answer(reply) } } else { state.waiting.append(answer) }
+    }
+    if call === own { _ = load { self.end(call, with: $0) } }
+    return .finished
+  }
+
+  private func end(_ call: Call, with reply: Reply) {
+    let isWorthKeeping =
+      switch reply {
+      case .success(let page): !page.content.isEmpty
+      case .failure(let error): (error as? PaginatorError)?.code == .keyCycle
+      }
+    if !isWorthKeeping {
+      calls.update { calls, effects in
+        if calls.modify(call.key, { $0 }) === call { effects.release(calls.remove(call.key)) }
+      }
+    }
+    call.state.update { state, effects in
+      for answer in state.waiting { effects.add { answer(reply) } }
+      state = (reply, [])
+    }
+  }
+
+  /// A new scroll may have the handle and the rows of an earlier one, and so its keys.
+  private func forgetScroll(beginningWith page: PaginatorPage<Item>) {
+    let handles = [page.prevKey, page.nextKey].compactMap { $0.map(RepeatedCursor.untagged) }
+    calls.update { calls, effects in
+      for call in calls.values where handles.contains(RepeatedCursor.untagged(call.key)) {
+        effects.release(calls.remove(call.key))
+      }
+    }
+  }
+}
