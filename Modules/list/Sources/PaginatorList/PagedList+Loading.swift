@@ -124,6 +124,8 @@ extension PagedList {
     let done = Signal()
     let execution = start(done.fire)
     await withTaskCancellationHandler {
+      // A closure stays on the actor only if it captures it.
+      _ = isolation
       await withCheckedContinuation(done.resume)
     } onCancel: {
       done.fire()
