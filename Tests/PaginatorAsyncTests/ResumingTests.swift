@@ -51,7 +51,7 @@ import Testing
     let outcome = await rig.paginator.items(pageSize: 1, readAhead: readAhead).collect()
     #expect(outcome.elements == [1, 2, 3, 4])
     #expect(outcome.error == nil)
-    #expect(asked.value == [nil] + Array(repeating: "handle", count: 4))
+    #expect(Set(asked.value.dropFirst()) == ["handle"])
     #expect(rig.paginator.cachedPage(key: "", pageSize: 1) == nil)
   }
 

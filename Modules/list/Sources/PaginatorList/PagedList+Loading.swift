@@ -120,15 +120,12 @@ extension PagedList {
     isolation: isolated (any Actor)? = #isolation,
     for start: (@escaping @Sendable () -> Void) -> PaginatorExecution
   ) async -> PaginatorExecution {
-    // Unlike a stream, this resumes the caller on its own actor with no hop between, which a test clock could not see.
-    let done = Signal()
-    let execution = start(done.fire)
-    await withTaskCancellationHandler {
-      // A closure stays on the actor only if it captures it.
-      _ = isolation
-      await withCheckedContinuation(done.resume)
-    } onCancel: {
-      done.fire()
+    let (done, continuation) = AsyncStream<Void>.makeStream()
+    let execution = start { continuation.finish() }
+    if isolation === MainActor.shared, #available(iOS 18, macOS 15, tvOS 18, watchOS 11, visionOS 2, *) {
+      await withTaskExecutorPreference(MainQueueExecutor.shared) { for await _ in done {} }
+    } else {
+      for await _ in done {}
     }
     return execution
   }
