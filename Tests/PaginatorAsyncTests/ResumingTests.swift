@@ -51,7 +51,7 @@ import Testing
     let outcome = await rig.paginator.items(pageSize: 1, readAhead: readAhead).collect()
     #expect(outcome.elements == [1, 2, 3, 4])
     #expect(outcome.error == nil)
-    #expect(Set(asked.value.dropFirst()) == ["handle"])
+    #expect(asked.value == [nil] + Array(repeating: "handle", count: 4))
     #expect(rig.paginator.cachedPage(key: "", pageSize: 1) == nil)
   }
 
@@ -89,6 +89,18 @@ import Testing
     replies.value[1](.success(CursorSlice([2], next: "handle")))
     #expect(page.value?.content == [2])
     #expect(replies.value.count == 2)
+  }
+
+  @Test func endOfAScrollIsAskedForAgainOnceTheReaderHasSeenIt() async throws {
+    let paginator = AsyncRig(scroll([[1], [], [2]]).allowingRepeatedCursors()).paginator
+    var request = PaginatorFetchRequest(
+      key: try await paginator.fetch(key: "", pageSize: 1).resumeKey(), pageSize: 1)
+    var contents: [[Int]] = []
+    for isPrefetch in [true, false, false] {
+      request.isPrefetch = isPrefetch
+      contents.append(try await paginator.fetch(request).content)
+    }
+    #expect(contents == [[], [], [2]])
   }
 
   @Test func newScrollIsNotAnsweredFromAnEarlierOne() async {

@@ -12,6 +12,13 @@ final class RepeatedCursorCalls<Item: Sendable>: Sendable {
     let state = Locked<(reply: Reply?, waiting: [Completion])>((nil, []))
 
     init(for request: PageRequest<Item>) { (key, requestedAt) = (request.key, request.requestedAt) }
+
+    func end(with reply: Reply) {
+      state.update { state, effects in
+        for answer in state.waiting { effects.add { answer(reply) } }
+        state = (reply, [])
+      }
+    }
   }
 
   /// A scroll needs only its latest.
@@ -38,28 +45,29 @@ final class RepeatedCursorCalls<Item: Sendable>: Sendable {
     }
     // Edits made since the call began must not be undone by its rows.
     let age = MergeMetadata.make(leftOut: [:], readAt: call === own ? nil : call.requestedAt)
-    let answer: Completion = { completion($0.map { page in page.with { $0.metadata.merge(age) { $1 } } }) }
+    let isAhead = request.isPrefetch
+    let answer: Completion = { reply in
+      if !Self.stays(reply, afterAnsweringPrefetch: isAhead) { self.forget(call) }
+      completion(reply.map { page in page.with { $0.metadata.merge(age) { $1 } } })
+    }
     call.state.update { state, effects in
       if let reply = state.reply { effects.add { answer(reply) } } else { state.waiting.append(answer) }
     }
-    if call === own { _ = load { self.end(call, with: $0) } }
+    if call === own { _ = load { call.end(with: $0) } }
     return .finished
   }
 
-  private func end(_ call: Call, with reply: Reply) {
-    let isWorthKeeping =
-      switch reply {
-      case .success(let page): !page.content.isEmpty
-      case .failure(let error): (error as? PaginatorError)?.code == .keyCycle
-      }
-    if !isWorthKeeping {
-      calls.update { calls, effects in
-        if calls.modify(call.key, { $0 }) === call { effects.release(calls.remove(call.key)) }
-      }
+  /// A failure may pass, and once the reader has seen the end, asking again is a way to look for more.
+  private static func stays(_ reply: Reply, afterAnsweringPrefetch isAhead: Bool) -> Bool {
+    switch reply {
+    case .success(let page): isAhead || !page.content.isEmpty
+    case .failure(let error): (error as? PaginatorError)?.code == .keyCycle
     }
-    call.state.update { state, effects in
-      for answer in state.waiting { effects.add { answer(reply) } }
-      state = (reply, [])
+  }
+
+  private func forget(_ call: Call) {
+    calls.update { calls, effects in
+      if calls.modify(call.key, { $0 }) === call { effects.release(calls.remove(call.key)) }
     }
   }
 
