@@ -105,7 +105,7 @@ struct ItemEditor<Item: Sendable, ID: Hashable & Sendable>: Sendable {
     }
     if found == nil, holders.isEmpty, !hub.isOpening {
       let feeds = [home].compactMap { $0 } + hub.feeds.filter { $0.paginator !== home?.paginator }
-      let cached = feeds.lazy.compactMap { cachedItem(id, in: $0) }.first ?? stored
+      let cached = feeds.firstResult { cachedItem(id, in: $0) } ?? stored
       found = cached.map { ItemVersion(item: $0, asOf: .distantPast) }
       if hub.read({ $0.journal.isFull }) == true { found?.isInDoubt = true }
     }

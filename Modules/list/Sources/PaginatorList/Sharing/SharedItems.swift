@@ -33,9 +33,9 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
     guard let hub = live?.hub else { return nil }
     guard !Visit.isInside(hub.family) else {
       // No list can be entered from here, but their snapshots can be read.
-      let shown = hub.feeds.lazy.compactMap { $0.list?.snapshot.items.first { hub.identify($0) == id } }
+      let shown = hub.feeds.firstResult { $0.list?.snapshot.items.first { hub.identify($0) == id } }
       return hub.read {
-        $0.shownValue(of: id, held: shown.first.map { ItemVersion(item: $0, asOf: .distantPast) })
+        $0.shownValue(of: id, held: shown.map { ItemVersion(item: $0, asOf: .distantPast) })
       }
     }
     hub.whenOpen {}
