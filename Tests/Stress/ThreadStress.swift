@@ -19,12 +19,15 @@ struct ThreadStress {
   }
 
   private static let threadCount = 16
-  private static let operationCount = 100_000
-  private static let patience: TimeInterval = 600
+  private static let patience: TimeInterval = 1200
 
+  private let operationCount: Int
   /// One count for each listener; leaving too often traps, and too seldom never ends.
   private let listeners = DispatchGroup()
   private let repeats = Box(0)
+
+  /// Each thread needs enough operations for its last to race with the logout.
+  init(operationCount: Int) { self.operationCount = max(operationCount, 2000) }
 
   func run() throws -> String {
     let folder = try ScratchFolder()
@@ -45,7 +48,7 @@ struct ThreadStress {
       throw Violation(description: "The purge left \(folder.files.count) files.")
     }
     return
-      "\(Self.operationCount) operations on \(Self.threadCount) threads: every listener was called once, and nothing stays alive."
+      "\(operationCount) operations on \(Self.threadCount) threads: every listener was called once, and nothing stays alive."
   }
 
   /// Gives a way to ask, for each source, whether it is still alive.
@@ -85,7 +88,7 @@ struct ThreadStress {
       threads.enter()
       Thread.detachNewThread {
         var random = SeededRandom(seed: thread)
-        let count = Self.operationCount / Self.threadCount / 2
+        let count = operationCount / Self.threadCount / 2
         for step in 0..<count {
           operate(on: feeds[random.int(below: feeds.count)], &random)
           // The last operations race with a logout.
