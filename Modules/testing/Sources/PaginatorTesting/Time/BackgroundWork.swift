@@ -73,13 +73,16 @@ final class BackgroundWork: @unchecked Sendable {
   }
 
   private func waitForRunningWork() {
-    let deadline = Date(timeIntervalSinceNow: Self.patience)
+    var patience = Self.patience
     while runningCount > 0 || runningJobCount > 0 && !hasGivenUpOnJobs {
+      // Waiting for the library's own queues uses up none of a task's time.
       if runningCount > 0 {
         condition.wait()
-      } else if !condition.wait(until: deadline) {
-        hasGivenUpOnJobs = runningJobCount > 0
+        continue
       }
+      let deadline = Date(timeIntervalSinceNow: patience)
+      if !condition.wait(until: deadline) { hasGivenUpOnJobs = runningJobCount > 0 }
+      patience = deadline.timeIntervalSinceNow
     }
   }
 
@@ -90,7 +93,8 @@ final class BackgroundWork: @unchecked Sendable {
   /// A task runs at once in either mode, since a test may await it.
   private func addJob(_ job: @escaping Work) {
     condition.withLock { (startedCount, runningJobCount) = (startedCount + 1, runningJobCount + 1) }
-    DispatchQueue.global().async {
+    // A serial queue gets a thread at once. On a global one, other tests could hold the job up until patience ran out.
+    DispatchQueue(label: "swift-paginator.test-task").async {
       job()
       self.end { $0.runningJobCount -= 1 }
     }
