@@ -113,13 +113,12 @@ struct EditBenchmarks {
     let sharing = try await App(in: folder, isShared: true, pageSize: pageSize, listCount: 10)
     defer { keep(folder) }
     return [
-      try await compare("a like with 2,000 stored pages", atMost: 40, alone.timeLike),
-      try await compare("the first like after a launch", atMost: 40) {
+      try await compare("a like with 2,000 stored pages", atMost: 5, alone.timeLike),
+      try await compare("the first like after a launch", atMost: 5) {
         try await App(in: folder, isShared: false, pageSize: pageSize).timeLike()
       },
-      try await compare("listing those pages", atMost: nil) { await time { store.entries { keep($0) } } },
       try await compare("a like in ten lists that share", atMost: 5, sharing.timeLike),
-      try await compare("an insert at the start, which reads every page", atMost: nil) {
+      try await compare("an insert at the start", atMost: 5) {
         try await time {
           alone.feeds[0].list.insert(SamplePost.page(-Int.random(in: 1...1_000_000), size: 1)[0], at: .start)
           try await alone.feeds[0].paginator.flush()

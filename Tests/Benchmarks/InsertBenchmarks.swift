@@ -4,14 +4,12 @@ import PaginatorList
 import PaginatorTesting
 import TestSupport
 
-/// What ten times the live messages cost, in the CPU time of the whole process. The caches catch up after each
+/// What ten times the live messages cost, in the CPU time of the whole process. The store catches up after each
 /// message, so no two share any work.
 struct InsertBenchmarks {
   struct Chat {
     var hasStore: Bool
     var direction: PageDirection
-    /// Otherwise the messages go straight to the paginator.
-    var usesList: Bool
 
     /// Milliseconds for `count` messages.
     func cost(of count: Int) throws -> Double {
@@ -30,24 +28,14 @@ struct InsertBenchmarks {
 
       let start = Self.processTime
       for post in posts.dropFirst(20) {
-        if usesList {
-          list.insert(post, at: direction == .forward ? .end : .start)
-        } else {
-          paginator.insertIntoCachedPages(post, toward: direction, id: \.id) { _ in true }
-        }
+        list.insert(post, at: direction == .forward ? .end : .start)
         paginator.flush { _ in }
         clock.settle()
       }
       let elapsed = Self.processTime - start
 
-      if hasStore { paginator.trimMemory() }
-      let rowCount = Box<Int?>(nil)
-      paginator.fetch(key: paginator.firstKey, pageSize: 20, cachePolicy: .cacheOnly) {
-        rowCount.value = try? $0.get().content.count
-      }
-      clock.settle()
-      keep((list, folder))
-      guard rowCount.value == posts.count else { throw Broken() }
+      keep(folder)
+      guard list.snapshot.items.count == posts.count else { throw Broken() }
       return elapsed
     }
 
@@ -60,10 +48,10 @@ struct InsertBenchmarks {
 
   func run() async throws -> [Comparison] {
     var comparisons: [Comparison] = []
-    for (usesList, count) in [(false, 200), (false, 2000), (true, 200)] {
+    for count in [200, 2000] {
       for hasStore in [false, true] {
         for direction in [PageDirection.forward, .backward] {
-          let chat = Chat(hasStore: hasStore, direction: direction, usesList: usesList)
+          let chat = Chat(hasStore: hasStore, direction: direction)
           let figures = try await alternating(rounds: count > 200 ? 1 : 3) {
             try chat.cost(of: count * 10)
           } against: {
@@ -71,7 +59,7 @@ struct InsertBenchmarks {
           }
           let name =
             "\(count * 10) inserts against \(count), at the \(direction == .forward ? "end" : "start") of a "
-            + "\(usesList ? "list" : "paginator") with \(hasStore ? "a file store" : "memory only")"
+            + "list with \(hasStore ? "a file store" : "memory only")"
           comparisons.append(Comparison(name, figures, unit: "ms", atMost: 15))
         }
       }

@@ -13,6 +13,7 @@ struct ListBenchmarks {
   struct Feed {
     let clock = ManualPaginatorClock(mode: .stepped)
     let list: PagedListOf<Row>
+    let observation: PaginatorExecution
 
     init(rows: Int, maxPages: Int? = nil) {
       var (config, listConfig) = (PaginatorConfig(), PagedListConfig())
@@ -26,7 +27,7 @@ struct ListBenchmarks {
       list = PagedList(
         CallbackPaginator(dataSource: source, config: config), pageSize: 20, config: listConfig)
       let kept = Box(list.snapshot)
-      list.observe { kept.value = $0 }
+      observation = list.observe { kept.value = $0 }
       for _ in 0..<rows / 20 { append() }
     }
 

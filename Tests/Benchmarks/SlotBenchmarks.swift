@@ -11,6 +11,7 @@ struct SlotBenchmarks {
     let finishedRequests = Box(0)
     let paginator: CallbackPaginator<Int>
     let list: PagedList<Int, Int>
+    let observation: PaginatorExecution
 
     init(rows: Int, latency: Duration = .zero, showsPlaceholders: Bool = true) {
       var (config, listConfig) = (PaginatorConfig(), PagedListConfig())
@@ -27,7 +28,7 @@ struct SlotBenchmarks {
       paginator = CallbackPaginator(dataSource: source, config: config)
       list = PagedList(paginator, id: \.self, pageSize: 50, config: listConfig)
       let shown = Box(list.snapshot)
-      list.observe {
+      observation = list.observe {
         keep($0.slotChanges(since: shown.value))
         shown.value = $0
       }

@@ -20,7 +20,8 @@ import Testing
       screen.show(rig.list.snapshot)
 
       let snapshots = Box<[PagedListOf<SQLiteRow>.Snapshot]>([])
-      rig.list.observe { snapshots.append($0) }
+      let observation = rig.list.observe { snapshots.append($0) }
+      defer { observation.cancel() }
       var totals: Set = [BusyContacts.count]
       func showSnapshots() throws {
         for snapshot in snapshots.update({ pending in

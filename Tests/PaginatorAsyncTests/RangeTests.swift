@@ -62,12 +62,19 @@ import Testing
     #expect(try await paginator.items(in: 95..<110, pageSize: 50) == Array(94..<109))
   }
 
-  @Test func pageThatHasLostARowIsReadAgain() async throws {
-    let server = FakePageServer(0..<1000)
-    let (paginator, _) = paginator(server.pageNumberSource())
-    _ = try await paginator.fetch(key: "1", pageSize: 50)
+  @Test func storedPageThatVersion1HasShortenedIsReadAgain() async throws {
+    let (server, store) = (FakePageServer(0..<1000), InMemoryPageStore<Int>())
+    let first = CallbackPaginator(dataSource: server.pageNumberSource(), store: store)
+    _ = try await first.fetch(key: "1", pageSize: 50)
+    try await first.flush()
     server.removeAll { $0 == 3 }
-    paginator.transformCachedPages { $0.content.filter { $0 != 3 } }
+    store.pages = store.pages.mapValues { page in
+      page.with {
+        $0.content.remove(at: 3)
+        $0.metadata["paginator.shortened"] = "true"
+      }
+    }
+    let paginator = CallbackPaginator(dataSource: server.pageNumberSource(), store: store)
     #expect(try await paginator.items(in: 48..<51, pageSize: 50) == [49, 50, 51])
   }
 

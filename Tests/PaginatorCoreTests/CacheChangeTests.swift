@@ -70,45 +70,6 @@ struct CacheChangeTests {
     #expect(!rig.isInMemory("a"))
   }
 
-  @Test func transformReachesMemoryStoreAndEarlierRequestsOnly() throws {
-    let rig = Rig(hasStore: true) { $0.inMemoryEvictionStrategy = .lru(maxPages: 1) }
-    let stored = try #require(rig.fetch("stored").page)
-    rig.fetch("resident")
-    rig.source.hold("held")
-    let held = rig.fetch("held")
-    rig.paginator.transformCachedPages { $0.content.map { -abs($0) } }
-    #expect(rig.paginator.cachedPage(key: "resident", pageSize: 10)?.content == [-2])
-    #expect(rig.fetch("stored").content == [-1])
-    rig.release()
-    #expect(held.content == [-3])
-    #expect(rig.fetch("later").content == [4])
-    let reread = rig.relaunched().fetch("stored").page
-    #expect(reread?.content == [-1])
-    #expect(reread?.requestedAt == stored.requestedAt)
-  }
-
-  @Test func editedPageIsNotOfferedForRevalidation() {
-    let rig = Rig()
-    rig.fetch("a")
-    rig.paginator.transformCachedPages { _ in [9] }
-    rig.fetch("a", policy: .reload)
-    #expect(rig.source.requests.map(\.stalePage) == [nil, nil])
-  }
-
-  @Test func appliedTransformIsLetGo() {
-    let rig = Rig(hasStore: true)
-    rig.fetch("a")
-    weak var captured: Box<Int>?
-    do {
-      let value = Box(9)
-      captured = value
-      rig.paginator.transformCachedPages { _ in [value.value] }
-    }
-    rig.clock.settle()
-    #expect(captured == nil)
-    #expect(rig.fetch("a").content == [9])
-  }
-
   @Test func observersHearOfChangesUntilCancelled() {
     let rig = Rig()
     let heard = Box<[PaginatorChange]>([])
@@ -118,6 +79,14 @@ struct CacheChangeTests {
     observation.cancel()
     rig.paginator.clear()
     #expect(heard.value == [PaginatorChange(.invalidated), PaginatorChange(.cleared, key: "a")])
+  }
+
+  @Test func observationEndsWhenItsTokenIsDropped() {
+    let rig = Rig()
+    let heard = Box(0)
+    _ = rig.paginator.observe { _ in heard.update { $0 += 1 } }
+    rig.paginator.invalidate()
+    #expect(heard.value == 0)
   }
 
   @Test func clearingAKeyCatchesASizeFirstFetchedMeanwhile() {

@@ -56,8 +56,6 @@ struct CacheTests {
       source, validator: .combined(.custom { _, _ in .valid }, .checksum { "\($0.reduce(0, +))" }))
     #expect(rig.fetch("4").error?.code == .invalidPage)
     #expect([rig.fetch("3"), rig.fetch("3")].map(\.page?.origin) == [.source, .memory])
-    rig.paginator.transformCachedPages { _ in [9] }
-    #expect(rig.fetch("3").content == [9])
     rig.clock.advance(by: .seconds(300))
     #expect(rig.fetch("3").page?.origin == .source)
   }

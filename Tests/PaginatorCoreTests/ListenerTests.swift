@@ -91,13 +91,13 @@ struct ListenerTests {
       configure: { $0.inMemoryEvictionStrategy = .custom(maxPages: 1) { _, _ in calling("order", true) } },
       memoryCost: { _ in calling("cost", 1) })
     paginator.value = rig.paginator
-    _ = rig.paginator.observe { _ in callBack("observer") }
+    let observation = rig.paginator.observe { _ in callBack("observer") }
+    defer { observation.cancel() }
     for key in ["a", "b"] { rig.fetch(key) }
-    rig.paginator.transformCachedPages { _ in calling("edit", nil) }
     rig.clock.settle()
     rig.store.pages = [:]
     rig.paginator.clear()
-    #expect(callers.value == ["source", "deinit", "validator", "cost", "order", "observer", "edit"])
+    #expect(callers.value == ["source", "deinit", "validator", "cost", "order", "observer"])
     paginator.value = nil
   }
 

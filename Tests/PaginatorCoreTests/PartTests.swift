@@ -42,7 +42,6 @@ struct PartTests {
     let page = MemoryCache.Page(object: Box(0), cost: 0, requestedAt: 0, expiry: 0)
     let changes: [() -> Void] = [
       { cache.insert(page, for: id, now: .distantPast, &effects) }, cache.invalidate,
-      { cache.record(AnyPageEdit(PageEdit<Int>.transform { _ in nil })) },
       { cache.remove(id, &effects) },
     ]
     for change in changes {

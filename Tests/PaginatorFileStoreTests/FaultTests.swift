@@ -119,17 +119,16 @@ struct FaultTests {
     #expect(Set(modes) == [0o600, 0o700])
   }
 
-  @Test func invalidationAndEditsHoldAcrossLaunches() async throws {
+  @Test func invalidationHoldsAcrossLaunches() async throws {
     let paginator = disk.paginator(countingSource(), try disk.store())
     for key in ["a", "b"] { _ = try await paginator.fetch(key: key, pageSize: 10) }
     try await paginator.flush()
     paginator.invalidate()
-    paginator.transformCachedPages { $0.content.map { -abs($0) } }
     _ = try await paginator.fetch(key: "b", pageSize: 10)
     try await paginator.flush()
     let pages = try ["a", "b"].compactMap { try disk.store().get($0) }
     #expect(pages.map(\.isStale) == [true, false])
-    #expect(pages.map(\.content) == [[-1], [3]])
+    #expect(pages.map(\.content) == [[1], [3]])
   }
 
   @Test func laterRequestedPageIsKeptUnlessItIsFromTheFuture() throws {

@@ -53,7 +53,8 @@ struct AsyncListTests {
 
   @MainActor @Test func mainActorObserverGetsTheNewest() async {
     let (counts, continuation) = AsyncStream<Int>.makeStream()
-    rig.list.observeOnMainActor({ continuation.yield($0.items.count) })
+    let observation = rig.list.observeOnMainActor({ continuation.yield($0.items.count) })
+    defer { observation.cancel() }
     await rig.list.start()
     for await count in counts where count > 0 {
       #expect(count == 2)

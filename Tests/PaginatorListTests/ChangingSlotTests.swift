@@ -200,7 +200,8 @@ import Testing
     rig.show(700..<701)
     #expect(rig.snapshot.slots[700]?.id == 701)
     removal.rollBack()
-    _ = rig.list.beginInsert(Post(id: -1), at: .start)
+    let pending = rig.list.beginInsert(Post(id: -1), at: .start)
+    defer { pending.rollBack() }
     #expect(rig.ids(in: 0..<2) == [-1, 0])
     #expect(rig.snapshot.slots[701]?.id == 700)
     #expect(rig.snapshot.totalCount == 1000)

@@ -38,7 +38,8 @@ struct CrossedEditTests {
   @Test func pendingEditStaysWithItsFeed() {
     let other = rig.feed([1, 2])
     let like = rig.list.beginUpdate(1) { $0.likes = 1 }
-    _ = rig.list.beginRemove(2)
+    let pending = rig.list.beginRemove(2)
+    defer { pending.rollBack() }
     rig.list.switchTo(other.paginator, keepingRows: true) {}
     #expect(Array(rig.snapshot.items) == [Post(id: 1, likes: 1)])
     rig.clock.settle()
@@ -60,17 +61,19 @@ struct CrossedEditTests {
   }
 
   @Test func draftNeverShowsInAFeedThatTakesItsFeedsAddress() {
+    var drafts: [PagedPendingEdit<Post>] = []
     for chat in 1...30 {
       rig.list.switchTo(rig.feed([chat]).paginator) {}
       rig.clock.settle()
       #expect(rig.ids == [chat])
-      _ = rig.list.beginInsert(Post(id: -chat))
+      drafts.append(rig.list.beginInsert(Post(id: -chat)))
     }
   }
 
   @Test func rollingBackOneOfTwoEditsOfAnUnloadedRowLeavesItVisible() {
     let removal = rig.list.beginRemove(3)
-    _ = rig.list.beginUpdate(3) { $0.likes = 1 }
+    let pending = rig.list.beginUpdate(3) { $0.likes = 1 }
+    defer { pending.rollBack() }
     removal.rollBack()
     rig.run(.loadNext)
     #expect(rig[3] == Post(id: 3, likes: 1))
@@ -105,18 +108,27 @@ struct CrossedEditTests {
     #expect(hasFinished.value)
   }
 
-  @Test func updatesThatWaitForEachOtherGoAhead() {
-    let (list, inside) = (rig.list, DispatchGroup())
-    for _ in 0..<2 { inside.enter() }
-    let cross: @Sendable (Int, Int) -> Void = { first, second in
-      list.update(first) { _ in
-        inside.leave()
-        inside.wait()
-        list.update(second) { $0.likes += 1 }
+  @Test func updatesOfTwoTablesThatWaitForEachOtherGoAhead() {
+    let other = rig.feed([1, 2])
+    other.run(.start)
+    let (lists, inside, done) = ([rig.list, other.list], DispatchGroup(), DispatchGroup())
+    for _ in 0..<2 {
+      inside.enter()
+      done.enter()
+    }
+    for index in 0..<2 {
+      Thread.detachNewThread {
+        lists[index].update(1) { post in
+          inside.leave()
+          inside.wait()
+          lists[1 - index].update(2) { $0.likes += 1 }
+          post.likes += 1
+        }
+        done.leave()
       }
     }
-    Thread.detachNewThread { cross(2, 1) }
-    #expect(onAnotherThread { cross(1, 2) })
+    #expect(onAnotherThread { done.wait() })
+    #expect(lists.flatMap(\.snapshot.items).map(\.likes) == [1, 1, 1, 1])
   }
 
   @Test(arguments: [false, true]) func pausedPrefetchKeepsNoOldVersions(moves: Bool) {

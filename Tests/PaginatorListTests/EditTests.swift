@@ -74,18 +74,6 @@ struct EditTests {
     #expect(onDisk().prefix(2) == [Post(id: 1, likes: 2), Post(id: 3)])
   }
 
-  @Test func rowThatOnlyTheStoreHoldsCanBeUpdated() async {
-    let rig = ListRig(posts.cursorSource(), size: 2, clock: ManualPaginatorClock()) {
-      $1.inMemoryEvictionStrategy = .lru(maxPages: 0)
-    }
-    rig.run(.start, .jump(to: position(posts.cursorKey(at: 10))))
-    #expect(rig.list.update(1) { $0.likes = 1 } == .notFound)
-    #expect(await rig.list.updateIncludingStore(1) { $0.likes = 1 } == .cachedOnly)
-    #expect(await rig.list.updateIncludingStore(99) { $0.likes = 1 } == .notFound)
-    rig.run(.jump(to: position("")))
-    #expect(rig[1]?.likes == 1)
-  }
-
   @Test func unknownIDIsHarmlessAndTheCallerCanTell() {
     let before = rig.snapshot
     let results = [
@@ -96,10 +84,10 @@ struct EditTests {
     #expect(results.allSatisfy { $0 == .notFound } && rig.snapshot == before)
   }
 
-  @Test func updateRunsOnceWithTheListFreeAndLosesNoneOfMany() {
+  @Test func updateMayUseItsListAndLosesNoneOfMany() {
     let list = rig.list
     list.update(1) { post in
-      DispatchQueue.global().sync { _ = list.remove(2) }
+      list.remove(2)
       post.likes = list.snapshot.items.count
     }
     DispatchQueue.concurrentPerform(iterations: 200) { _ in list.update(1) { $0.likes += 1 } }

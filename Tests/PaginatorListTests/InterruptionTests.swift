@@ -99,7 +99,8 @@ struct InterruptionTests {
   @Test func pendingEditDoesNotOutliveAPurge() {
     let rig = ListRig(posts.cursorSource(), size: 2)
     rig.run(.start)
-    _ = rig.list.beginUpdate(1) { $0.likes = 1 }
+    let pending = rig.list.beginUpdate(1) { $0.likes = 1 }
+    defer { pending.rollBack() }
     rig.paginator.group.purge { _ in }
     rig.clock.settle()
     rig.list.switchTo(rig.feed([1]).paginator) {}

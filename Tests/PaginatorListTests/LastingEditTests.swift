@@ -49,7 +49,8 @@ struct LastingEditTests {
     rig.run(.start)
     let removal = rig.list.beginRemove(3)
     rig.run(.loadNext)
-    _ = rig.list.beginUpdate(3) { $0.likes = 1 }
+    let pending = rig.list.beginUpdate(3) { $0.likes = 1 }
+    defer { pending.rollBack() }
     removal.rollBack()
     #expect(rig[3]?.likes == 1)
   }

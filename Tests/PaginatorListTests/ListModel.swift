@@ -27,6 +27,8 @@ struct ListModel {
   private var checkedSnapshots = 0
   private let log = Box<[String]>([])
 
+  private let observation: PaginatorExecution
+
   init(seed: Int) {
     random = SeededRandom(seed: seed)
     posts = FakePageServer((0..<40).map { Post(id: $0) }, maxPageSize: seed % 4 == 3 ? 3 : .max)
@@ -55,7 +57,7 @@ struct ListModel {
     }
     rig.source.hold()
     // A list that loads for ever would hang the test instead of failing it.
-    rig.list.observe { [history = rig.history, paginator = rig.paginator] _ in
+    observation = rig.list.observe { [history = rig.history, paginator = rig.paginator] _ in
       if history.value.count == Self.runawayCount { paginator.group.purge { _ in } }
     }
   }

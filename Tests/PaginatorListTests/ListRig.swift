@@ -37,6 +37,7 @@ struct ListRig {
   let size: Int
   /// Every snapshot published.
   let history = Box<[PagedListSnapshot<Post, Int>]>([])
+  private let observation: PaginatorExecution
 
   init(
     _ base: some PaginatorDataSource<Post>, size: Int, store: any PaginatorStore<Post> = InMemoryPageStore(),
@@ -57,7 +58,7 @@ struct ListRig {
       posts.map { [paginator] in
         PagedList(paginator, pageSize: size, sharing: $0, duplicates: duplicates, config: window)
       } ?? PagedList(paginator, pageSize: size, duplicates: duplicates, config: window)
-    list.observe { [history] in history.append($0) }
+    observation = list.observe { [history] in history.append($0) }
   }
 
   var snapshot: PagedListSnapshot<Post, Int> { list.snapshot }

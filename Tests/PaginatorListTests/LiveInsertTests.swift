@@ -23,14 +23,4 @@ struct LiveInsertTests {
     #expect(next.ids == (place == .end ? Array(1...100) : (5...100).reversed() + (1...4)))
     withExtendedLifetime(folder) {}
   }
-
-  @Test func insertsThroughASpyAreStoredInPieces() {
-    let rig = ListRig(server(1...2).cursorSource(), size: 2)
-    let list = PagedList(SpyPaginator(rig.paginator), pageSize: 2)
-    list.perform(.start)
-    rig.clock.settle()
-    for id in 3...100 { list.insert(Post(id: id), at: .end) }
-    rig.clock.settle()
-    #expect((rig.store as? InMemoryPageStore<Post>)?.pages.values.map(\.content.count).sorted() == [2, 98])
-  }
 }

@@ -9,12 +9,13 @@ import Testing
     let list: PagedListOf<Post>
     var count = 0
     var hasStarted = false
+    private var observation: PaginatorExecution?
 
     init(_ source: some PaginatorDataSource<Post>, clock: ManualPaginatorClock) {
       var config = PaginatorConfig()
       config.clock = clock
       list = PagedList(CallbackPaginator(dataSource: source, config: config), pageSize: 5)
-      list.observeOnMainActor { [weak self] in self?.count = $0.items.count }
+      observation = list.observeOnMainActor { [weak self] in self?.count = $0.items.count }
     }
 
     func appear() {

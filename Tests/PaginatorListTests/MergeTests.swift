@@ -153,7 +153,7 @@ import Testing
     sources.servers[0].remove([4])
     rig.list.remove(4)
     rig.run(.loadNext)
-    #expect(rig.ids == [0, 1, 2, 3, 5, 6, 7, 8])
+    #expect(rig.ids == [0, 1, 2, 3, 5, 6, 7])
 
     let paginator = CallbackPaginator(dataSource: sources.merged, config: .timeless)
     let page = Box<PaginatorPage<Post>?>(nil)

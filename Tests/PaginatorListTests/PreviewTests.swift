@@ -31,7 +31,8 @@ import Testing
   func fixedListStaysAsItIs(snapshot: Snapshot) async {
     let model = ObservablePagedList(fixed: snapshot)
     let seen = Box<[Snapshot]>([])
-    model.list.observe { seen.append($0) }
+    let observation = model.list.observe { seen.append($0) }
+    defer { observation.cancel() }
     await model.list.start()
     await model.list.refresh()
     model.list.insert(Post(id: 9), at: .start)

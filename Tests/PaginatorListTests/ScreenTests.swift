@@ -54,8 +54,8 @@ import Testing
     #expect(rig.list.move(7, to: .start) == .notFound)
     #expect(rig.list.move(100, to: .before(7)) == .notFound)
     #expect(rig.list.move(100, to: .before(100)) == .applied)
-    #expect(rig.list.move(96, to: .end) == .heldBack)
-    #expect(rig.ids.prefix(5) == [100, 98, 97, 99, 95])
+    #expect(rig.list.move(96, to: .end) == .applied)
+    #expect(rig.ids == [100, 98, 97, 99] + down(95, 81) + [96])
   }
 
   @Test func moveReachesAFirstPageThatLinksBack() {
@@ -70,7 +70,8 @@ import Testing
     rig.list.setFilter { _ in false }
     #expect(rig.snapshot.hiddenCount == 100)
     rig.list.remove(1)
-    _ = rig.list.beginRemove(2)
+    let pending = rig.list.beginRemove(2)
+    defer { pending.rollBack() }
     #expect(rig.snapshot.hiddenCount == 98)
     rig.list.setFilter(nil)
     #expect(rig.snapshot.hiddenCount == 0)
@@ -80,7 +81,7 @@ import Testing
     let posts = server(down(100, 1))
     let rig = ListRig(linkedSource(posts), size: 10)
     rig.run(.start)
-    #expect(rig.list.beginInsert(Post(id: -1), at: .start).result == .heldBack)
+    #expect(rig.list.beginInsert(Post(id: -1), at: .end).result == .heldBack)
     let sending = rig.list.beginInsert(Post(id: -2), at: .start, alwaysVisible: true)
     #expect(sending.result == .applied)
     rig.run(.refresh)
@@ -96,10 +97,12 @@ import Testing
 
   @Test func draftThatGetsAnotherIDStaysInView() {
     let (_, rig) = timeline()
+    var drafts: [PagedPendingEdit<Post>] = []
     for id in 1...20 {
-      _ = rig.list.beginInsert(Post(id: -id), at: .start)
+      drafts.append(rig.list.beginInsert(Post(id: -id), at: .start))
       rig.list.replace(-id, with: Post(id: 100 + id))
     }
+    defer { withExtendedLifetime(drafts) {} }
     #expect(rig.ids == down(120, 81))
   }
 

@@ -29,8 +29,8 @@ struct SharedItemsTests {
       app.clock.settle()
     }
     #expect(app.store(of: "home").log.calls.count == calls)
-    // The first also names its new shelf in the index.
-    #expect(app.archive?.calls(of: .write).count == writes + 3)
+    // Each writes the index and one shelf.
+    #expect(app.archive?.calls(of: .write).count == writes + 4)
   }
 
   @Test func editReachesAReplyInFlight() {
@@ -96,7 +96,8 @@ struct SharedItemsTests {
     twin.perform(.start)
     app.clock.settle()
     home.list.insert(Post(id: 100), at: .start)
-    _ = home.list.beginInsert(Post(id: -1), at: .start)
+    let pending = home.list.beginInsert(Post(id: -1), at: .start)
+    defer { pending.rollBack() }
     #expect(twin.snapshot.items.prefix(2).map(\.id) == [-1, 100])
     #expect(profile.ids == [1, 2, 3, 4])
   }
@@ -130,7 +131,8 @@ struct SharedItemsTests {
 
   @Test func observersRunOnceEveryListHasTheEdit() {
     let seen = Box<[Int?]>([])
-    home.list.observe { [profile] _ in seen.append(profile[1]?.likes) }
+    let observation = home.list.observe { [profile] _ in seen.append(profile[1]?.likes) }
+    defer { observation.cancel() }
     home.list.update(2) { _ in
       home.list.update(1) { $0.likes = 1 }
       #expect(seen.value == [0])
@@ -155,6 +157,7 @@ struct SharedItemsTests {
     app.posts.beginUpdate(5) { $0.likes = 1 }.rollBack()
     #expect(app.posts[5] == Post(id: 5))
     observation.cancel()
+    for id in 700..<1500 { app.posts.receive(Post(id: id), requestedAt: app.clock.now) }
     #expect(app.posts[5] == nil)
     #expect(seen.value == [nil, Post(id: 5), Post(id: 5, likes: 1), Post(id: 5)])
   }
@@ -233,7 +236,8 @@ struct SharedItemsTests {
     home.list.update(1) { $0.likes = 1 }
     let like = app.posts.beginUpdate(2) { $0.likes = 1 }
     let seen = Box<Post?>(nil)
-    app.posts.observe(1) { seen.value = $0 }
+    let observation = app.posts.observe(1) { seen.value = $0 }
+    defer { observation.cancel() }
     app.clock.settle()
     app.account.purge { _ in }
     like.commit()
@@ -269,7 +273,7 @@ struct SharedItemsTests {
     #expect(posts[1] == nil)
   }
 
-  @Test func withoutAStoreEditsAreWrittenThrough() {
+  @Test func withoutAStoreEditsAreKeptBesideTheFeeds() {
     let app = SharingRig(hasStore: false)
     let lists = [app.open("home"), app.open("profile")]
     lists[0].list.update(1) { $0.likes = 1 }

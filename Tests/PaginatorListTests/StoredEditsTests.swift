@@ -27,7 +27,8 @@ struct StoredEditsTests {
 
   @Test func pendingEditIsNotStored() throws {
     let app = try liked().app
-    _ = app.posts.beginUpdate(1) { $0.likes = 2 }
+    let pending = app.posts.beginUpdate(1) { $0.likes = 2 }
+    defer { pending.rollBack() }
     #expect(app.relaunched().open("closed")[1]?.likes == 1)
   }
 
@@ -117,8 +118,10 @@ struct StoredEditsTests {
     archive.fail(.write, with: Broken())
     app.posts.remove(2)
     #expect(app.flush()?.error?.code == .storeFailed)
-    archive.fail(.write, with: nil)
-    if recovers { try app.flush()?.get() }
+    if recovers {
+      archive.fail(.write, with: nil)
+      try app.flush()?.get()
+    }
     let closed = app.relaunched().open("closed", isOffline: true)
     #expect(closed.ids.contains(2) == !recovers)
     #expect(closed.snapshot.isStale == !recovers)
@@ -168,6 +171,8 @@ struct StoredEditsTests {
     let records = try JSONDecoder().decode([SharingRig.Posts.Record].self, from: Data(text.utf8))
     app.archive?.pages[PageID(key: "paginator.edits/a", pageSize: 16)] = PaginatorPage(
       content: records, key: "")
+    app.archive?.pages[.rootRecord] = PaginatorPage(
+      content: [], key: "", metadata: ["shelves": "paginator.edits/a", "forgottenUntil": "0"])
     #expect(app.relaunched().open("closed").snapshot.items.first == Post(id: 7, likes: 1))
   }
 }

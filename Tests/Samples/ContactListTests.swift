@@ -14,6 +14,7 @@ import Testing
   /// A table view of ten rows, which gets its count from the changes alone.
   var table = (top: 0, count: 0)
   var shown: ContactList.Snapshot
+  var observation: PaginatorExecution?
 
   var visible: Range<Int> { table.top..<table.top + 10 }
   var names: [String?] { visible.map { shown.slots[$0]?["name"]?.string } }
@@ -35,7 +36,7 @@ import Testing
     (config.clock, config.attemptTimeout) = (clock, nil)
     contacts = try await ContactList(path: path, config: config)
     shown = contacts.list.snapshot
-    _ = contacts.follow(
+    observation = contacts.follow(
       visible: { [weak self] in self?.visible ?? 0..<0 },
       show: { [weak self] snapshot, changes, top in
         guard let self else { return }

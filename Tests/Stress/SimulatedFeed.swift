@@ -13,8 +13,8 @@ final class SimulatedFeed {
   let store: InMemoryPageStore<TracedRow>
   private let world: SimulatedWorld
   private let account: Int
+  private let observation: PaginatorExecution
   /// No later fetch may give a row from these calls: at all after a clear, and as valid after an invalidation.
-  /// A liked row is exempt, since an edit writes the list's own copy through.
   private var clearedCalls = 0
   private var invalidatedCalls = 0
 
@@ -41,7 +41,7 @@ final class SimulatedFeed {
     list =
       items.map { [paginator] in PagedList(paginator, pageSize: Self.pageSize, sharing: $0, config: window) }
       ?? PagedList(paginator, pageSize: Self.pageSize, config: window)
-    list.observe { [server] snapshot in
+    observation = list.observe { [server] snapshot in
       let rows = Array(snapshot.items)
       world.require(Set(rows.map(\.id)).count == rows.count, "a snapshot repeats an ID")
       world.require(rows.allSatisfy { $0.account == account }, "a list shows another account's row")

@@ -16,6 +16,7 @@ struct ThreadStress {
     let paginator: CallbackPaginator<Row>
     let list: PagedListOf<Row>
     let items: SharedItems<Row, Int>
+    let observation: PaginatorExecution
   }
 
   private static let threadCount = 16
@@ -78,8 +79,10 @@ struct ThreadStress {
         index == 1
         ? PagedList(paginator, pageSize: 5, config: window)
         : PagedList(paginator, pageSize: 5, sharing: items, config: window)
-      list.observe { [weak list] in if $0.items.count % 7 == 3 { _ = (list?.position, items[3]) } }
-      return Feed(paginator: paginator, list: list, items: items)
+      let observation = list.observe { [weak list] in
+        if $0.items.count % 7 == 3 { _ = (list?.position, items[3]) }
+      }
+      return Feed(paginator: paginator, list: list, items: items, observation: observation)
     }
 
     let threads = DispatchGroup()

@@ -18,6 +18,7 @@ final class ModelApp {
   private var paginator: CallbackPaginator<ModelRow>
   private var list: PagedListOf<ModelRow>
   private var screen: SimulatedScreen
+  private var observation: PaginatorExecution?
   private var published = Box<[PagedListSnapshot<ModelRow, Int>]>([])
   private var everShown: Set<Int> = []
   private var pushed: Set<Int> = []
@@ -64,7 +65,7 @@ final class ModelApp {
     (published, takers, pending, filter) = (Box([]), Box(0), [], 1)
     screen = SimulatedScreen(
       height: screen.height, destination: position?.anchor.map { .row($0) } ?? newestEnd)
-    list.observe { [published] in published.append($0) }
+    observation = list.observe { [published] in published.append($0) }
     list.perform(position.map { .start(at: $0) } ?? .start)
     try layOut()
   }

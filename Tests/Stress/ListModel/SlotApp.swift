@@ -12,6 +12,7 @@ final class SlotApp {
   private let log: ((String) -> Void)?
   private var paginator: CallbackPaginator<ModelRow>
   private var list: PagedListOf<ModelRow>
+  private var observation: PaginatorExecution?
   private var published = Box<[PagedListSnapshot<ModelRow, Int>]>([])
   private var last: PagedListSnapshot<ModelRow, Int>
   private var screen = 0..<0
@@ -55,7 +56,7 @@ final class SlotApp {
 
   private func open(at position: PagedListPosition<Int>?) throws {
     (published, pending, filter, screen, top, last) = (Box([]), [], 1, 0..<0, 0, list.snapshot)
-    list.observe { [published] in published.append($0) }
+    observation = list.observe { [published] in published.append($0) }
     list.perform(position.map { .start(at: $0) } ?? .start)
     try layOut()
   }

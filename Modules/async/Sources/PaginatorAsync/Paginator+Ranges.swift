@@ -1,4 +1,4 @@
-import PaginatorCore
+@_spi(Siblings) import PaginatorCore
 
 extension Paginator {
   /// The items at a range of indexes, cut short where the feed ends.
@@ -111,7 +111,7 @@ private struct RangeReading<Item: Sendable> {
     -> PaginatorPage<Item>
   {
     let page = try await paginator.fetch(key: key, pageSize: size, cachePolicy: policy)
-    // Edits have moved its rows from their indexes.
+    // Version 1 edited it in the store, which moved its rows from their indexes.
     guard page.hasLostItems || page.hasGainedItems else { return page }
     return try await paginator.fetch(key: key, pageSize: size, cachePolicy: .reload)
   }

@@ -24,8 +24,6 @@ public final class ObservablePagedList<Item: Sendable, ID: Hashable & Sendable> 
     self.init(PagedList(fixed: snapshot))
   }
 
-  deinit { observation.cancel() }
-
   /// The list as it is now. It is never behind, so it holds a command's outcome when the command returns.
   public var snapshot: PagedListSnapshot<Item, ID> {
     _ = changeCount

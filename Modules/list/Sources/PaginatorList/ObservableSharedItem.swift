@@ -17,13 +17,11 @@ public final class ObservableSharedItem<Item: Sendable, ID: Hashable & Sendable>
   public init(_ id: ID, in items: SharedItems<Item, ID>) {
     self.id = id
     self.items = items
-    let mailbox = MainActorMailbox<Void>(on: items.editor.hub.feeds.first?.paginator.clock ?? .system) {
+    let mailbox = MainActorMailbox<Void>(on: items.table.lock.run { items.table.clock.source }) {
       [weak self] in self?.changeCount &+= 1
     }
     observation = items.observe(id) { _ in mailbox.postAtOnceIfPossible(()) }
   }
-
-  deinit { observation.cancel() }
 
   /// The item as it is now, or nil if it is unknown or removed. It is never behind.
   public var value: Item? {

@@ -1,85 +1,68 @@
 import PaginatorAsync
 
-/// Edits apply at once, in every list that shares the item, and outlast the list. An edit yields only to a page whose
-/// source request began after it.
+/// Edits apply at once, in every list that has the same table of items, and outlast the list. An edit yields only to
+/// a page whose source request began after it.
 extension PagedList {
-  /// Changes an item that the list or the memory cache holds.
+  /// Changes an item.
   ///
-  /// `change` runs once, on the caller's thread, with the list free. It is not called for an unknown ID.
+  /// `change` runs once, on the caller's thread, while the item's lists wait, so it should be quick and not block.
+  /// If nothing in memory has the item, it is not called, and any older page that holds the item is loaded again.
   @discardableResult
   public func update(_ id: ID, _ change: (inout Item) throws -> Void) rethrows -> PagedEditResult {
-    try update(id, stored: nil, change)
-  }
-
-  /// Like ``update(_:_:)``, but also finds an item that only the store holds.
-  @discardableResult
-  public func updateIncludingStore(
-    _ id: ID, isolation: isolated (any Actor)? = #isolation, _ change: (inout Item) throws -> Void
-  ) async rethrows -> PagedEditResult {
-    guard let editor = editors(of: id).first, let paginator = editor.home?.paginator else { return .notFound }
-    await withCheckedContinuation { continuation in editor.hub.whenOpen { continuation.resume() } }
-    // While it is watched, an edit that comes during the search takes the place of what the search finds.
-    editor.hub.change { $0.watches.begin(id) }
-    defer { editor.hub.change { $0.watches.end(id) } }
-    let result = try update(id, change)
-    guard result == .notFound else { return result }
-    let stored = await withCheckedContinuation { [identify] continuation in
-      paginator.findCachedItem(
-        where: { identify($0) == id }, completion: { continuation.resume(returning: $0) })
+    let members = runtime.members(editing: id)
+    var changed: Item?
+    let result = try members[0].table.update(id, from: members[0]) { item in
+      try change(&item)
+      changed = item
     }
-    guard editors(of: id).first?.hub === editor.hub else { return .notFound }
-    return try update(id, stored: stored, change)
+    for other in members.dropFirst() {
+      let table = other.table
+      _ = table.edit(id, from: other) { [changed] in
+        if let changed { table.put(changed, for: id) } else { table.doubt(id) }
+      }
+    }
+    return result
   }
 
   /// Puts `item` in the place of the row `id`, as when the server's ID replaces a temporary one. If the list has
-  /// `item`'s ID already, that row takes its value and the other goes. The store is changed whatever the result.
+  /// `item`'s ID already, that row takes its value and the other goes. It holds whatever the result.
   @discardableResult
   public func replace(_ id: ID, with item: Item) -> PagedEditResult {
-    edit(id) { $0.replace(id, with: item) }
+    edit(id) { $0.put(item, for: id) }
   }
 
-  /// Removes an item. It goes from the store whatever the result.
+  /// Removes an item from every feed, as when it is deleted. It holds whatever the result.
   @discardableResult
   public func remove(_ id: ID) -> PagedEditResult {
     edit(id) { $0.remove(id) }
+  }
+
+  /// Takes a row out of this feed only, as when a bookmark is removed. It holds whatever the result.
+  @discardableResult
+  public func dismiss(_ id: ID) -> PagedEditResult {
+    let member = runtime.members(editing: id)[0]
+    return member.table.edit(id, from: member) { member.table.dismiss(id, from: member.feed) }
   }
 
   /// Inserts an item, or updates it if the list has it. At an edge that is not loaded it is held back.
   @discardableResult
   public func insert(_ item: Item, at place: PagedListPlace<ID>) -> PagedEditResult {
     let id = identify(item)
-    let isShown = runtime.place { state in
-      // Written through as an insert, a known row would also appear at `place` in the caches.
-      let isKnown = state.machine.content.current?.rows.contains(id) == true
-      let target =
-        isKnown
-        ? nil : InsertionTarget(place, in: state.machine.content.current, context: state.machine.context)
-      state.feed.hub.change(on: state.feed.paginator) { $0.insert(item, at: target) }
-      state.takeChanges()
-      return state.machine.content.holds(id)
+    return placeRow(id) { member, table in
+      let isHeld = member.machine?.content.current?.rows.contains(id) == true
+      table.insert(item, into: member.feed, at: isHeld ? nil : member.target(at: place))
+      return isHeld || place.anchor.map { table.find($0)?.item != nil } ?? true
     }
-    if isShown == true { return .applied }
-    return place.anchor.map { cachedItem($0) == nil } == true ? .notFound : .heldBack
   }
 
-  /// Moves an item that the list or the memory cache holds, as when a conversation rises to the top. If its new
-  /// place is not loaded, it leaves the old one and is held back. With no such item or neighbour, nothing changes.
+  /// Moves an item, as when a conversation rises to the top. At an end that is not loaded, it shows beyond the rows
+  /// that are. If nothing in memory has the item or its new neighbour, it stays where it is.
   @discardableResult
   public func move(_ id: ID, to place: PagedListPlace<ID>) -> PagedEditResult {
-    let isHeld = { (id: ID) in self.runtime.read { $0.machine.content.current?.rows.contains(id) } == true }
-    if let anchor = place.anchor, !isHeld(anchor), cachedItem(anchor) == nil { return .notFound }
-    if place.anchor == id { return isHeld(id) ? .applied : .cachedOnly }
-    let cached = isHeld(id) ? nil : cachedItem(id)
-    return runtime.place { state -> PagedEditResult in
-      let held = state.machine.content.current?.rows[id]?.value
-      let target = InsertionTarget(
-        movingTo: place, in: state.machine.content.current, context: state.machine.context)
-      guard let version = held ?? cached.map({ ItemVersion(item: $0, asOf: .distantPast) }),
-        state.feed.hub.change(on: state.feed.paginator, { $0.move(id, version, to: target) })
-      else { return .notFound }
-      state.takeChanges()
-      return state.machine.content.holds(id) ? .applied : .heldBack
-    } ?? .notFound
+    placeRow(id) { member, table in
+      if let anchor = place.anchor, table.find(anchor)?.item == nil { return false }
+      return place.anchor == id || table.move(id, in: member.feed, to: member.target(at: place))
+    }
   }
 
   /// Shows only the items for which `isVisible` is true, or with nil all. Keys and caches are untouched.
@@ -87,48 +70,20 @@ extension PagedList {
     runtime.send { $0.machine.setFilter(isVisible) }
   }
 
-  /// The editor of the feed that the row belongs to. After a switch that keeps rows, the other feed's follows, if
-  /// it is of the same account.
-  func editors(of id: ID) -> [ItemEditor<Item, ID>] {
-    let feeds: [Subscription<Item, ID>]? = runtime.read { state in
-      guard let kept = state.keptFeed else { return [state.feed] }
-      let both = state.machine.content.timeline.rows.contains(id) ? [kept, state.feed] : [state.feed, kept]
-      let isOneAccount = kept.paginator.configuredGroup === state.feed.paginator.configuredGroup
-      return isOneAccount && kept.hub !== state.feed.hub ? both : [both[0]]
-    }
-    return feeds?.map { ItemEditor(hub: $0.hub, home: $0) } ?? []
+  private func edit(_ id: ID, _ make: @escaping (ItemTable<Item, ID>) -> Void) -> PagedEditResult {
+    runtime.members(editing: id).map { member in member.table.edit(id, from: member) { make(member.table) } }[
+      0]
   }
 
-  private func cachedItem(_ id: ID) -> Item? {
-    runtime.read { $0.feed }.flatMap { ItemEditor(hub: $0.hub).cachedItem(id, in: $0) }
-  }
-
-  private func update(_ id: ID, stored: Item?, _ change: (inout Item) throws -> Void) rethrows
+  /// Runs an edit that gives a row a place in the current feed. It returns false if it knows of no such row or place.
+  private func placeRow(_ id: ID, _ make: @escaping (TableMember<Item, ID>, ItemTable<Item, ID>) -> Bool)
     -> PagedEditResult
   {
-    let editors = editors(of: id)
-    var changed: Item?
-    let result = try editors.first?.update(id, stored: stored) { item in
-      try change(&item)
-      changed = item
-    }
-    if let changed { for other in editors.dropFirst() { _ = other.replace(id, with: changed) } }
-    return result ?? .notFound
-  }
-
-  private func edit(_ id: ID, _ make: @escaping (ItemEditor<Item, ID>) -> PagedEditResult) -> PagedEditResult
-  {
-    Visit.run(outside: runtime.family) { self.editors(of: id).map(make).first ?? .notFound } ?? .notFound
-  }
-}
-
-extension ListRuntime {
-  /// Runs an event that gives the hub an edit which depends on the list's rows, and has the other lists show it.
-  func place<Value>(in hub: EditHub<Item, ID>? = nil, _ event: @escaping (inout State) -> Value) -> Value? {
-    Visit.run(outside: family) {
-      let outcome = self.send { (value: event(&$0), hub: hub ?? $0.feed.hub) }
-      outcome?.hub.spread(except: self)
-      return outcome?.value
-    } ?? nil
+    let member = runtime.member
+    let table = member.table
+    return table.whenFree(for: id) {
+      let isKnown = table.edit { make(member, table) }
+      return !isKnown ? .notFound : member.holds(id) ? .applied : .heldBack
+    } ?? .notFound
   }
 }

@@ -14,34 +14,33 @@ extension PagedList {
   }
 
   /// Calls `observer` with the current snapshot and then every later one, in order, on any thread, until the
-  /// execution is cancelled. The list starts no load while it runs, so it should be quick.
-  @discardableResult
+  /// execution is cancelled or dropped. The list starts no load while it runs, so it should be quick.
   public func observe(_ observer: @escaping @Sendable (Snapshot) -> Void) -> PaginatorExecution {
     addObserver { $0.map(observer) }
   }
 
   /// Calls `observer` on the main actor, never inline, with the current snapshot and then the newest after each
-  /// change, until the execution is cancelled.
-  @discardableResult
+  /// change, until the execution is cancelled or dropped.
   public func observeOnMainActor(_ observer: @escaping @MainActor (Snapshot) -> Void) -> PaginatorExecution {
     let mailbox = MainActorMailbox(on: clock, observer)
     let observation = observe(mailbox.post)
-    return PaginatorExecution {
+    return .observation {
       mailbox.close()
       observation.cancel()
     }
   }
 
   private func addObserver(_ observer: @escaping ListRuntime<Item, ID>.Observer) -> PaginatorExecution {
-    let number = runtime.send { [runtime] state in
-      let number = state.newNumber()
-      state.observers[number] = observer
+    let token = UUID()
+    runtime.send { [runtime] state in
+      state.observers[token] = observer
       state.jobs.append { [current = runtime.snapshot] in observer(current) }
-      return number
     }
-    return PaginatorExecution { [weak runtime] in
-      // The observer is returned so that it is let go outside the turn.
-      _ = runtime?.send { state in number.map { state.observers.removeValue(forKey: $0) } }
+    return .observation { [weak runtime] in
+      runtime?.send { state in
+        // The observer is let go outside the lock.
+        state.jobs.append { [observer = state.observers.removeValue(forKey: token)] in _ = observer }
+      }
     }
   }
 }

@@ -1,24 +1,27 @@
 import PaginatorAsync
 
-/// Optimistic edits, for changes that the server has yet to accept.
+/// Optimistic edits, for changes that the server has yet to accept. Keep the handle: dropping it rolls the edit back.
+///
+/// The pending edits of one item, and the drafts at one end, take effect in the order in which they began.
 extension PagedList {
-  /// Begins a pending change to an item that the list or the memory cache holds.
+  /// Begins a pending change to an item. If the row is not loaded, the change shows when it comes.
   ///
   /// `change` runs again when another edit of the same row begins, ends or is made beneath it, always on a
   /// value that does not have it yet. Like a filter, it should be quick and not block.
   public func beginUpdate(_ id: ID, _ change: @escaping @Sendable (inout Item) -> Void) -> PagedPendingEdit<
     Item
   > {
-    begin(.update(change), for: id)
+    begin(for: id) { _ in .update(change) }
   }
 
-  /// Begins a pending removal.
-  public func beginRemove(_ id: ID) -> PagedPendingEdit<Item> {
-    begin(.remove, for: id)
-  }
+  /// Begins a pending removal from every feed.
+  public func beginRemove(_ id: ID) -> PagedPendingEdit<Item> { begin(for: id) { _ in .remove } }
 
-  /// Begins a pending insert at one edge of the feed. The item stays at that very
-  /// edge, beyond any that arrive meanwhile, and is held back while the edge is not loaded.
+  /// Begins a pending removal from this feed only.
+  public func beginDismiss(_ id: ID) -> PagedPendingEdit<Item> { begin(for: id) { .dismiss(from: $0) } }
+
+  /// Begins a pending insert at one edge of the feed. The item stays at that very edge, beyond any that arrive
+  /// meanwhile, and is held back while the edge is not loaded.
   public func beginInsert(_ item: Item, at edge: PagedListEdge = .end) -> PagedPendingEdit<Item> {
     beginInsert(item, at: edge, alwaysVisible: false)
   }
@@ -28,40 +31,25 @@ extension PagedList {
   public func beginInsert(_ item: Item, at edge: PagedListEdge = .end, alwaysVisible: Bool)
     -> PagedPendingEdit<Item>
   {
-    let (id, token) = (identify(item), PendingTokens.next())
-    let begun = runtime.place { state in
-      let (feed, content) = (state.feed, state.machine.content)
-      let place = PendingEdits<Item, ID>.Destination(
-        side: edge.side, feed: FeedToken(feed.paginator), isAlwaysVisible: alwaysVisible)
-      feed.hub.change {
-        $0.pending.begin(
-          .insert(item, place), token: token, for: id, current: content.current?.rows[id]?.value)
+    let (id, member) = (identify(item), runtime.member)
+    let table = member.table
+    let token = table.lock.run(table.newNumber)
+    let isShown = table.whenFree(for: id) {
+      table.edit {
+        let end = member.edge(edge.side)
+        let draft = Draft(item, token: token, feed: member.feed, edge: end, isAlwaysVisible: alwaysVisible)
+        table.push(.insert(draft), token: token, onto: id)
+        return alwaysVisible || member.holds(id)
+          || member.machine?.content.current?.pages.holdsEnd(edge.side) == true
       }
-      let isShown = content.holds(id) || alwaysVisible || content.current?.pages.isAtEnd(edge.side) == true
-      let edge = FeedEdge(edge.side, of: content.current, context: state.machine.context)
-      return (hub: feed.hub, paginator: feed.paginator, edge: edge, isShown: isShown)
     }
-    guard let (hub, paginator, edge, isShown) = begun else { return .nothing }
-    // The runtime is kept alive, so that a commit after its screen has closed still reaches the caches.
-    return PagedPendingEdit(result: isShown ? .applied : .heldBack) { [runtime] final in
-      _ = runtime.place(in: hub) { state in
-        // If the list has switched or closed since, the insert is only for the caches of its own feed.
-        var site = Ledger<Item, ID>.InsertSite(edge: edge, isLoaded: true)
-        if state.feed.paginator === paginator, state.machine.hasStarted {
-          let timeline = state.machine.content.current
-          let edge = FeedEdge(edge.direction, of: timeline, context: state.machine.context)
-          site = .init(edge: edge, isLoaded: timeline?.reaches(edge) == true) {
-            timeline?.rows.contains($0) == true
-          }
-        }
-        hub.change(on: paginator) { $0.commit(token, as: final, site: site) }
-      }
-    } onRollBack: {
-      ItemEditor(hub: hub).rollBack(token)
-    }
+    return table.handle(for: token, result: isShown == true ? .applied : .heldBack, keeping: member.feed)
   }
 
-  private func begin(_ change: PendingEdits<Item, ID>.Change, for id: ID) -> PagedPendingEdit<Item> {
-    editors(of: id).first?.begin(change, for: id) ?? .nothing
+  private func begin(for id: ID, _ change: (FeedEdits<Item, ID>) -> PendingStack<Item, ID>.Change)
+    -> PagedPendingEdit<Item>
+  {
+    let member = runtime.members(editing: id)[0]
+    return member.table.begin(change(member.feed), of: id, from: member)
   }
 }

@@ -32,7 +32,7 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
     duplicates: PagedDuplicatePolicy<Item> = .replace, config: PagedListConfig = PagedListConfig()
   ) {
     self.init(
-      paginator, id: items.editor.hub.identify, pageSize: pageSize, duplicates: duplicates, config: config,
+      paginator, id: items.table.identify, pageSize: pageSize, duplicates: duplicates, config: config,
       items: items)
   }
 
@@ -63,7 +63,7 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
       identify: id, duplicates: duplicates, pageSize: pageSize, config: config, firstKey: paginator.firstKey,
       traits: paginator.keyTraits)
     (identify, clock) = (id, paginator.clock)
-    runtime = ListRuntime(machine: ListMachine(context: context), paginator: paginator, sharing: items)
+    runtime = ListRuntime(machine: ListMachine(context: context), paginator: paginator, sharing: items?.table)
   }
 
   deinit { runtime.close() }

@@ -3,8 +3,7 @@ import Foundation
 /// The pages in memory.
 ///
 /// It is not generic, so that a hit runs fully specialized code whatever module the item type comes from.
-/// Invalidations and edits are numbered and applied lazily, which makes both O(1) for the caller. The inserts
-/// that a page has yet to take are its tail, which may wait until the page is read.
+/// Invalidations are numbered and applied lazily, which makes them O(1) for the caller.
 final class MemoryCache: Sendable {
   /// A page with what a hit needs to know of it.
   struct Page {
@@ -19,38 +18,22 @@ final class MemoryCache: Sendable {
   struct Version: Equatable {
     fileprivate var serial = 0
     fileprivate var invalidations = 0
-    fileprivate var edits = 0
   }
 
   struct Reading {
     var page: Page?
     var version = Version()
     var isInvalidated = false
-    var unappliedEdits: [AnyPageEdit] = []
-  }
-
-  struct Tail {
-    let page: AnyPage
-    let length: Int
-    /// The inserts that the page's cost leaves out so far. Empty where no limit is on bytes.
-    let uncharged: [AnyPageEdit]
-    fileprivate let pageVersion: Version
   }
 
   private struct Resident {
     var page: Page
     var version: Version
-    /// How many inserts of its tail its cost includes.
-    var chargedCount = 0
   }
 
   private struct State {
     var evictor: Evictor<Resident>
     var current = Version()
-    /// The latest edits; the last is number `current.edits`.
-    var edits: [AnyPageEdit] = []
-    /// The latest edit that may not wait in a tail.
-    var lastDueEdit = 0
   }
 
   private let state: Locked<State>
@@ -65,19 +48,20 @@ final class MemoryCache: Sendable {
 
   var ids: [PageID] { state.withLock { $0.evictor.all.map(\.id) } }
 
-  /// The page, counted as used, if no invalidation or edit is outstanding for it.
+  var pages: [AnyPage] { state.withLock { $0.evictor.all.map(\.payload.page.object) } }
+
+  /// The page, counted as used, if no invalidation is outstanding for it.
   @inline(__always)
   func currentPage(_ id: PageID, now: TimeInterval) -> Page? {
     state.withLock { state in
       guard let resident = state.evictor.use(id, at: now),
-        resident.version.invalidations == state.current.invalidations,
-        resident.version.edits == state.current.edits
+        resident.version.invalidations == state.current.invalidations
       else { return nil }
       return resident.page
     }
   }
 
-  /// The page with whatever is outstanding for it. It counts as used only if `usedAt` is given.
+  /// The page, and whether it has been invalidated. It counts as used only if `usedAt` is given.
   func read(_ id: PageID, usedAt: Date? = nil) -> Reading {
     state.withLock { state in
       if let usedAt { state.evictor.use(id, at: usedAt.timeIntervalSinceReferenceDate) }
@@ -86,31 +70,7 @@ final class MemoryCache: Sendable {
       version.serial = resident.version.serial
       return Reading(
         page: resident.page, version: version,
-        isInvalidated: resident.version.invalidations < version.invalidations,
-        unappliedEdits: Array(state.edits.suffix(version.edits - resident.version.edits)))
-    }
-  }
-
-  /// Nil unless the page is there, and every edit outstanding for it may wait.
-  func tail(of id: PageID) -> Tail? {
-    state.withLock { state in
-      guard let resident = state.evictor[id]?.payload, resident.version.edits >= state.lastDueEdit
-      else { return nil }
-      let length = state.current.edits - resident.version.edits
-      return Tail(
-        page: resident.page.object, length: length,
-        uncharged: strategy.maxBytes == nil ? [] : Array(state.edits.suffix(length - resident.chargedCount)),
-        pageVersion: resident.version)
-    }
-  }
-
-  /// Adds the cost of `tail.uncharged` to its page, unless the page has changed since `tail` was read.
-  func charge(_ cost: Int, for tail: Tail, of id: PageID, now: Date) {
-    state.update { state, effects in
-      guard var record = state.evictor[id], record.payload.version == tail.pageVersion else { return }
-      record.payload.chargedCount = tail.length
-      state.evictor.replace(id, byteCount: record.byteCount.addingClamped(cost), record.payload)
-      enforceLimits(&state, now: now, &effects)
+        isInvalidated: resident.version.invalidations < version.invalidations)
     }
   }
 
@@ -134,11 +94,11 @@ final class MemoryCache: Sendable {
     }
   }
 
-  /// Keeps the result of applying what was outstanding at `version`, unless memory has a later form of the page.
+  /// Keeps a page that has been marked stale at `version`, unless memory has a later form of the page.
   func saveUpdated(_ page: Page, for id: PageID, at version: Version, now: Date) {
     state.update { state, effects in
       guard let old = state.evictor[id]?.payload.version, old.serial == version.serial,
-        old.edits <= version.edits, old.invalidations <= version.invalidations
+        old.invalidations <= version.invalidations
       else { return }
       effects.release(state.evictor.replace(id, byteCount: page.cost, Resident(page: page, version: version)))
       enforceLimits(&state, now: now, &effects)
@@ -151,40 +111,13 @@ final class MemoryCache: Sendable {
 
   func removeAll(_ effects: inout Effects) {
     state.withLock { state in
-      effects.release((state.evictor, state.edits))
+      effects.release(state.evictor)
       state.evictor = Evictor(strategy)
-      state.edits = []
     }
   }
 
   func invalidate() {
     state.withLock { $0.current.invalidations += 1 }
-  }
-
-  func record(_ edit: AnyPageEdit) {
-    state.withLock { state in
-      state.current.edits += 1
-      state.edits.append(edit)
-      if !edit.isInsert { state.lastDueEdit = state.current.edits }
-    }
-  }
-
-  /// Has the next pass apply every waiting insert. Returns whether any edit is still held.
-  func makeEditsDue() -> Bool {
-    state.withLock { state in
-      state.lastDueEdit = state.current.edits
-      return !state.edits.isEmpty
-    }
-  }
-
-  /// Forgets the edits that every page has had.
-  func forgetAppliedEdits() {
-    state.update { state, effects in
-      let applied = state.evictor.all.map(\.payload.version.edits).min() ?? state.current.edits
-      guard state.current.edits - applied < state.edits.count else { return }
-      effects.release(state.edits)
-      state.edits = state.edits.suffix(state.current.edits - applied)
-    }
   }
 
   func trim(to pageCount: Int) {

@@ -41,16 +41,6 @@ final class MemoryTier<Item: Sendable>: Sendable {
     return (finding, reading.version)
   }
 
-  func item(where matches: (Item) -> Bool) -> Item? {
-    let pages = cache.ids.compactMap { find($0, asUse: false).0.page }.sorted {
-      $0.requestedAt > $1.requestedAt
-    }
-    for page in pages {
-      if let item = page.content.first(where: matches) { return item }
-    }
-    return nil
-  }
-
   /// Judges a page from either cache.
   func judge(_ page: PaginatorPage<Item>, maxAge: Duration?) -> Finding {
     if let maxAge, clock.now.timeIntervalSince(page.requestedAt) >= maxAge.timeInterval {
@@ -77,38 +67,14 @@ final class MemoryTier<Item: Sendable>: Sendable {
     )
   }
 
-  func applyEdits() {
-    for id in cache.ids {
-      // Applying inserts copies the page, so they wait until there are enough to be worth a copy.
-      if let tail = cache.tail(of: id),
-        tail.length <= PaginatorPage<Item>.restoring(tail.page).content.count / 4
-      {
-        charge(for: tail, of: id)
-      } else {
-        _ = updatedPage(cache.read(id), for: id)
-      }
-    }
-    cache.forgetAppliedEdits()
-  }
-
   private func byteCount(of page: PaginatorPage<Item>) -> Int {
     cost?(page) ?? page.content.count * MemoryLayout<Item>.stride
   }
 
-  /// Counts the tail's new rows toward the limit, at what they would add to an empty page.
-  private func charge(for tail: MemoryCache.Tail, of id: PageID) {
-    guard !tail.uncharged.isEmpty else { return }
-    let empty = PaginatorPage<Item>.restoring(tail.page).edited(to: [])
-    let grown = empty.applying(erased: tail.uncharged)
-    let added = grown === empty ? 0 : max(byteCount(of: grown), 0) - max(byteCount(of: empty), 0)
-    cache.charge(added, for: tail, of: id, now: clock.now)
-  }
-
   private func updatedPage(_ reading: MemoryCache.Reading, for id: PageID) -> PaginatorPage<Item>? {
     guard let cached = reading.page else { return nil }
-    guard reading.isInvalidated || !reading.unappliedEdits.isEmpty else { return .restoring(cached.object) }
-    let edited = PaginatorPage<Item>.restoring(cached.object).applying(erased: reading.unappliedEdits)
-    let page = reading.isInvalidated ? edited.markedStale() : edited
+    guard reading.isInvalidated else { return .restoring(cached.object) }
+    let page = PaginatorPage<Item>.restoring(cached.object).markedStale()
     cache.saveUpdated(
       page === cached.object ? cached : resident(page), for: id, at: reading.version, now: clock.now)
     return page

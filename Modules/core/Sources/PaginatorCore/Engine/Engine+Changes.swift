@@ -1,6 +1,6 @@
 import Foundation
 
-/// Changes to the caches as a whole: clearing, invalidating, editing and purging.
+/// Changes to the caches as a whole: clearing, invalidating and purging.
 extension Engine: GroupMember {
   func clear(_ key: String?, done: @escaping Done) {
     while !tryToClear(key, done: done) {}
@@ -20,7 +20,6 @@ extension Engine: GroupMember {
           memory.cache.remove(id, &effects)
           effects.release(state.lastErrors.remove(id))
         }
-        applyWaitingInserts(&state, &effects)
       } else {
         forgetPages(&state, &effects)
       }
@@ -44,23 +43,6 @@ extension Engine: GroupMember {
     }
   }
 
-  func edit(_ edit: PageEdit<Item>) {
-    let erased = AnyPageEdit(edit)
-    state.update { state, effects in
-      guard !state.isPurged else { return }
-      for load in state.allLoads { load.edits.append(erased) }
-      state.cacheVersion &+= 1
-      memory.cache.record(erased)
-      store?.add(.edit(edit), &effects)
-      wantEditPass(&state, &effects)
-    }
-  }
-
-  /// Call it when a page may have left memory. Waiting inserts keep their rows alive until every page has had them.
-  func applyWaitingInserts(_ state: inout State, _ effects: inout Effects) {
-    if memory.cache.makeEditsDue() { wantEditPass(&state, &effects) }
-  }
-
   func flush(done: @escaping Done) {
     guard let store else { return done(nil) }
     state.update { _, effects in store.add(.flush, &effects, done: done) }
@@ -73,13 +55,10 @@ extension Engine: GroupMember {
       if state.isPurged { effects.add { observer(PaginatorChange(.purged)) } }
       return state.lastNumber
     }
-    return PaginatorExecution { [weak self] in _ = self?.state.withLock { $0.observers.remove(number) } }
+    return .observation { [weak self] in _ = self?.state.withLock { $0.observers.remove(number) } }
   }
 
-  func trimMemory(toPages pageCount: Int) {
-    memory.cache.trim(to: pageCount)
-    state.update(applyWaitingInserts)
-  }
+  func trimMemory(toPages pageCount: Int) { memory.cache.trim(to: pageCount) }
 
   func close(done: @escaping Done) {
     state.update { state, effects in
@@ -109,37 +88,5 @@ extension Engine: GroupMember {
 
   private func notify(_ change: PaginatorChange, _ state: State, _ effects: inout Effects) {
     for observer in state.observers.values { effects.add { observer(change) } }
-  }
-
-  private func wantEditPass(_ state: inout State, _ effects: inout Effects) {
-    if state.editPass == .idle { effects.add(scheduleEditPass) }
-    state.editPass = .runningAndWanted
-  }
-
-  /// A paused prefetch may wait for ever, and would collect every edit. Until it calls the source, only its stale page
-  /// needs them, so they are applied to that and dropped.
-  private func applyEditsToWaitingLoads() {
-    for load in state.withLock({ $0.allLoads.filter { $0.isWaiting && !$0.edits.isEmpty } }) {
-      let (stale, edits, attempts) = state.withLock { _ in (load.fallback, load.edits, load.attempts) }
-      let edited = stale.map { Page.restoring($0).applying(erased: edits) }
-      state.update { _, effects in
-        guard load.isWaiting, load.attempts == attempts else { return }
-        effects.release((load.fallback, edits))
-        load.fallback = edited
-        load.edits.removeFirst(edits.count)
-      }
-    }
-  }
-
-  /// Brings the pages in memory up to date in the background, after which the edits can be forgotten.
-  private func scheduleEditPass() {
-    config.clock.enqueue(on: .global(qos: .utility)) {
-      self.state.withLock { $0.editPass = .running }
-      self.memory.applyEdits()
-      self.applyEditsToWaitingLoads()
-      self.state.update { state, effects in
-        if state.editPass == .running { state.editPass = .idle } else { effects.add(self.scheduleEditPass) }
-      }
-    }
   }
 }

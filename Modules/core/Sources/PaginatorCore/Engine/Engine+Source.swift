@@ -30,7 +30,7 @@ extension Engine {
     let started = config.clock.uptime
     // Whoever ended the load has given the permit back.
     guard let attempt = state.withLock({ $0.begin(call, for: load, at: begunAt) }) else { return }
-    let (number, editsBeforeCall) = (attempt.number, attempt.editsBeforeCall)
+    let number = attempt.number
     events?.emit(.request, load.id) {
       $0.attempt = number
       $0.isPrefetch = attempt.urgency.isPrefetch
@@ -51,7 +51,7 @@ extension Engine {
           $0.isPrefetch = self.state.withLock { _ in load.urgency.isPrefetch }
           $0.duration = self.config.clock.uptime - started
         }
-        self.succeed(load, call, with: .restoring(page), editsBeforeCall: editsBeforeCall)
+        self.succeed(load, call, with: .restoring(page))
       case .failure(var error):
         error.key = load.key
         error.attempts = number
@@ -70,7 +70,7 @@ extension Engine {
     request.caller = PageRequestCaller(
       clock: config.clock, attemptTimeout: config.attemptTimeout, cacheVersion: attempt.cacheVersion,
       serverWaits: ServerWaits(table: group.serverWaits, clock: config.clock),
-      identity: identity.withLock { $0 })
+      identity: attempt.identity)
     if let stale = attempt.fallback, Page.restoring(stale).canBeRevalidated {
       request.stalePage = .restoring(stale)
     }
@@ -94,11 +94,12 @@ extension Engine {
   }
 
   private func succeed(
-    _ load: Load, _ call: SourceCall, with page: PaginatorPage<Item>, editsBeforeCall: Int
+    _ load: Load, _ call: SourceCall, with page: PaginatorPage<Item>
   ) {
     let now = config.clock.now
-    applyMissedEdits(page, with: load, from: editsBeforeCall) { page, resident, state, effects in
-      guard load.isCalling(call), let page, let resident else { return }
+    let resident = memory.resident(page)
+    state.update { state, effects in
+      guard load.isCalling(call) else { return }
       for fetch in load.waiters { deliver(.success(page), to: fetch, &effects) }
       let others = end(load, &state, &effects)
       guard load.mayCache else { return }
@@ -113,7 +114,6 @@ extension Engine {
         memory.cache.remove(load.id, &effects)
         store?.add(.remove(load.id), &effects)
       }
-      applyWaitingInserts(&state, &effects)
     }
   }
 
@@ -133,7 +133,8 @@ extension Engine {
         queue(load, after: delay, &effects)
       }
     }
-    applyMissedEdits(decision.servesStale ? fallback : nil, with: load, from: 0) { page, _, state, effects in
+    let page = decision.servesStale ? fallback : nil
+    state.update { state, effects in
       guard load.isCalling(call) else { return }
       emitFailure(.failure, of: load, error, wait: nil, &effects)
       for fetch in load.waiters {

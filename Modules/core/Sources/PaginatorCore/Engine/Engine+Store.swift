@@ -6,39 +6,16 @@ extension Engine {
     let finding = stored.map { memory.judge($0, maxAge: config.storeEvictionStrategy.maxAge) } ?? .absent
     let page = finding.page.map { Page($0, origin: .store) }
     let now = config.clock.now
-    applyMissedEdits(page, with: load, from: 0) { page, resident, state, effects in
+    let resident = page.map(memory.resident)
+    state.update { state, effects in
       guard load.isReadingStore else { return }
       if case .unusable(let reason) = finding, load.mayCache {
         store?.add(.remove(load.id), &effects)
         effects.add { self.events?.emitEviction(of: load.id, from: .store, reason: reason) }
       }
-      if let resident, load.mayCache {
-        memory.cache.insert(resident, for: load.id, now: now, &effects)
-        applyWaitingInserts(&state, &effects)
-      }
+      if let resident, load.mayCache { memory.cache.insert(resident, for: load.id, now: now, &effects) }
       let cached = load.wasCleared ? nil : load.wasInvalidated ? page?.markedStale() : page
       answerFromCache(load, cached: cached, &state, &effects)
-    }
-  }
-
-  func findItem(
-    where matches: @escaping @Sendable (Item) -> Bool, completion: @escaping @Sendable (Item?) -> Void
-  ) {
-    let found = Locked(memory.item(where: matches))
-    let finish: Done = { _ in self.outbox.post { completion(self.isPurged ? nil : found.take()) } }
-    guard let store, found.withLock({ $0 == nil }) else { return finish(nil) }
-    store.pageIDs { ids in
-      sequentially(ids, until: { found.withLock { $0 != nil } }) { id, next in
-        store.read(id, asUse: false) { stored in
-          let page = stored.flatMap {
-            self.memory.judge($0, maxAge: self.config.storeEvictionStrategy.maxAge).page
-          }
-          if let item = page?.content.first(where: matches) { found.withLock { $0 = item } }
-          next(nil)
-        }
-      } done: {
-        finish($0)
-      }
     }
   }
 
@@ -92,29 +69,6 @@ extension Engine {
       queue(load, after: config.debounce, &effects)
     } else {
       end(load, &state, &effects)
-    }
-  }
-
-  /// Applies to `page` the load's edits from `index` on. They run the app's code, so that happens outside the lock,
-  /// and is repeated until no new edit has come. `commit` then runs under the lock.
-  /// `commit` gets the page, and its form for the memory cache.
-  func applyMissedEdits(
-    _ page: PaginatorPage<Item>?, with load: Load, from index: Int,
-    commit: (PaginatorPage<Item>?, MemoryCache.Page?, inout State, inout Effects) -> Void
-  ) {
-    var page = page
-    var applied = index
-    while true {
-      var resident: MemoryCache.Page?
-      if let page { resident = memory.resident(page) }
-      let missed: [AnyPageEdit] = state.update { state, effects in
-        if applied < load.edits.count { return Array(load.edits[applied...]) }
-        commit(page, resident, &state, &effects)
-        return []
-      }
-      guard !missed.isEmpty else { return }
-      page = page?.applying(erased: missed)
-      applied += missed.count
     }
   }
 }

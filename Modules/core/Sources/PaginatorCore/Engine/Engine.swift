@@ -23,8 +23,6 @@ final class Engine<Item: Sendable>: Sendable {
   let outbox: Outbox
   let events: EventEmitter?
   let state = Locked(State())
-  /// How a list tells the items apart, once one has said.
-  let identity = Locked<ItemIdentity?>(nil)
   /// Non-nil until the notice that a source keeps its pages out of the store has been sent.
   let isUncachedNoticeDue = Locked<Bool?>(true)
 

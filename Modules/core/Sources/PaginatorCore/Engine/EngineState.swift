@@ -2,8 +2,6 @@ import Foundation
 
 /// What the engine's lock guards.
 struct EngineState {
-  enum EditPass { case idle, running, runningAndWanted }
-
   /// A page has several loads only when a fetch could not share an earlier one.
   private(set) var loads: [PageID: [Load]] = [:]
   var lastErrors = OrderedMap<PageID, PaginatorError>()
@@ -11,9 +9,8 @@ struct EngineState {
   /// Numbers source calls and observers.
   var lastNumber = 0
   private(set) var pageSizes: Set<Int> = []
-  /// Counts edits, clears and invalidations.
+  /// Counts clears and invalidations.
   var cacheVersion = 0
-  var editPass = EditPass.idle
   var isPurged = false
 
   var allLoads: [Load] { loads.values.flatMap { $0 } }
@@ -35,7 +32,8 @@ struct EngineState {
     load.idempotencyKey = idempotencyKey
     return Load.Attempt(
       number: load.attempts, idempotencyKey: idempotencyKey, urgency: load.urgency,
-      fallback: load.wasCleared ? nil : load.fallback, editsBeforeCall: load.edits.count,
+      fallback: load.wasCleared ? nil : load.fallback,
+      identity: load.waiters.lazy.compactMap(\.request.identity).first { _ in true },
       cacheVersion: cacheVersion)
   }
 

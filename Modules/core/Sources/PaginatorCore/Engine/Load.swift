@@ -18,7 +18,7 @@ final class Load: @unchecked Sendable {
     let idempotencyKey: String
     let urgency: Urgency
     let fallback: AnyPage?
-    let editsBeforeCall: Int
+    let identity: ItemIdentity?
     let cacheVersion: Int
   }
 
@@ -32,8 +32,6 @@ final class Load: @unchecked Sendable {
 
   /// The cached page that did not satisfy the waiters. It is shown to the source, and served on failure.
   var fallback: AnyPage?
-  /// The edits made since the load began, without those that a waiting load has applied to its fallback.
-  var edits: [AnyPageEdit] = []
 
   var wasCleared = false
   var wasInvalidated = false
@@ -63,14 +61,6 @@ final class Load: @unchecked Sendable {
 
   var isReadingStore: Bool {
     if case .readingStore = stage { true } else { false }
-  }
-
-  /// Whether it has read the store, and no source call is under way.
-  var isWaiting: Bool {
-    switch stage {
-    case .waiting, .queued: true
-    case .readingStore, .calling, .ended: false
-    }
   }
 
   func isCalling(_ call: SourceCall) -> Bool {

@@ -1,3 +1,5 @@
+import Foundation
+
 /// How copies of pages are named. A copy outlives its page when a newer reply takes that page's key.
 enum PageCopy {
   private static var prefix: String { "paginator.copy/" }
@@ -16,8 +18,12 @@ enum PageCopy {
     return names(key) && rest.elementsEqual(suffix(for: original).utf8)
   }
 
-  static func make<Item>(of page: PaginatorPage<Item>) -> PaginatorPage<Item> {
-    page.with { ($0.key, $0.metadata["paginator.copyOf"]) = (key(for: page), page.key) }
+  static func make<Item>(of page: PaginatorPage<Item>, at date: Date) -> PaginatorPage<Item> {
+    page.with {
+      $0.key = key(for: page)
+      $0.metadata["paginator.copyOf"] = page.key
+      $0.metadata["paginator.copiedAt"] = "\(date.timeIntervalSinceReferenceDate)"
+    }
   }
 
   private static func suffix(for key: String) -> String {
@@ -26,6 +32,6 @@ enum PageCopy {
 }
 
 extension PaginatorPage {
-  /// The key under which ``Paginator/keepCopy(of:pageSize:)`` keeps this very reply. Fetch it with `cacheOnly`.
-  public var copyKey: String { PageCopy.key(for: self) }
+  /// The key under which a copy of this very reply is kept. Fetch it with `cacheOnly`.
+  @_spi(Siblings) public var copyKey: String { PageCopy.key(for: self) }
 }

@@ -3,6 +3,8 @@
 /// It is safe to use from any thread, and cheap enough to create per keystroke. Requests and queued writes
 /// outlive it.
 public final class CallbackPaginator<Item: Sendable>: Paginator {
+  /// What lists keep beside the feed's pages.
+  public let localRecords: LocalRecords<Item>
   private let engine: Engine<Item>
   private let quickHits: QuickHits?
 
@@ -21,6 +23,7 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
     memoryCost: (@Sendable (PaginatorPage<Item>) -> Int)? = nil
   ) {
     engine = Engine(source: dataSource, validator: validator, store: store, config: config, cost: memoryCost)
+    localRecords = LocalRecords(engine: engine)
     quickHits =
       validator == nil && config.cacheKey == nil
       ? QuickHits(cache: engine.memory.cache, clock: config.clock, events: engine.events) : nil
@@ -88,51 +91,6 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
   /// Marks every cached page stale, in the store too.
   public func invalidate() { engine.invalidate() }
 
-  /// Changes the items of every cached page, and of every reply to a source call already begun.
-  public func transformCachedPages(_ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?) {
-    engine.edit(.transform(transform))
-  }
-
-  /// Changes the cached pages that hold one of `ids`, without reading the store's others.
-  public func transformCachedPages<ID: Hashable & Sendable>(
-    holding ids: Set<ID>, id: @escaping @Sendable (Item) -> ID, marksStale: Bool,
-    _ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?
-  ) {
-    let codes = engine.store == nil ? [] : ids.map { Fingerprint($0).code }
-    engine.edit(
-      .transform(transform, .init(codes: codes, identify: { Fingerprint(id($0)) }, marksStale: marksStale)))
-  }
-
-  /// Says how edits will identify items. The first call decides.
-  public func identifyItems<ID: Hashable & Sendable>(by id: @escaping @Sendable (Item) -> ID) {
-    engine.store?.index.identifyItems { Fingerprint(id($0)) }
-    let identity = ItemIdentity { ($0 as? Item).map { AnyHashable(id($0)) } }
-    engine.identity.withLock { $0 = $0 ?? identity }
-  }
-
-  /// Adds an item to the cached pages at one end of the feed, at a cost that earlier inserts barely raise.
-  public func insertIntoCachedPages<ID: Hashable & Sendable>(
-    _ item: Item, toward direction: PageDirection, id: @escaping @Sendable (Item) -> ID,
-    isAtEdge: @escaping @Sendable (PaginatorPage<Item>) -> Bool
-  ) {
-    engine.edit(.insert(EdgeInsert(item, toward: direction, id: id, isAtEdge: isAtEdge)))
-  }
-
-  /// Copies a page that the caches hold to its `copyKey`.
-  public func keepCopy(of page: PaginatorPage<Item>, pageSize: Int) {
-    engine.keepCopy(of: page, pageSize: pageSize)
-  }
-
-  /// The matching item from the latest-requested page in memory that has one.
-  public func itemInMemory(where matches: (Item) -> Bool) -> Item? { engine.memory.item(where: matches) }
-
-  /// Looks for a matching item in memory, and then in the store.
-  public func findCachedItem(
-    where matches: @escaping @Sendable (Item) -> Bool, completion: @escaping @Sendable (Item?) -> Void
-  ) {
-    engine.findItem(where: matches, completion: completion)
-  }
-
   /// Says that the reader has reached a page that was fetched as a prefetch.
   public func noteUse(of request: PaginatorFetchRequest) {
     engine.events?.emit(.use, engine.pageID(key: request.key, pageSize: request.pageSize))
@@ -143,9 +101,6 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
     engine.flush(done: engine.reporting(to: completion))
   }
 
-  /// Has a purge of `account` empty the store, although the paginator is not in that group.
-  @_spi(Siblings) public func giveStore(to account: PaginatorGroup) { engine.store?.give(to: account) }
-
   /// Fails unless the store holds the page of each key. Any that only memory has are written first.
   @_spi(Siblings) public func ensureStored(
     keys: [String], pageSize: Int, completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void
@@ -154,7 +109,7 @@ public final class CallbackPaginator<Item: Sendable>: Paginator {
       keys.map { engine.pageID(key: $0, pageSize: pageSize) }, done: engine.reporting(to: completion))
   }
 
-  /// Calls `observer` for each invalidation, clear and purge, until the execution is cancelled.
+  /// Calls `observer` for each invalidation, clear and purge, until the execution is cancelled or dropped.
   public func observe(_ observer: @escaping @Sendable (PaginatorChange) -> Void) -> PaginatorExecution {
     engine.observe(observer)
   }

@@ -1,5 +1,5 @@
 /// Serves the pages of one feed. ``CallbackPaginator`` is the implementation; the other modules work over
-/// any conforming type.
+/// any conforming type. No requirement has a default, so a wrapper cannot forget to pass one on.
 public protocol Paginator<Item>: AnyObject, Sendable {
   /// The type of the feed's items.
   associatedtype Item: Sendable
@@ -15,6 +15,9 @@ public protocol Paginator<Item>: AnyObject, Sendable {
 
   /// The group that the app has put it in, which stands for an account. Nil if the app named none.
   var configuredGroup: PaginatorGroup? { get }
+
+  /// What lists keep beside the feed's pages. It must be the same object each time.
+  var localRecords: LocalRecords<Item> { get }
 
   /// Fetches a page from memory, the store or the source.
   ///
@@ -47,93 +50,14 @@ public protocol Paginator<Item>: AnyObject, Sendable {
   /// Marks every cached page stale, in the store too. Requests already begun will not be cached.
   func invalidate()
 
-  /// Changes the items of every cached page, and of every reply to a source call already begun. Keys and
-  /// request times stay as they are.
-  ///
-  /// `transform` gives a page's new items, or nil to leave it alone. It runs later, on any thread, and may
-  /// meet its own result, so applying it twice must be the same as applying it once.
-  func transformCachedPages(_ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?)
-
-  /// Like ``transformCachedPages(_:)``, but it reads only those stored pages that may hold one of `ids`.
-  ///
-  /// - Parameters:
-  ///   - ids: The items that the change concerns.
-  ///   - id: Identifies an item. It runs later, on any thread.
-  ///   - marksStale: Whether the pages that it changes become stale.
-  ///   - transform: Gives a page's new items, or nil. It must give nil for a page that has none of `ids`.
-  func transformCachedPages<ID: Hashable & Sendable>(
-    holding ids: Set<ID>, id: @escaping @Sendable (Item) -> ID, marksStale: Bool,
-    _ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?)
-
-  /// Says how edits will identify items, so that pages are stored with a note of those that they hold. The first
-  /// call decides. Until then, an `Identifiable` item goes by its own ID.
-  func identifyItems<ID: Hashable & Sendable>(by id: @escaping @Sendable (Item) -> ID)
-
-  /// Adds an item to the pages at one end of the feed, as ``transformCachedPages(_:)`` would, but at a cost that
-  /// earlier inserts barely raise. Any page that has the item's ID takes its value instead.
-  ///
-  /// - Parameters:
-  ///   - item: The item.
-  ///   - direction: Forward puts it last in the page, and backward first.
-  ///   - id: Identifies an item. It runs later, on any thread.
-  ///   - isAtEdge: Whether a page is at that end. It runs later, on any thread, and must go by the page's keys:
-  ///     it may be shown only some of the items.
-  func insertIntoCachedPages<ID: Hashable & Sendable>(
-    _ item: Item, toward direction: PageDirection, id: @escaping @Sendable (Item) -> ID,
-    isAtEdge: @escaping @Sendable (PaginatorPage<Item>) -> Bool)
-
-  /// Copies a page that the caches hold to its `copyKey`, where it stays when a newer reply takes its own key.
-  /// It does nothing if they hold no such page. A copy is edited, invalidated, evicted and cleared as pages are.
-  func keepCopy(of page: PaginatorPage<Item>, pageSize: Int)
-
-  /// The matching item from the latest-requested page in memory that has one. It does not count as use.
-  func itemInMemory(where matches: (Item) -> Bool) -> Item?
-
-  /// Like ``itemInMemory(where:)``, and then reads the store, page by page, until it finds a match.
-  func findCachedItem(
-    where matches: @escaping @Sendable (Item) -> Bool, completion: @escaping @Sendable (Item?) -> Void)
-
   /// Says that the reader has reached a page that was fetched as a prefetch. It only makes a `use` event.
   func noteUse(of request: PaginatorFetchRequest)
 
-  /// Waits for the store changes queued so far, and repeats any clear or invalidation that has failed. It reports the
+  /// Waits for the store changes queued so far, and repeats any clear, invalidation or save of edits that has failed. It reports the
   /// first change that failed since the last flush.
   func flush(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void)
 
   /// Calls `observer` for each invalidation, clear and purge, on the thread that caused it and before that
-  /// call returns, until the execution is cancelled. An observer added after a purge is told of it at once.
+  /// call returns, until the execution is cancelled or dropped. An observer added after a purge is told of it at once.
   func observe(_ observer: @escaping @Sendable (PaginatorChange) -> Void) -> PaginatorExecution
-}
-
-extension Paginator {
-  /// Nil. A paginator that wraps another should give that one's.
-  public var configuredGroup: PaginatorGroup? { nil }
-
-  /// Does nothing. A paginator that wraps another should pass the call on instead.
-  public func identifyItems<ID: Hashable & Sendable>(by id: @escaping @Sendable (Item) -> ID) {}
-
-  /// Calls ``transformCachedPages(_:)``, which reads every stored page, and ignores `marksStale`. A paginator that
-  /// wraps another should pass the call on instead.
-  public func transformCachedPages<ID: Hashable & Sendable>(
-    holding ids: Set<ID>, id: @escaping @Sendable (Item) -> ID, marksStale: Bool,
-    _ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?
-  ) {
-    transformCachedPages(transform)
-  }
-
-  /// Keeps nothing. A paginator that wraps another should pass the call on instead.
-  public func keepCopy(of page: PaginatorPage<Item>, pageSize: Int) {}
-
-  /// Calls ``transformCachedPages(_:)``, so each insert costs time in proportion to its page. A paginator that
-  /// wraps another should pass the call on instead.
-  public func insertIntoCachedPages<ID: Hashable & Sendable>(
-    _ item: Item, toward direction: PageDirection, id: @escaping @Sendable (Item) -> ID,
-    isAtEdge: @escaping @Sendable (PaginatorPage<Item>) -> Bool
-  ) {
-    let edit = PageEdit.insert(EdgeInsert(item, toward: direction, id: id, isAtEdge: isAtEdge))
-    transformCachedPages { page in
-      let edited = page.applying([edit])
-      return edited === page ? nil : edited.content
-    }
-  }
 }

@@ -1,4 +1,4 @@
-/// A handle that cancels running work. Dropping it cancels nothing.
+/// A handle that cancels running work. Dropping it ends an observation, and cancels nothing else.
 public final class PaginatorExecution: Sendable {
   /// A struct, since Swift 6.3's optimizer miscompiles a task-local value of function type.
   private struct TaskStarter {
@@ -8,9 +8,24 @@ public final class PaginatorExecution: Sendable {
   @TaskLocal private static var taskStarter = TaskStarter { Task(operation: $0) }
 
   private let onCancel: Locked<(@Sendable () -> Void)?>
+  private let endsWhenDropped: Bool
 
   /// Creates a handle that calls `onCancel` at most once.
-  public init(onCancel: @escaping @Sendable () -> Void) { self.onCancel = Locked(onCancel) }
+  public convenience init(onCancel: @escaping @Sendable () -> Void) {
+    self.init(endsWhenDropped: false, onCancel: onCancel)
+  }
+
+  private init(endsWhenDropped: Bool, onCancel: @escaping @Sendable () -> Void) {
+    self.endsWhenDropped = endsWhenDropped
+    self.onCancel = Locked(onCancel)
+  }
+
+  deinit { if endsWhenDropped { cancel() } }
+
+  /// The handle of an observation. It calls `onEnd` once, when it is cancelled or dropped.
+  public static func observation(onEnd: @escaping @Sendable () -> Void) -> PaginatorExecution {
+    PaginatorExecution(endsWhenDropped: true, onCancel: onEnd)
+  }
 
   /// Runs `operation` in a task that the handle cancels, and gives its outcome to `completion`.
   public convenience init<Value: Sendable>(

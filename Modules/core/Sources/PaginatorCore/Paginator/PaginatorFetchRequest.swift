@@ -10,6 +10,8 @@ public struct PaginatorFetchRequest: Hashable, Sendable {
   public var cachePolicy = PageCachePolicy.standard
   /// Whether nobody is waiting yet. A prefetch can be paused, and never takes the last free permit.
   public var isPrefetch = false
+  /// How the caller tells items apart, so that a merged source can report two rows with one ID.
+  @_spi(Siblings) public var identity: ItemIdentity?
 
   /// Creates a request at high priority.
   public init(key: String, pageSize: Int) {

@@ -57,7 +57,7 @@ public struct PageRequest<Item: Sendable>: Sendable {
 struct PageRequestCaller: Sendable {
   let clock: any PaginatorClock
   let attemptTimeout: Duration?
-  /// Changes with each edit, clear and invalidation. A source that keeps rows between requests must then drop them.
+  /// Changes with each clear and invalidation. A source that keeps rows between requests must then drop them.
   let cacheVersion: Int
   let serverWaits: ServerWaits
   /// Set if a list shows the feed, and so keeps only one row for each ID.
@@ -65,7 +65,15 @@ struct PageRequestCaller: Sendable {
 }
 
 /// Gives an item's ID, without the item's type.
-struct ItemIdentity: Sendable {
-  /// Nil for an item of another type.
+@_spi(Siblings) public final class ItemIdentity: Hashable, Sendable {
   let id: @Sendable (Any) -> AnyHashable?
+
+  /// Creates an identity from a closure, which gives nil for an item of another type.
+  public init(_ id: @escaping @Sendable (Any) -> AnyHashable?) { self.id = id }
+
+  /// Whether they are one object.
+  public static func == (left: ItemIdentity, right: ItemIdentity) -> Bool { left === right }
+
+  /// Hashes the object's address.
+  public func hash(into hasher: inout Hasher) { hasher.combine(ObjectIdentifier(self)) }
 }

@@ -11,6 +11,7 @@ struct FailedStoreChanges<Item: Sendable>: Sendable {
   private var keys: [String: Failure] = [:]
   private var everything: Failure?
   private var freshness: Failure?
+  private var writers: [ObjectIdentifier: any RecordWriter<Item>] = [:]
   /// When pages were written anew, which frees them from older failures.
   private var rewrites: [PageID: Int] = [:]
 
@@ -28,8 +29,10 @@ struct FailedStoreChanges<Item: Sendable>: Sendable {
     case (.removeKey(let key, _, _), false): keys[key] = (entry.number, entry.change)
     case (.removeAll, false): everything = (entry.number, .removeAll)
     case (.removeAll, true): self = Self(hasPlainKeys: hasPlainKeys)
-    // Pages that missed an edit are out of date; saying so costs less than keeping every edit.
-    case (.markAllStale, false), (.edit, false): freshness = (entry.number, .markAllStale)
+    case (.markAllStale, false): freshness = (entry.number, .markAllStale)
+    case (.saveRecords(let writer), _):
+      // The repair of a failed clear deletes records that were saved since, so they are then saved again.
+      writers[ObjectIdentifier(writer)] = succeeded && everything == nil ? nil : writer
     default: break
     }
   }
@@ -43,15 +46,16 @@ struct FailedStoreChanges<Item: Sendable>: Sendable {
     return changes
   }
 
-  var needsRepair: Bool { hasBroadFailure || !undeleted.isEmpty }
+  var needsRepair: Bool { hasBroadFailure || !undeleted.isEmpty || !writers.isEmpty }
 
   /// The changes that make the store hold what reads already show. They delete no page that was written since.
   var repairs: [StoreChange<Item>] {
-    if everything != nil, rewrites.isEmpty { return [.removeAll] }
+    let saves = writers.values.map(StoreChange<Item>.saveRecords)
+    if everything != nil, rewrites.isEmpty { return [.removeAll] + saves }
     var repairs = undeleted.map(StoreChange<Item>.remove)
     if everything != nil || !keys.isEmpty { repairs.append(.removeKey("", inUse: [], matches: wasCleared)) }
     if freshness != nil { repairs.append(.markAllStale) }
-    return repairs
+    return repairs + saves
   }
 
   mutating func noteRepaired() {

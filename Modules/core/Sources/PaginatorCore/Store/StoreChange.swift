@@ -8,7 +8,7 @@ enum StoreChange<Item: Sendable>: Sendable {
   case removeKey(String, inUse: Set<PageID>, matches: @Sendable (PageID) -> Bool)
   case removeAll
   case markAllStale
-  case edit(PageEdit<Item>)
+  case saveRecords(any RecordWriter<Item>)
   /// Its turn shows that everything before it is done, and is when failed changes are tried again.
   case flush
 
@@ -20,22 +20,11 @@ enum StoreChange<Item: Sendable>: Sendable {
     }
   }
 
-  var edit: PageEdit<Item>? {
-    if case .edit(let edit) = self { edit } else { nil }
-  }
-
   /// What the store will hold under `id` after `changes`. It may run the app's code.
   static func outcome(of changes: [Self], for id: PageID, holding page: PaginatorPage<Item>?)
     -> PaginatorPage<Item>?
   {
-    var (page, rest) = (page, changes[...])
-    while let change = rest.first {
-      // Consecutive edits go together, so that inserts share one scan.
-      let edits = rest.prefix { $0.edit != nil }.compactMap(\.edit)
-      page = edits.isEmpty ? change.outcome(for: id, holding: page) : page?.applying(edits)
-      rest = rest.dropFirst(max(edits.count, 1))
-    }
-    return page
+    changes.reduce(page) { $1.outcome(for: id, holding: $0) }
   }
 
   private func outcome(for id: PageID, holding page: PaginatorPage<Item>?) -> PaginatorPage<Item>? {
@@ -45,8 +34,7 @@ enum StoreChange<Item: Sendable>: Sendable {
     case .removeKey(_, _, let matches): matches(id) ? nil : page
     case .removeAll: nil
     case .markAllStale: page?.markedStale()
-    case .edit(let edit): page?.applying([edit])
-    case .flush: page
+    case .saveRecords, .flush: page
     }
   }
 }

@@ -11,7 +11,6 @@ struct StoreClient<Item: Sendable>: Sendable {
   let writeTimeout: Duration
   let stamp: FeedStamp?
   var events: EventEmitter?
-  let index = RowIndex<Item>()
 
   func read(_ id: PageID, reply: @escaping Reply<PaginatorPage<Item>?>) {
     call(id, timeout: readTimeout, qos: .userInitiated, reply: reply) { completion in
@@ -30,9 +29,8 @@ struct StoreClient<Item: Sendable>: Sendable {
     _ page: PaginatorPage<Item>, for id: PageID, answered: @escaping @Sendable (_ isLate: Bool) -> Void,
     reply: @escaping Reply<Int>
   ) {
-    index.forget(id)
     call(id, answered: answered, reply: reply) { completion in
-      store.write(index.stamped(stamp?.stamped(page) ?? page), for: id) { result in
+      store.write(stamp?.stamped(page) ?? page, for: id) { result in
         // The evicted pages may be any feed's, so the events name none.
         for _ in 0..<min(max((try? result.get())?.evictedCount ?? 0, 0), 1_000_000) {
           events?.emitEviction(of: nil, from: .store, reason: .bytes)
@@ -42,7 +40,7 @@ struct StoreClient<Item: Sendable>: Sendable {
     }
   }
 
-  func remove(_ id: PageID, done: @escaping Done) {
+  @Sendable func remove(_ id: PageID, done: @escaping Done) {
     call(id, reply: { done($0.failure) }, start: { store.remove(id, completion: $0) })
   }
 
@@ -59,9 +57,8 @@ struct StoreClient<Item: Sendable>: Sendable {
   }
 
   private func admitted(_ stored: PaginatorPage<Item>?) -> PaginatorPage<Item>? {
-    guard let page = stored.map(RowIndex.unstamped) else { return nil }
-    guard let stamp else { return page }
-    return stamp.admitted(page)
+    guard let stored, let stamp else { return stored }
+    return stamp.admitted(stored)
   }
 
   private func call<Value: Sendable>(

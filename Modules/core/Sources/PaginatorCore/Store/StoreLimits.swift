@@ -1,6 +1,6 @@
 import Foundation
 
-/// Tracks a store's pages, and names those that are over its limits.
+/// Tracks a store's pages, and names those that are over its limits. Local records neither count nor go.
 final class StoreLimits<Item: Sendable>: Sendable {
   typealias Victim = (id: PageID, reason: PaginatorEvent.EvictionReason)
 
@@ -11,33 +11,24 @@ final class StoreLimits<Item: Sendable>: Sendable {
     var writesUntilListing = 0
   }
 
-  private let pages: StoredPages<Item>
+  private let client: StoreClient<Item>
   private let strategy: PageEvictionStrategy
-  private let clock: any PaginatorClock
   private let state = Locked(State())
 
-  init(of pages: StoredPages<Item>, strategy: PageEvictionStrategy, clock: any PaginatorClock) {
-    self.pages = pages
+  init(of client: StoreClient<Item>, strategy: PageEvictionStrategy) {
+    self.client = client
     self.strategy = strategy
-    self.clock = clock
   }
 
   func noteRead(of id: PageID) {
-    let now = clock.now.timeIntervalSinceReferenceDate
+    let now = client.clock.now.timeIntervalSinceReferenceDate
     state.withLock { _ = $0.evictor?.use(id, at: now) }
   }
 
-  func noteWrite(of head: PaginatorPage<Item>, for id: PageID, byteCount: Int, isRewrite: Bool) {
-    var entry = PageCacheEntry(
-      id: id, byteCount: pages.byteCount(of: id, head: byteCount), requestedAt: head.requestedAt)
-    entry.lastUsedAt = clock.now
-    state.withLock { state in
-      if isRewrite {
-        state.evictor?.replace(id, byteCount: entry.byteCount, ())
-      } else {
-        state.evictor?.insert(entry, ())
-      }
-    }
+  func noteWrite(of page: PaginatorPage<Item>, for id: PageID, byteCount: Int) {
+    var entry = PageCacheEntry(id: id, byteCount: byteCount, requestedAt: page.requestedAt)
+    entry.lastUsedAt = client.clock.now
+    state.withLock { _ = $0.evictor?.insert(entry, ()) }
   }
 
   /// With nil, forgets every page.
@@ -53,8 +44,10 @@ final class StoreLimits<Item: Sendable>: Sendable {
       return state.evictor == nil || state.writesUntilListing < 0
     }
     guard mustList else { return reply(takeVictims()) }
-    pages.entries { result in
-      if case .success(let entries) = result { self.resetEvictor(with: entries) }
+    client.entries { result in
+      if case .success(let entries) = result {
+        self.resetEvictor(with: entries.filter { !$0.id.isLocalRecord })
+      }
       reply(self.takeVictims())
     }
   }
@@ -73,7 +66,7 @@ final class StoreLimits<Item: Sendable>: Sendable {
   }
 
   private func takeVictims() -> [Victim] {
-    let now = clock.now
+    let now = client.clock.now
     let ranking = strategy.rank(state.withLock { $0.evictor?.entriesToRank ?? [] })
     return state.withLock { $0.evictor?.evict(now: now, ranking: ranking) ?? [] }
       .map { ($0.record.entry.id, $0.reason) }

@@ -10,7 +10,7 @@ struct StoreQueue<Item: Sendable> {
 
   private let maxWrites: Int
   private var lastNumber = 0
-  /// Running entries stay here until they finish, so that reads see them.
+  /// The running entry stays here until it finishes, so that reads see it.
   private var entries = OrderedMap<Int, Entry>()
   private var lastRunning = 0
   private var waitingWrites = OrderedMap<Int, PageID>()
@@ -36,7 +36,7 @@ struct StoreQueue<Item: Sendable> {
     case .remove:
       waitingWrites.remove(entry.number)
       entry.replacesDelete = true
-    case .flush, .outdate: break
+    case .flush, .outdate, .saveRecords: break
     default: broadChanges.set(entry, for: entry.number)
     }
     entries.set(entry, for: entry.number)
@@ -44,27 +44,18 @@ struct StoreQueue<Item: Sendable> {
     return waitingWrites.count > maxWrites ? dropOldestWrite(&effects) : nil
   }
 
-  /// Starts the next entry, with the edits right behind an edit, which can share one pass over the store.
-  mutating func startNext() -> [Entry] {
-    guard !isRunning, let first = entries.first?.value else { return [] }
-    var batch = [first]
-    while case .edit = first.change, let next = entries[first.number + batch.count], case .edit = next.change
-    {
-      batch.append(next)
-    }
-    lastRunning = first.number + batch.count - 1
+  /// Starts the next entry, unless one is running.
+  mutating func startNext() -> Entry? {
+    guard !isRunning, let first = entries.first?.value else { return nil }
+    lastRunning = first.number
     waitingWrites.remove(first.number)
-    return batch
-  }
-
-  mutating func finish(_ batch: [Entry]) {
-    for entry in batch { remove(entry) }
+    return first
   }
 
   /// Removes and returns every entry that is not running.
   mutating func removeWaiting() -> [Entry] {
     let waiting = entries.values.filter { $0.number > lastRunning }
-    finish(waiting)
+    for entry in waiting { remove(entry) }
     return waiting
   }
 
@@ -95,7 +86,7 @@ struct StoreQueue<Item: Sendable> {
     return id
   }
 
-  private mutating func remove(_ entry: Entry) {
+  mutating func remove(_ entry: Entry) {
     entries.remove(entry.number)
     waitingWrites.remove(entry.number)
     broadChanges.remove(entry.number)

@@ -2,7 +2,7 @@ import Foundation
 
 /// A store as a paginator sees it: changes take effect for reads at once, and reach the store later.
 /// It keeps itself alive, and so within reach of a purge, while changes are queued or a write has stalled.
-/// A clear or invalidation that fails is tried again by each flush, and for a while by a timer.
+/// A clear, invalidation or save of records that fails is tried again by each flush, and for a while by a timer.
 final class StoreTier<Item: Sendable>: GroupMember {
   private struct State {
     var queue: StoreQueue<Item>
@@ -18,8 +18,8 @@ final class StoreTier<Item: Sendable>: GroupMember {
   /// Their delays double from a second, so they span 17 minutes.
   private static var mostTimedRepairs: Int { 10 }
 
-  private let client: StoreClient<Item>
-  private let pages: StoredPages<Item>
+  let client: StoreClient<Item>
+  private let pages: EditedPages<Item>
   private let worker: StoreWorker<Item>
   private let groups: [PaginatorGroup]
   private let state: Locked<State>
@@ -35,7 +35,7 @@ final class StoreTier<Item: Sendable>: GroupMember {
       events: events)
     self.client = client
     self.groups = groups
-    pages = StoredPages(client: client)
+    pages = EditedPages(client: client)
     worker = StoreWorker(
       client: client, pages: pages, strategy: config.storeEvictionStrategy, isFresh: isFresh)
     state = Locked(
@@ -61,8 +61,6 @@ final class StoreTier<Item: Sendable>: GroupMember {
     erase(with: account)
   }
 
-  var index: RowIndex<Item> { client.index }
-
   /// Gives the page as it will be once every queued change is made. A failure is a miss.
   func read(_ id: PageID, asUse: Bool = true, completion: @escaping @Sendable (PaginatorPage<Item>?) -> Void)
   {
@@ -79,13 +77,19 @@ final class StoreTier<Item: Sendable>: GroupMember {
       return client.clock.enqueue(on: .global(qos: .userInitiated)) { apply(queued, nil) }
     }
     if asUse { worker.limits.noteRead(of: id) }
-    pages.read(id, asUse: asUse) { apply(failed + queued, try? $0.get()) }
+    pages.read(id, asUse: asUse) { apply(failed + queued, $0) }
+  }
+
+  /// Gives a local record, unless a clear is to take it. A failure is no miss, since the record may be there.
+  func readRecord(_ id: PageID, completion: @escaping StoreClient<Item>.Reply<PaginatorPage<Item>?>) {
+    let changes = state.withLock { $0.failed.changes(affecting: id) + $0.queue.changes(affecting: id) }
+    client.read(id) { completion($0.map { StoreChange.outcome(of: changes, for: id, holding: $0) }) }
   }
 
   /// The pages that the store holds or is about to, the latest-requested first.
   func pageIDs(completion: @escaping @Sendable ([PageID]) -> Void) {
     let queued = state.withLock { $0.queue.pageIDs }
-    pages.entries { result in
+    client.entries { result in
       completion(queued + ((try? result.get()) ?? []).sorted { $0.requestedAt > $1.requestedAt }.map(\.id))
     }
   }
@@ -102,6 +106,12 @@ final class StoreTier<Item: Sendable>: GroupMember {
     }
   }
 
+  func add(_ change: StoreChange<Item>, done: Done? = nil) {
+    var effects = Effects()
+    add(change, &effects, done: done)
+    effects.perform()
+  }
+
   func close(done: @escaping Done) {
     worker.close()
     state.update { state, effects in
@@ -116,21 +126,18 @@ final class StoreTier<Item: Sendable>: GroupMember {
   func trimMemory(toPages pageCount: Int) {}
 
   private func startNext(_ state: inout State, _ effects: inout Effects) {
-    let batch = state.queue.startNext()
-    guard let first = batch.first else { return }
-    if case .flush = first.change, state.failed.needsRepair, !state.isClosed {
-      return effects.add { [failed = state.failed] in self.repair(failed.repairs, for: batch) }
+    guard let entry = state.queue.startNext() else { return }
+    if case .flush = entry.change, state.failed.needsRepair, !state.isClosed {
+      return effects.add { [failed = state.failed] in self.repair(failed.repairs, for: entry) }
     }
-    effects.add {
-      self.worker.perform(batch.map(\.change), undo: self.undoWrite) { self.finish(batch, error: $0) }
-    }
+    effects.add { self.worker.perform(entry.change, undo: self.undoWrite) { self.finish(entry, error: $0) } }
   }
 
   /// It stops at the first failure, since a store that stalls would make each further one wait.
-  private func repair(_ changes: [StoreChange<Item>], for flush: [StoreQueue<Item>.Entry]) {
+  private func repair(_ changes: [StoreChange<Item>], for flush: StoreQueue<Item>.Entry) {
     let hasFailed = Locked(false)
     sequentially(changes, until: { hasFailed.withLock { $0 } }) { change, next in
-      self.worker.perform([change], undo: self.undoWrite) { error in
+      self.worker.perform(change, undo: self.undoWrite) { error in
         hasFailed.withLock { $0 = error != nil }
         next(error)
       }
@@ -163,28 +170,20 @@ final class StoreTier<Item: Sendable>: GroupMember {
   }
 
   /// Goes through the queue, so that reads miss the page at once, and even if the delete fails.
-  @Sendable private func undoWrite(of id: PageID) {
-    var effects = Effects()
-    add(.remove(id), &effects)
-    effects.perform()
-  }
+  @Sendable private func undoWrite(by change: StoreChange<Item>) { add(change) }
 
-  private func finish(_ batch: [StoreQueue<Item>.Entry], error: PaginatorError?) {
+  private func finish(_ entry: StoreQueue<Item>.Entry, error: PaginatorError?) {
     state.update { state, effects in
-      state.queue.finish(batch)
-      for entry in batch {
-        state.failed.record(entry, succeeded: error == nil)
-        var outcome = error
-        if case .flush = entry.change {
-          // The timer's own flush has nobody to tell, and its repair will be tried again.
-          guard entry.done != nil else { continue }
-          outcome = state.unreportedError.take() ?? error
-        }
-        if let done = entry.done {
-          effects.add { [outcome] in done(outcome) }
-        } else if state.unreportedError == nil {
-          state.unreportedError = outcome
-        }
+      effects.release(entry)
+      state.queue.remove(entry)
+      state.failed.record(entry, succeeded: error == nil)
+      switch (entry.change, entry.done) {
+      // The timer's own flush has nobody to tell, and its repair will be tried again.
+      case (.flush, nil): break
+      case (.flush, let done?):
+        effects.add { [outcome = state.unreportedError.take() ?? error] in done(outcome) }
+      case (_, let done?): effects.add { done(error) }
+      case (_, nil): state.unreportedError = state.unreportedError ?? error
       }
       scheduleRepair(&state, &effects)
       startNext(&state, &effects)

@@ -32,10 +32,10 @@ public struct PagedEditResult: Hashable, Sendable, CustomStringConvertible {
 
   /// The list holds the row, and has changed it.
   public static let applied = Self(description: "applied")
-  /// The row is outside the loaded window, and has been changed in the caches.
+  /// The row is outside the loaded window, and shows the change when it is loaded again.
   public static let cachedOnly = Self(description: "cachedOnly")
   /// The place of an insert is not loaded. The item will show when that place is reached.
   public static let heldBack = Self(description: "heldBack")
-  /// Neither the list nor the memory cache has the row.
+  /// Nothing in memory has the row. No page from before the edit passes as fresh without it.
   public static let notFound = Self(description: "notFound")
 }

@@ -16,6 +16,11 @@ struct PendingRow<Item: Sendable> {
     let side: PageDirection
     /// It shows even while that edge is not loaded.
     let isAlwaysVisible: Bool
+
+    /// The place of a committed row beyond whatever is loaded.
+    static func beyond(_ side: PageDirection, token: Int) -> Self {
+      Self(token: token, side: side, isAlwaysVisible: true)
+    }
   }
 
   let value: Value
@@ -30,7 +35,7 @@ struct PendingOverlay<Item: Sendable, ID: Hashable & Sendable> {
   /// Those of the feed before a switch, while its rows are kept.
   private var keptEntries: [ID: Entry]?
   private var changedRows: Set<ID> = []
-  /// The committed inserts that show until the timeline gets to their row or their place.
+  /// The committed inserts and moves that show until the timeline gets to their row or their place.
   private var sent: [ID: (row: Row<Item, ID>, place: PendingRow<Item>.Insert)] = [:]
 
   var isEmpty: Bool { entries.isEmpty && sent.isEmpty && keptEntries?.isEmpty != false }
@@ -80,7 +85,7 @@ struct PendingOverlay<Item: Sendable, ID: Hashable & Sendable> {
     switch edit.outsideItsFeed {
     case .put(let item, let itemID, let id)?:
       guard let place = stopShowingSent(id) else { return }
-      showSent(item, id: itemID, at: place, from: context.now, tick: context.tick)
+      showSent(item, id: itemID, at: place, from: context.editDate, tick: context.tick)
     case .remove(let id)?: stopShowingSent(id)
     default: break
     }
@@ -92,7 +97,7 @@ struct PendingOverlay<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
-  /// The new feed's hub posts its own.
+  /// The new feed's table posts its own.
   mutating func switchFeed(keepingRows: Bool) {
     keptEntries = keepingRows ? keptEntries ?? entries : nil
     (entries, sent) = ([:], [:])

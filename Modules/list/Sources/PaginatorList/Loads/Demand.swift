@@ -27,7 +27,8 @@ struct Demand {
   var emptyPages = 0
   /// The failure of the reload that this one repeats unasked. It stays in the snapshot meanwhile.
   var lastError: PaginatorError?
-  var firstTick: Int
+  /// For a page of slots: the event in which it was first wanted.
+  var firstTick = 0
   var flight: Flight?
 
   var isWanted: Bool { isAutomatic || !callers.isEmpty }

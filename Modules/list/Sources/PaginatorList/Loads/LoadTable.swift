@@ -100,9 +100,6 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
 
   var hasUrgentFill: Bool { slots.contains { demand(at: $0)?.isUrgent == true } }
 
-  /// The event at which the oldest running load began.
-  var oldestTick: Int? { (demands + lookahead.demands).map(\.firstTick).min() }
-
   /// Whether a running load still owes `caller` its outcome.
   func owes(_ caller: Int) -> Bool { demands.contains { $0.callers.contains(caller) } }
 
@@ -200,22 +197,21 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// Asks for a fill on the reader's behalf, unless the gap has failed or is resting.
-  mutating func want(_ slot: LoadSlot, isUrgent: Bool, tick: Int) {
+  mutating func want(_ slot: LoadSlot, isUrgent: Bool) {
     if case .idle = self[slot] {
-      self[slot] = .waiting(Demand(isAutomatic: true, isUrgent: isUrgent, firstTick: tick))
+      self[slot] = .waiting(Demand(isAutomatic: true, isUrgent: isUrgent))
     } else if isUrgent {
       hasten(slot)
     }
   }
 
   /// Repeats what failed in a slot.
-  mutating func retry(_ slot: LoadSlot, caller: Int, tick: Int) {
+  mutating func retry(_ slot: LoadSlot, caller: Int) {
     guard case .failed(_, let failed) = self[slot] else { return }
     self[slot] = .waiting(
       Demand(
         callers: [caller], isCatchUp: failed.isCatchUp, isStaged: failed.isStaged,
-        direction: failed.direction,
-        firstTick: tick))
+        direction: failed.direction))
   }
 
   mutating func send(

@@ -15,8 +15,6 @@ struct Lookahead<Item: Sendable> {
   /// Replies that came before the fills which have now taken them over.
   private var dueReplies: [(Reply, ticket: Int)] = []
 
-  var demands: [Demand] { (pages.forward + pages.backward).map(\.demand) }
-
   /// Up to `count` keys that should follow `key`, which leads on from `edge`. There are none unless keys are
   /// numbered, and a total or an overlap would show that rows have slid between two replies.
   static func keys<ID>(
@@ -41,7 +39,7 @@ struct Lookahead<Item: Sendable> {
   ) {
     for key in keys.dropFirst(pages[side].count) {
       let flight = dispatch.fetch(key, policy, isUrgent: false, context)
-      pages[side].append(Page(demand: Demand(isUrgent: false, firstTick: context.tick, flight: flight)))
+      pages[side].append(Page(demand: Demand(isUrgent: false, flight: flight)))
     }
   }
 
@@ -69,7 +67,7 @@ struct Lookahead<Item: Sendable> {
     let page = pages[side].removeFirst()
     // A page that failed while nobody waited for it is asked for again.
     if case .failure = page.reply { return false }
-    (demand.flight, demand.firstTick) = (flight, min(demand.firstTick, page.demand.firstTick))
+    demand.flight = flight
     if let reply = page.reply {
       dueReplies.append((reply, flight.ticket))
     } else if demand.isUrgent {

@@ -1,5 +1,6 @@
 import Foundation
 import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
 
 /// Builds a saved timeline again from the caches, page by page. Where a later reply has taken a page's key, it
 /// reads that page's copy. A page that is gone leaves a gap, since ``SeamRule`` judges each seam anew.

@@ -42,7 +42,7 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
     if let side = rejectedCatchUp.take(), rejection(at: side, list) != nil { catchUp(at: side, &list) }
     let wants = list.shown.wantedFills(context: list.context)
     for (slot, isUrgent) in wants where slot.side == nil {
-      list.loads.want(slot, isUrgent: isUrgent, tick: list.context.tick)
+      list.loads.want(slot, isUrgent: isUrgent)
     }
     startWaitingFills(&list)
     // Pages added to outdated rows would have to be checked in turn, so a check gets there first.
@@ -50,14 +50,14 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
       guard let side = slot.side, !waitsForReveal(at: side, list),
         list.content.timeline.pages.segment(at: side)?.isOutdated != true || !isChecking(list)
       else { continue }
-      list.loads.want(slot, isUrgent: isUrgent, tick: list.context.tick)
+      list.loads.want(slot, isUrgent: isUrgent)
     }
     startWaitingFills(&list)
   }
 
   private func catchUp(at side: PageDirection, _ list: inout Parts) {
     list.loads.request(
-      .edge(side), for: Demand(isAutomatic: true, isCatchUp: true, firstTick: list.context.tick))
+      .edge(side), for: Demand(isAutomatic: true, isCatchUp: true))
   }
 
   /// Whether all that lies beyond an edge is new, and the app is holding new rows back. Even a first page may link to them.
@@ -246,7 +246,7 @@ struct Filler<Item: Sendable, ID: Hashable & Sendable> {
     if isAtEnd, !fill.isCatchUp, demand.isCatchUp || endPredatesCatchUp(side, list) {
       // An ordinary load may have found its end in a cache, so a catch-up is still owed.
       list.loads.request(
-        slot, for: Demand(isAutomatic: !demand.isCatchUp, isCatchUp: true, firstTick: context.tick))
+        slot, for: Demand(isAutomatic: !demand.isCatchUp, isCatchUp: true))
       list.loads.requeue(slot)
     } else if growth.addedRows || isAtEnd {
       list.loads.stop(slot)

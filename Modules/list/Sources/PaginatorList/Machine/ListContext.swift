@@ -9,11 +9,13 @@ struct ListContext<Item: Sendable, ID: Hashable & Sendable> {
   let config: PagedListConfig
   var firstKey: String
   var traits: PageKeyTraits
-  /// Asks the current feed's hub what becomes of the rows of a page that was requested at that date.
-  var revision: ([ID], Date) -> EditJournal<Item, ID>.Revision = { _, _ in .init() }
+  /// Asks the current feed's table what becomes of a page, given the ways in which the source is known to lead.
+  var revise: (PaginatorPage<Item>, Sides<Bool>) -> RevisedPage<Item, ID>? = { _, _ in nil }
   var pins = Pins<ID>()
 
   var now = Date.distantPast
+  /// The date of the value in the edit that is being applied, by the table's clock.
+  var editDate = Date.distantPast
   var uptime = Duration.zero
   /// Counts events, and so serves as the version of the rows that one changes.
   var tick = 0

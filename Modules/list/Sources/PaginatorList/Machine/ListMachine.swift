@@ -68,9 +68,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     loader.feedWasSwitched(debounce: debounce, caller: caller, &list)
   }
 
-  mutating func setRevisions(_ revision: @escaping ([ID], Date) -> EditJournal<Item, ID>.Revision) {
-    list.context.revision = revision
-  }
+  mutating func revisePages(by feed: FeedEdits<Item, ID>) { list.context.revise = feed.revise }
 
   mutating func feedWasInvalidated() { loader.feedWasInvalidated(&list) }
 
@@ -86,7 +84,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     list.shown.clear()
   }
 
-  /// Takes what a hub has posted, for the current feed or for the rows kept from the one before.
+  /// Takes what a table has posted, for the current feed or for the rows kept from the one before.
   mutating func take(_ changes: [ItemChange<Item, ID>], areOfKeptRows: Bool) {
     guard !changes.isEmpty, !areOfKeptRows || content.isOldFeed else { return }
     list.shown.changeContent { $0.show() }
@@ -94,12 +92,12 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
       list.context.tick += 1
       switch change {
       case .committed(let edit, let date, let isOfCachedRow):
-        apply(edit, madeAt: date, toKeptRows: areOfKeptRows)
+        apply(edit, valueDate: date, toKeptRows: areOfKeptRows)
         if isOfCachedRow, content.hasLoaded, let id = edit.vacatedID {
           loader.noteRemoval(ofUnloaded: id, &list)
         }
-      case .values(let values, let sender):
-        if areOfKeptRows == content.isOldFeed { exchange(values, with: sender) }
+      case .value(let id, let version):
+        if areOfKeptRows == content.isOldFeed { adopt(version, for: id) }
       case .pending(let id, let row):
         list.shown.changeContent { [context] content in
           if case .hidden? = row?.value { content.edits.notePendingRemoval(at: context.now) }
@@ -111,15 +109,19 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
           $0.edits.pending.showSent(item, id: id, at: place, from: date, tick: context.tick)
         }
       case .doubt(let id):
-        if !areOfKeptRows, content.current?.rows.contains(id) == true { feedWasInvalidated() }
+        // A page that is stale already has been tried again, or is about to be.
+        guard !areOfKeptRows, content.current?.rows.contains(id) == true, !content.isStale(id) else {
+          continue
+        }
+        feedWasInvalidated()
       }
     }
     list.shown.changeContent { $0.showPosted() }
     list.context.tick += 1
   }
 
-  mutating func takeReport(isShared: Bool) -> EditReport<Item, ID> {
-    list.shown.changeContent { $0.takeReport(isShared: isShared) }
+  mutating func takeUnreportedRows() -> [[Row<Item, ID>]] {
+    list.shown.changeContent { $0.takeUnreportedRows() }
   }
 
   mutating func setFilter(_ filter: (@Sendable (Item) -> Bool)?) {
@@ -127,10 +129,8 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     loader.filterDidChange(&list)
   }
 
-  private mutating func apply(_ edit: ListEdit<Item, ID>, madeAt date: Date, toKeptRows: Bool) {
-    let now = max(context.now, date)
-    list.context.now = date
-    defer { list.context.now = now }
+  private mutating func apply(_ edit: ListEdit<Item, ID>, valueDate: Date, toKeptRows: Bool) {
+    list.context.editDate = valueDate
     if !toKeptRows {
       loader.apply(edit, &list)
     } else if let edit = edit.outsideItsFeed {
@@ -138,17 +138,11 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
-  private mutating func exchange(
-    _ values: ValueExchange<Item, ID>.Values, with sender: Subscription<Item, ID>?
-  ) {
-    let exchange = ValueExchange(of: values, with: content, context: context)
-    for (id, version) in exchange.taken {
-      guard let item = version.item else {
-        apply(.remove(id), madeAt: context.now, toKeptRows: content.isOldFeed)
-        continue
-      }
-      list.shown.changeContent { [context] in $0.adopt(item, for: id, from: version.asOf, context: context) }
+  private mutating func adopt(_ version: ItemVersion<Item>, for id: ID) {
+    guard content.row(id) != nil else { return }
+    guard let item = version.item else {
+      return apply(.remove(id), valueDate: version.asOf, toKeptRows: content.isOldFeed)
     }
-    if !exchange.returned.isEmpty { sender?.post(.values(exchange.returned, sender: nil)) }
+    list.shown.changeContent { [context] in $0.adopt(item, for: id, from: version.asOf, context: context) }
   }
 }

@@ -1,4 +1,5 @@
 import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
 
 /// What ``ListMachine`` lends to ``Filler`` and ``Reloader``: the rows, and the loads that change them.
 struct ListParts<Item: Sendable, ID: Hashable & Sendable> {

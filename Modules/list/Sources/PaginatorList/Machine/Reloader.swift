@@ -87,7 +87,7 @@ struct Reloader<Item: Sendable, ID: Hashable & Sendable> {
       })
     else { return }
     begin(
-      inPlace(since: outdatedAt, list), for: Demand(isAutomatic: true, firstTick: list.context.tick), &list)
+      inPlace(since: outdatedAt, list), for: Demand(isAutomatic: true), &list)
   }
 
   mutating func follow(_ step: Reload<Item, ID>.Step, of reload: Reload<Item, ID>, _ list: inout Parts) {
@@ -131,7 +131,7 @@ struct Reloader<Item: Sendable, ID: Hashable & Sendable> {
     let failure = owesReload ? list.loads.reloadFailure : nil
     // A refresh or jump that has failed is the app's to repeat, since it would take the reader's rows away.
     if list.content.hasLoaded, failure?.plan.isInPlace == false { return owesReload = false }
-    let demand = Demand(isAutomatic: true, lastError: failure?.error, firstTick: list.context.tick)
+    let demand = Demand(isAutomatic: true, lastError: failure?.error)
     guard !list.content.hasLoaded, var plan = failure?.plan else { return refreshInPlace(for: demand, &list) }
     if plan.freshness != .cacheOnly { plan.freshness = .since(list.context.now) }
     begin(plan, for: demand, &list)
@@ -148,8 +148,7 @@ struct Reloader<Item: Sendable, ID: Hashable & Sendable> {
     list.loads.beginReload(
       reload,
       for: Demand(
-        callers: demand.callers, isAutomatic: demand.isAutomatic || isOwed, lastError: demand.lastError,
-        firstTick: list.context.tick))
+        callers: demand.callers, isAutomatic: demand.isAutomatic || isOwed, lastError: demand.lastError))
     if let problem = list.context.config.problem {
       follow(.fail(PaginatorError(.invalidConfig, reason: problem)), of: reload, &list)
     } else if let delay, delay > .zero {
@@ -182,11 +181,11 @@ struct Reloader<Item: Sendable, ID: Hashable & Sendable> {
       outdateIfKeepingRows(&list, isTimeline: isTimeline)
       // It outlives its callers, because starting again would not repeat it.
       return begin(
-        revalidation, for: Demand(callers: demand.callers, isAutomatic: true, firstTick: context.tick), &list)
+        revalidation, for: Demand(callers: demand.callers, isAutomatic: true), &list)
     }
     // With nothing to show yet, the callers wait for the pages that follow.
     if list.content.screen.count == 0, let slot = list.shown.wantedFills(context: context).first?.slot {
-      list.loads.request(slot, for: Demand(callers: demand.callers, emptyPages: 1, firstTick: context.tick))
+      list.loads.request(slot, for: Demand(callers: demand.callers, emptyPages: 1))
     }
   }
 }

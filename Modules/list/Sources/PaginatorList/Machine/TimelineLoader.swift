@@ -52,12 +52,11 @@ struct TimelineLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
     }
     reloader.checkReadersRows(&list)
     for side in PageDirection.both { loadAhead(at: side, &list) }
-    list.shown.forgetEdits(before: list.loads.oldestTick)
     return list.loads.takeEffects()
   }
 
   mutating func perform(_ command: PagedListCommand<ID>, caller: Int, _ list: inout Parts) {
-    var demand = Demand(callers: [caller], firstTick: list.context.tick)
+    var demand = Demand(callers: [caller])
     if [.refresh, .refreshInPlace].contains(command.kind) { filler.forgetRejection() }
     switch command.kind {
     case .start where list.loads.isReloading: list.loads.joinReload(caller)
@@ -131,7 +130,7 @@ struct TimelineLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
   mutating func feedWasSwitched(debounce: Duration?, caller: Int, _ list: inout Parts) {
     filler.forgetRejection()
     list.loads.stopFills()
-    reloader.open(nil, for: Demand(callers: [caller], firstTick: list.context.tick), after: debounce, &list)
+    reloader.open(nil, for: Demand(callers: [caller]), after: debounce, &list)
   }
 
   mutating func feedWasInvalidated(_ list: inout Parts) { reloader.feedWasInvalidated(&list) }
@@ -172,7 +171,7 @@ struct TimelineLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
     _ result: Result<PaginatorPage<Item>, PaginatorError>, ticket: Int, _ list: inout Parts
   ) {
     guard let load = list.loads.claim(ticket)?.load else { return }
-    let page = result.map { list.content.edits.rows(of: $0, context: list.context) }
+    let page = result.map { list.content.rows(of: $0, context: list.context) }
     if case .success(let page) = page {
       list.context.pins.learn(from: page.outline, traits: list.context.traits)
     }
@@ -197,7 +196,7 @@ struct TimelineLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
     let (failure, isStuck) = (list.loads.reloadFailure, filler.isStuck(list))
     let lacksSources = list.content.current?.pages.leftOut.all.isEmpty == false
     for slot in list.loads.slots where slot.side == nil || failure == nil && !isStuck && !lacksSources {
-      list.loads.retry(slot, caller: caller, tick: list.context.tick)
+      list.loads.retry(slot, caller: caller)
     }
     if lacksSources, failure?.plan.isInPlace != false {
       return reloader.refreshFromFirstPage(for: demand, &list)

@@ -77,8 +77,6 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func noteDisappearance(of id: ID) { reader.noteDisappearance(of: id, in: content) }
 
-  mutating func forgetEdits(before tick: Int?) { content.edits.forget(before: tick) }
-
   /// Returns false if the list does not show that row.
   mutating func noteAppearance(of id: ID, context: ListContext<Item, ID>) -> Bool {
     reader.noteAppearance(of: id, in: content, at: context.uptime)

@@ -1,4 +1,5 @@
 import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
 
 /// The rows that a source puts first in every reply. They say nothing of where a page lies.
 ///

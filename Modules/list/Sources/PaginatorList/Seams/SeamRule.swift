@@ -1,5 +1,6 @@
 import Foundation
 import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
 
 /// The one rule that says whether rows can be missing between a timeline's edge and a run.
 ///

@@ -1,4 +1,5 @@
 import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
 
 /// The very pages that a timeline held, and its gaps, for when keys alone would lead to other rows.
 /// Apps save this form, so its names stay. A new field must be optional.

@@ -1,42 +1,32 @@
 import Foundation
 import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
 
 /// Feeds events to a ``ListMachine`` one at a time, and performs its effects in order, outside the lock.
-/// `Sendable` is guarded by `turn`, and for the snapshot by `snapshotLock`.
 ///
+/// `Sendable` is guarded by the lock of the current feed's table, and for what is read without that by `frontLock`.
 /// The machine calls the app's `id`, filter and merge closures during a turn. Should one of them, or an item's
-/// `deinit`, call back in, that event waits until the thread's ``Visit`` is over.
+/// `deinit`, call back in, that call waits until the lock is released.
 final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendable {
-  typealias Feed = Subscription<Item, ID>
+  typealias Member = TableMember<Item, ID>
   typealias Snapshot = PagedListSnapshot<Item, ID>
   /// Receives each snapshot, and nil when the list is gone.
   typealias Observer = @Sendable (Snapshot?) -> Void
 
-  struct Holding {
-    /// Nil for a pending insert.
-    let version: ItemVersion<Item>?
-  }
-
   struct State {
     var machine: ListMachine<Item, ID>
-    var hubs: HubDirectory<Item, ID>
-    var feed: Feed
-    /// The feed before a switch, while its rows are still shown.
-    var keptFeed: Feed?
+    var member: Member
+    /// For the feed before a switch, while its rows are still shown.
+    var kept: Member?
     var callers: [Int: @Sendable () -> Void] = [:]
-    var observers: [Int: Observer] = [:]
+    var observers: [UUID: Observer] = [:]
     var lastNumber = 0
     /// The published snapshot is a preview's, and stays.
     var isFixed = false
     var jobs: [() -> Void] = []
 
-    /// Returns whether the hub of the current feed had posted any.
-    @discardableResult
-    mutating func takeChanges() -> Bool {
-      if let keptFeed { machine.take(keptFeed.takeChanges(), areOfKeptRows: true) }
-      let changes = feed.takeChanges()
-      machine.take(changes, areOfKeptRows: false)
-      return !changes.isEmpty
+    mutating func take(_ news: [ItemChange<Item, ID>], of sender: Member) {
+      if sender === member || sender === kept { machine.take(news, areOfKeptRows: sender === kept) }
     }
 
     mutating func newNumber() -> Int {
@@ -45,208 +35,139 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     }
   }
 
-  let family: AnyObject
-  private let turn = NSLock()
+  let identity: ItemIdentity
+  /// Touched only by the thread that is draining the jobs.
+  var executions: [Int: PaginatorExecution] = [:]
+
   private let jobs = JobQueue()
   private let ungrouped = UngroupedFeeds<Item>()
   private var state: State
-  /// The effects of an event whose rows are published only once the other lists have said whether they have newer.
-  private var heldEffects: [(effect: ListEffect<Item>, feed: Feed)] = []
-  /// Touched only by the thread that is draining.
-  private var executions: [Int: PaginatorExecution] = [:]
+  /// The effects of this event's turns, or nil if the list has had none.
+  private var effects: [(effect: ListEffect<Item>, member: Member)]?
 
-  private let snapshotLock = NSLock()
+  private let frontLock = NSLock()
   private var published: Snapshot
+  private var current: Member
+  private var directory: FeedDirectory<Item, ID>
 
-  init(machine: ListMachine<Item, ID>, paginator: any Paginator<Item>, sharing items: SharedItems<Item, ID>?)
-  {
-    var hubs = HubDirectory(sharing: items, identify: machine.context.identify)
-    let feed = hubs.subscription(for: paginator)
-    (state, family) = (State(machine: machine, hubs: hubs, feed: feed), hubs.family)
+  init(machine: ListMachine<Item, ID>, paginator: any Paginator<Item>, sharing table: ItemTable<Item, ID>?) {
+    let identify = machine.context.identify
+    identity = ItemIdentity { ($0 as? Item).map { AnyHashable(identify($0)) } }
+    directory = FeedDirectory(sharing: table, identify: identify)
+    current = directory.member(for: paginator)
+    state = State(machine: machine, member: current)
     published = machine.snapshot
-    send { self.subscribe(&$0) }
-    watch(feed)
-  }
-
-  func close() {
-    send { state in
-      state.jobs.append { [observers = state.observers] in for observer in observers.values { observer(nil) }
-      }
-      state.observers = [:]
-      state.machine.close()
-      state.feed.hub.leave(state.feed)
+    whenFree { [self] table in
+      table.event { join(state.member) }
     }
   }
 
-  var snapshot: Snapshot { snapshotLock.withLock { published } }
+  var snapshot: Snapshot { frontLock.withLock { published } }
+
+  /// Of the current feed. It stays so for whoever holds that table's lock.
+  var member: Member { frontLock.withLock { current } }
+
+  var table: ItemTable<Item, ID> { member.table }
+
+  func close() {
+    send { state in
+      state.jobs.append { [observers = state.observers] in
+        for observer in observers.values { observer(nil) }
+      }
+      state.observers = [:]
+      state.machine.close()
+      state.jobs.append(state.member.leave)
+    }
+  }
 
   func fix(_ snapshot: Snapshot) {
     send { [self] state in
       state.isFixed = true
-      snapshotLock.withLock { published = snapshot }
+      frontLock.withLock { published = snapshot }
     }
   }
 
-  /// Reads the state. Gives nil when called from inside a turn.
-  func read<Value>(_ body: (borrowing State) -> Value?) -> Value? {
-    Visit.isInside(family) ? nil : Visit.run(inside: family, holding: turn) { body(state) }
-  }
+  // MARK: - Events
 
-  /// Nil unless the list holds that row of that feed.
-  func holding(of id: ID, in feed: Feed) -> Holding? {
-    read { state in
-      let content = state.machine.content
-      let row = feed === (state.keptFeed ?? state.feed) ? content.row(id) : nil
-      return row != nil || feed === state.feed && content.edits.pending.isInsert(id)
-        ? Holding(version: row?.value) : nil
+  /// Runs `body` under the lock of the list's table. During an event it gives nil, and runs afterwards.
+  @discardableResult
+  func whenFree<Value>(_ body: @escaping (ItemTable<Item, ID>) -> Value) -> Value? {
+    while true {
+      let table = table
+      let outcome: Value?? = table.lock.run {
+        // The list may have switched to another table while this thread waited.
+        guard self.table === table else { return nil }
+        guard table.isInEvent else { return .some(body(table)) }
+        Visit.afterwards { self.whenFree(body) }
+        return .some(nil)
+      }
+      if let outcome { return outcome }
     }
   }
 
-  /// Runs one event. Gives nil when called from inside a turn, and the event then runs after that turn.
+  /// Runs an event that begins with a turn of this list.
   @discardableResult
   func send<Value>(_ event: @escaping (inout State) -> Value) -> Value? {
-    Visit.run(outside: family) { [self] in
-      let (value, hubToSpread) = Visit.run(inside: family, holding: turn) {
-        beginEvent()
-        return (event(&state), endEvent())
-      }
-      if let hubToSpread {
-        hubToSpread.spread(except: self)
-        takePostedChanges()
-      }
-      return value
-    }
+    whenFree { [self] table in table.event { takeTurn(event) } }
   }
-
-  /// Every event does this first.
-  func takePostedChanges() { send { _ in } }
 
   /// Runs an event on behalf of a caller, who is called back once its outcome is in the snapshot.
   func call(
     completion: @escaping @Sendable () -> Void, _ event: @escaping (inout State, _ caller: Int) -> Void
   ) -> PaginatorExecution {
-    let caller = send { state in
+    execution(for: whenFree { [self] table in table.event { takeTurn(completion: completion, event) } })
+  }
+
+  /// Changes the machine during an event of the table, and tells the table of the rows that have come.
+  @discardableResult
+  func takeTurn<Value>(_ body: (inout State) -> Value) -> Value {
+    let (member, table) = (state.member, state.member.table)
+    state.machine.beginEvent(now: member.paginator.clock.timestamp(), uptime: member.paginator.clock.uptime)
+    let value = body(&state)
+    if effects == nil { table.publishAfterEvent(self) }
+    effects = (effects ?? []) + state.machine.endEvent().map { ($0, member) }
+    for rows in state.machine.takeUnreportedRows() { table.changing { table.take(rows, from: member) } }
+    if !state.machine.content.isOldFeed, let old = state.kept.take() { state.jobs.append(old.leave) }
+    return value
+  }
+
+  /// Ends an event, when every list has had its turns.
+  func publish() {
+    if !state.isFixed { publishSnapshot() }
+    for (effect, member) in effects.take() ?? [] {
+      guard case .resume(let caller) = effect else {
+        let lead = state.member.table.leadOfClock(before: effect)
+        state.jobs.append { self.perform(effect, for: member, lead: lead) }
+        continue
+      }
+      if !state.machine.owes(caller), let resume = state.callers.removeValue(forKey: caller) {
+        state.jobs.append(resume)
+      }
+    }
+    jobs.add(state.jobs)
+    state.jobs = []
+  }
+
+  private func takeTurn(completion: @escaping @Sendable () -> Void, _ event: (inout State, Int) -> Void)
+    -> Int
+  {
+    takeTurn { state in
       let caller = state.newNumber()
       state.callers[caller] = completion
       event(&state, caller)
       return caller
     }
+  }
+
+  private func execution(for caller: Int?) -> PaginatorExecution {
     guard let caller else { return .finished }
     return PaginatorExecution { [weak self] in self?.send { $0.machine.withdraw(caller: caller) } }
   }
 
-  func switchFeed(
-    to paginator: any Paginator<Item>, debounce: Duration?, keepingRows: Bool,
-    completion: @escaping @Sendable () -> Void
-  ) -> PaginatorExecution {
-    let (firstKey, traits) = (paginator.firstKey, paginator.keyTraits)
-    return call(completion: completion) { [self] state, caller in
-      let old = state.feed
-      state.feed = state.hubs.subscription(for: paginator)
-      subscribe(&state)
-      // A feed that never got to show a row has nothing left to keep.
-      if state.keptFeed == nil { state.keptFeed = old } else { retire(old, &state) }
-      state.machine.switchFeed(
-        firstKey: firstKey, traits: traits, keepingRows: keepingRows, debounce: debounce, caller: caller)
-      Visit.afterwards { [feed = state.feed] in self.watch(feed) }
-    }
-  }
-
-  private func subscribe(_ state: inout State) {
-    let hub = state.feed.hub
-    state.feed.attach(to: self)
-    state.feed.paginator.identifyItems(by: hub.identify)
-    hub.attach(state.feed)
-    state.machine.setRevisions(hub.revision)
-    if state.feed.paginator.configuredGroup == nil, let account = state.hubs.account {
-      adopt(state.feed.paginator, into: account)
-    }
-  }
-
-  private func adopt(_ paginator: any Paginator<Item>, into account: PaginatorGroup) {
-    // The eraser keeps `ungrouped` alive, so its address stays its own.
-    let isLive = account.eraseOnPurge("\(ObjectIdentifier(ungrouped))") { [weak self, ungrouped] completion in
-      ungrouped.clear { [weak self] result in
-        let shown = self?.read { [$0.keptFeed, $0.feed].compactMap { $0 } } ?? []
-        for feed in shown where ungrouped.contains(feed.paginator) {
-          self?.take(PaginatorChange(.purged), of: feed)
-        }
-        completion(result)
-      }
-    }
-    if isLive { ungrouped.add(paginator, to: account) }
-  }
-
-  private func retire(_ feed: Feed, _ state: inout State) {
-    feed.hub.leave(feed)
-    state.hubs.prune()
-    state.jobs.append { withExtendedLifetime(feed) {} }
-  }
-
-  private func watch(_ feed: Feed) {
-    feed.observePaginator { feed, change in feed.list?.take(change, of: feed) }
-  }
-
-  private func take(_ change: PaginatorChange, of feed: Feed) {
-    guard change.kind == .purged || change.kind == .invalidated else { return }
-    Visit.run(outside: family) { [self] in
-      send { state in
-        guard feed === state.feed || feed === state.keptFeed else { return }
-        if change.kind == .purged {
-          feed.hub.feedWasPurged(feed)
-          state.machine.feedWasPurged(isCurrent: feed === state.feed)
-        } else if feed === state.feed {
-          state.machine.feedWasInvalidated()
-        }
-      }
-      if change.kind == .purged { feed.hub.spread(except: self) }
-    }
-  }
-
-  private func beginEvent() {
-    let clock = state.feed.paginator.clock
-    let now = clock.timestamp()
-    // The hub must learn that the clock was set back before a request is dated by it.
-    if now + 1 < state.machine.context.now { state.feed.hub.change { _ in } }
-    state.machine.beginEvent(now: now, uptime: clock.uptime)
-    state.takeChanges()
-  }
-
-  /// Gives the hub, if its other lists are to hear of this event.
-  private func endEvent() -> EditHub<Item, ID>? {
-    var (effects, hasNews) = (heldEffects, false)
-    state.takeChanges()
-    repeat {
-      effects += state.machine.endEvent().map { [feed = state.feed] in ($0, feed) }
-      let report = state.machine.takeReport(isShared: state.feed.hub.isShared)
-      guard !report.isEmpty else { break }
-      if state.feed.hub.take(report, from: state.feed) { hasNews = true }
-    } while state.takeChanges()
-    if !state.machine.content.isOldFeed, let old = state.keptFeed.take() { retire(old, &state) }
-    heldEffects = hasNews ? effects : []
-    if !hasNews { queue(effects) }
-    jobs.add(state.jobs)
-    state.jobs = []
-    return hasNews ? state.feed.hub : nil
-  }
-
-  private func queue(_ effects: [(effect: ListEffect<Item>, feed: Feed)]) {
-    if !state.isFixed { publish() }
-    for (effect, feed) in effects {
-      if case .resume(let caller) = effect {
-        if !state.machine.owes(caller), let resume = state.callers.removeValue(forKey: caller) {
-          state.jobs.append(resume)
-        }
-      } else {
-        state.jobs.append { self.perform(effect, on: feed) }
-      }
-    }
-  }
-
-  private func publish() {
+  private func publishSnapshot() {
     let (old, new) = (snapshot, state.machine.snapshot)
     guard new.items.tree !== old.items.tree || !new.hasSameState(as: old) else { return }
-    snapshotLock.withLock { published = new }
+    frontLock.withLock { published = new }
     // The old snapshot rides along, so that its items are let go outside the lock.
     state.jobs.append { [observers = state.observers] in
       for observer in observers.values { observer(new) }
@@ -254,65 +175,105 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     }
   }
 
-  private func perform(_ effect: ListEffect<Item>, on feed: Feed, isRepeat: Bool = false) {
-    let paginator = feed.paginator
-    switch effect {
-    case .fetch(let ticket, let request):
-      executions[ticket] = paginator.fetch(request) { [weak self, hub = feed.hub] result in
-        guard hub.isShared, !isRepeat else {
-          return self?.finish(ticket) { $0.receive(result, ticket: ticket) } ?? ()
-        }
-        hub.whenOpen { [weak self] in self?.receiveShared(result, of: request, ticket: ticket, hub: hub) }
-      }
-    case .raise(let ticket, let request):
-      switch paginator.state(key: request.key, pageSize: request.pageSize) {
-      case .success, .error: break  // The reply has landed.
-      case .loading, .absent:
-        // A second fetch joins the first and lifts its request. The earlier reply uses the ticket up.
-        let first = executions[ticket]
-        perform(.fetch(ticket: ticket, request), on: feed)
-        let both = [first, executions[ticket]]
-        executions[ticket] = PaginatorExecution { for execution in both { execution?.cancel() } }
-      }
-    case .noteUse(let page):
-      paginator.noteUse(of: PaginatorFetchRequest(key: page.key, pageSize: page.pageSize))
-    case .keepCopy(let page, let pageSize): paginator.keepCopy(of: page, pageSize: pageSize)
-    case .wait(let ticket, let delay):
-      executions[ticket] = paginator.clock.schedule(after: delay) { [weak self] in
-        self?.finish(ticket) { $0.timerFired(ticket: ticket) }
-      }
-    case .cancel(let ticket): executions.removeValue(forKey: ticket)?.cancel()
-    case .resume: break
+  // MARK: - What the table asks, between turns
+
+  func machine(showing member: Member) -> ListMachine<Item, ID>? {
+    member === state.member ? state.machine : nil
+  }
+
+  func holds(_ id: ID, of member: Member) -> Bool {
+    let isShown = member === (state.kept ?? state.member) && state.machine.content.timeline.rows.contains(id)
+    return isShown || member === state.member && state.machine.content.edits.pending.isInsert(id)
+  }
+
+  /// The feed that a row belongs to. After a switch that keeps rows, the other feed follows, if it is of the same
+  /// account and has a table of its own.
+  func members(editing id: ID) -> [Member] {
+    let table = table
+    return table.lock.run {
+      guard self.table === table, !table.isInEvent, let kept = state.kept else { return [member] }
+      let both = holds(id, of: kept) ? [kept, state.member] : [state.member, kept]
+      let isOneAccount = kept.paginator.configuredGroup === state.member.paginator.configuredGroup
+      return isOneAccount && kept.table !== table ? both : [both[0]]
     }
   }
 
-  private func finish(_ ticket: Int, _ event: @escaping (inout ListMachine<Item, ID>) -> Void) {
-    send { state in
-      state.jobs.append { self.executions[ticket] = nil }
-      event(&state.machine)
+  // MARK: - Feeds
+
+  func switchFeed(
+    to paginator: any Paginator<Item>, debounce: Duration?, keepingRows: Bool,
+    completion: @escaping @Sendable () -> Void
+  ) -> PaginatorExecution {
+    let (firstKey, traits) = (paginator.firstKey, paginator.keyTraits)
+    let caller: Int?? = whenFree { [self] _ in
+      let new = directory.member(for: paginator)
+      // Both locks are held, since the list's state passes from one to the other.
+      return new.table.lock.run {
+        guard !new.table.isInEvent else {
+          Visit.afterwards {
+            _ = self.switchFeed(
+              to: paginator, debounce: debounce, keepingRows: keepingRows, completion: completion)
+          }
+          return nil
+        }
+        return new.table.event {
+          // A feed that never got to show a row has nothing left to keep.
+          if state.kept == nil { state.kept = state.member } else { state.jobs.append(state.member.leave) }
+          state.member = new
+          frontLock.withLock { current = new }
+          join(new)
+          return takeTurn(completion: completion) { state, caller in
+            state.machine.switchFeed(
+              firstKey: firstKey, traits: traits, keepingRows: keepingRows, debounce: debounce, caller: caller
+            )
+          }
+        }
+      }
+    }
+    return execution(for: caller ?? nil)
+  }
+
+  private func join(_ member: Member) {
+    member.list = self
+    state.machine.revisePages(by: member.feed)
+    member.table.changing {
+      member.feed.attach(to: member.paginator)
+      member.table.add(member)
+    }
+    if member.paginator.configuredGroup == nil, let account = directory.account {
+      adopt(member.paginator, into: account)
+    }
+    Visit.afterwards {
+      let observation = member.paginator.observe { [weak self, weak member] change in
+        if let member { self?.take(change, of: member) }
+      }
+      member.table.lock.run { member.observation = observation }
     }
   }
 
-  /// A page that may lack a forgotten edit is asked for once more, as if the paginator had found it stale.
-  private func receiveShared(
-    _ result: Result<PaginatorPage<Item>, PaginatorError>, of request: PaginatorFetchRequest, ticket: Int,
-    hub: EditHub<Item, ID>
-  ) {
-    guard case .success(let page) = result, !page.isStale, request.cachePolicy != .cacheOnly,
-      case let date = hub.revision(of: page.content.map(hub.identify), requestedAt: page.requestedAt)
-        .doubtedUntil,
-      page.requestedAt < date
-    else { return finish(ticket) { $0.receive(result, ticket: ticket) } }
-    var anew = PaginatorFetchRequest(key: request.key, pageSize: request.pageSize)
-    anew.cachePolicy = .requested(noEarlierThan: date)
-    (anew.cachePolicy.servesStaleOnFailure, anew.priority) = (
-      request.cachePolicy.servesStaleOnFailure, request.priority
-    )
-    send { state in
-      state.jobs.append { [feed = state.feed] in
-        if self.executions[ticket] != nil {
-          self.perform(.fetch(ticket: ticket, anew), on: feed, isRepeat: true)
+  private func adopt(_ paginator: any Paginator<Item>, into account: PaginatorGroup) {
+    // The eraser keeps `ungrouped` alive, so its address stays its own.
+    let isLive = account.eraseOnPurge("\(ObjectIdentifier(ungrouped))") { [weak self, ungrouped] completion in
+      ungrouped.clear { [weak self] result in
+        let shown = self?.send { [$0.kept, $0.member].compactMap { $0 } } ?? []
+        for member in shown where ungrouped.contains(member.paginator) {
+          member.feed.take(PaginatorChange(.purged))
+          self?.take(PaginatorChange(.purged), of: member)
         }
+        completion(result)
+      }
+    }
+    if isLive { ungrouped.add(paginator, to: account) }
+  }
+
+  private func take(_ change: PaginatorChange, of member: Member) {
+    guard change.kind == .purged || change.kind == .invalidated else { return }
+    send { state in
+      guard member === state.member || member === state.kept else { return }
+      if change.kind == .purged {
+        state.machine.feedWasPurged(isCurrent: member === state.member)
+      } else if member === state.member {
+        state.machine.feedWasInvalidated()
       }
     }
   }

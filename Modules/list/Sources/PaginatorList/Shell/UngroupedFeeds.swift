@@ -5,25 +5,29 @@ import PaginatorAsync
 /// The paginators in no group that an account's list has shown, such as one for each search. The account's purge clears
 /// them. It does not close them, since the app may use one for a public feed too. `Sendable` is guarded by `lock`.
 final class UngroupedFeeds<Item: Sendable>: @unchecked Sendable {
+  private struct WeakFeed {
+    weak var paginator: (any Paginator<Item>)?
+  }
+
   private let lock = NSLock()
-  private var feeds: [FeedToken] = []
+  private var feeds: [WeakFeed] = []
 
   func add(_ paginator: any Paginator<Item>, to account: PaginatorGroup) {
     // Its pages outlive it.
-    (paginator as? CallbackPaginator<Item>)?.giveStore(to: account)
+    paginator.localRecords.caches.giveStore(to: account)
     lock.withLock {
-      feeds.removeAll { $0.paginator == nil || $0.names(paginator) }
-      feeds.append(FeedToken(paginator))
+      feeds.removeAll { $0.paginator == nil || $0.paginator === paginator }
+      feeds.append(WeakFeed(paginator: paginator))
     }
   }
 
   func contains(_ paginator: any Paginator<Item>) -> Bool {
-    lock.withLock { feeds.contains { $0.names(paginator) } }
+    lock.withLock { feeds.contains { $0.paginator === paginator } }
   }
 
   /// Clears one after another, whatever fails, and reports the first failure.
   func clear(completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
-    let paginators = lock.withLock { feeds.compactMap { $0.paginator as? any Paginator<Item> } }
+    let paginators = lock.withLock { feeds.compactMap { $0.paginator } }
     Self.clear(paginators[...], failure: nil, completion: completion)
   }
 
@@ -33,5 +37,11 @@ final class UngroupedFeeds<Item: Sendable>: @unchecked Sendable {
   ) {
     guard let first = paginators.first else { return completion(failure.map(Result.failure) ?? .success(())) }
     first.clear { clear(paginators.dropFirst(), failure: failure ?? $0.failure, completion: completion) }
+  }
+}
+
+extension Result {
+  var failure: Failure? {
+    if case .failure(let error) = self { error } else { nil }
   }
 }

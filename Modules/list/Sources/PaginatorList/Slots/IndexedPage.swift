@@ -1,5 +1,6 @@
 import Foundation
 import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
 
 /// What one index of the feed holds.
 struct Cell<Item: Sendable, ID: Hashable & Sendable> {
@@ -34,7 +35,7 @@ struct IndexedPage<Item: Sendable, ID: Hashable & Sendable> {
   /// The fewest indexes that the feed has, whatever its total says.
   var extent: Int { indexes.last.map { max($0 + 1, page.nextKey == nil ? 0 : span.upperBound + 1) } ?? 0 }
 
-  /// Whether edits in the caches have moved its rows from their indexes.
+  /// Whether edits have moved its rows from their indexes.
   var isShifted: Bool { page.hasLostItems || page.hasGainedItems }
 
   /// The row before the page, if the source read it too.
@@ -44,9 +45,8 @@ struct IndexedPage<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Its cells, with the edits that were made after it was requested.
   func cells(in list: ListParts<Item, ID>) -> [Int: Cell<Item, ID>] {
-    let edits = list.content.edits
-    let rows = edits.rows(of: page, context: list.context).rows
-    let isStale = page.isStale || isShifted || edits.hasShiftedRows(since: page.requestedAt)
+    let rows = list.content.rows(of: page, context: list.context).rows
+    let isStale = page.isStale || isShifted || list.content.edits.lastShiftAt > page.requestedAt
     var cells = Dictionary(
       uniqueKeysWithValues: span.map { ($0, Cell<Item, ID>(row: nil, key: page.key, isStale: isStale)) })
     let spare = (indexes.last ?? span.lowerBound - 1) + 1

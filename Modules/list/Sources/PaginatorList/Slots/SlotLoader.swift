@@ -90,7 +90,8 @@ struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
   ) {
     guard let request = requests.claim(ticket) else { return }
     do throws(PaginatorError) {
-      let page = list.content.edits.revised(try result.get(), context: list.context)
+      let given = try result.get()
+      let page = list.content.revised(given, context: list.context)?.page ?? given
       if page.origin == .source, let sentAt = request.demand.flight?.sentAt {
         view.reader.noteLatency(list.context.uptime - sentAt)
       }
@@ -116,7 +117,7 @@ struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
     errands.forgetIndexes()
     open(nil, list)
     if let delay, delay > .zero {
-      debounce = Demand(firstTick: list.context.tick, flight: requests.dispatch.wait(delay))
+      debounce = Demand(flight: requests.dispatch.wait(delay))
     }
   }
 
@@ -154,7 +155,6 @@ struct SlotLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
       if draft == nil, list.content.hasLoaded { loadTable(grid, &list) }
     }
     resumeCallers(list)
-    list.shown.forgetEdits(before: [draft?.firstTick, requests.oldestTick].compactMap { $0 }.min())
     return requests.dispatch.takeEffects()
   }
 

@@ -19,8 +19,6 @@ struct SlotRequests<Item: Sendable, ID: Hashable & Sendable> {
 
   var isLoading: Bool { requests.contains { $0.error == nil } }
 
-  var oldestTick: Int? { requests.filter { $0.error == nil }.map(\.demand.firstTick).min() }
-
   func state(of span: Range<Int>) -> (isLoading: Bool, error: PaginatorError?) {
     let own = requests.filter { $0.span.overlaps(span) }
     return (own.contains { $0.error == nil }, own.lazy.compactMap(\.error).first)

@@ -93,7 +93,7 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
       }
     }
     guard !pending.isEmpty || !labelOfInsert.isEmpty else { return }
-    for side in PageDirection.both where showsInserts[side] != timeline.pages.isAtEnd(side) {
+    for side in PageDirection.both where showsInserts[side] != timeline.pages.holdsEnd(side) {
       showsInserts[side].toggle()
       inserts.formUnion(pending.rows)
     }

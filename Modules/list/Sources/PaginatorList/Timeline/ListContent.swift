@@ -14,7 +14,7 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
   /// The timeline is still that of the feed before a switch, whose keys mean nothing to the new one.
   private(set) var isOldFeed = false
 
-  /// The chunks that have changed since the hub was last told of their values.
+  /// The chunks that have changed since the table was last told of their values.
   private var unreportedChunks: Set<Int> = []
 
   /// Whether it holds pages of the current feed.
@@ -58,25 +58,22 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
     screen.show(changes, rows: edits.pending.takeChangedRows(), of: timeline, edits.pending)
   }
 
-  /// Shows what the hub has posted, of which it need not be told.
+  /// Shows what the table has posted, of which it need not be told.
   mutating func showPosted() {
     let unreported = unreportedChunks
     show()
     unreportedChunks = unreported
   }
 
-  /// A hub of one list wants values only for the sake of pending edits.
-  mutating func takeReport(isShared: Bool) -> EditReport<Item, ID> {
-    var report = edits.takeReport()
-    guard !unreportedChunks.isEmpty else { return report }
-    if hasLoaded, isShared || !edits.pending.isEmpty {
-      report.values = unreportedChunks.flatMap { timeline.rows.chunks[$0]?.rows ?? [] }.map {
-        ($0.id, $0.value)
-      }
-    }
-    unreportedChunks = []
-    return report
+  /// The rows that may have come or changed since this was last called, a chunk at a time.
+  mutating func takeUnreportedRows() -> [[Row<Item, ID>]] {
+    guard !unreportedChunks.isEmpty else { return [] }
+    defer { unreportedChunks = [] }
+    return hasLoaded ? unreportedChunks.sorted().compactMap { timeline.rows.chunks[$0]?.rows } : []
   }
+
+  /// Whether the row came in a page that is known to be stale.
+  func isStale(_ id: ID) -> Bool { page(of: id).flatMap { timeline.pages[$0] }?.page.isStale == true }
 
   /// Brings up to date what follows from the rows, at the end of an event.
   mutating func finishEvent(since lastShown: RowTree<Item, ID>?, context: ListContext<Item, ID>) {
@@ -131,7 +128,7 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
     stagedRowsHaveChanged = true
   }
 
-  /// Takes a value that another list has got.
+  /// Takes a value that the table has.
   mutating func adopt(_ item: Item, for id: ID, from date: Date, context: ListContext<Item, ID>) {
     if timeline.rows.contains(id) {
       timeline.adopt(item, for: id, from: date, context: context)

@@ -27,6 +27,8 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   /// How many of those moves have come since a fill last showed a segment to be gone.
   private(set) var fruitlessMoves = 0
   private(set) var leftOut = LeftOutSources()
+  /// Of a source whose keys do not count rows.
+  private var firstPage: (key: String, isShort: Bool)?
   private var edges = Sides(EdgeGap())
   private var records: [Int: Record] = [:]
   private var stalePages: Set<Int> = []
@@ -102,6 +104,16 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
 
   func isAtEnd(_ side: PageDirection) -> Bool { !isEmpty && !isInner(side) && wayIn(side) == nil }
 
+  /// Whether the feed's first page lies at that end. A feed too short to fill it has both ends there.
+  func isFirstPage(at side: PageDirection) -> Bool { side == firstPageSide || firstPage?.isShort == true }
+
+  /// Whether a row that the app puts at that end has a place here. The first page may link to newer rows for ever.
+  func holdsEnd(_ side: PageDirection) -> Bool {
+    guard !isAtEnd(side) else { return true }
+    guard isFirstPage(at: side), let firstPage else { return false }
+    return hasPage(withKey: firstPage.key) && nearestStop(side) == nil
+  }
+
   /// Whether a page's key still leads to it: no later page has taken the key, as a new first page does.
   func isReachable(_ page: Int) -> Bool { records[page]?.supersededFrom == nil }
 
@@ -136,7 +148,8 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// Notes on which side the first page of a cursor source ends the feed.
-  mutating func noteFirstPage(_ page: Outline) {
+  mutating func noteFirstPage(_ page: Outline, pageSize: Int) {
+    firstPage = (page.key, isShort: page.ids.count < pageSize && page.page.nextKey == nil)
     for side in PageDirection.both where page.key(toward: side) == nil {
       edges[side].endKey = page.key
       if !keepsCopies, page.key(toward: side.opposite) != nil { firstPageSide = side }

@@ -1,5 +1,6 @@
 import Foundation
 import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
 
 /// A page without its items: what is needed to lead on from it, and to tell whether another touches it.
 struct PageOutline<Item: Sendable, ID: Hashable & Sendable> {

@@ -8,9 +8,11 @@ struct Row<Item: Sendable, ID: Hashable & Sendable> {
   var version: Int
   /// When a reply of this feed last held it, or the app edited it.
   var asOf: Date
-  /// When its value was requested, perhaps by another list, or edited.
+  /// When its value was requested, perhaps by another list, or edited. It goes by the table's clock.
   var valueDate: Date
   var standing = RowStanding.landmark
+  /// Its value is as the table gave it, and not as a reply did.
+  var isFromTable = false
 
   var value: ItemVersion<Item> { ItemVersion(item: item, asOf: valueDate) }
 }
@@ -31,9 +33,8 @@ extension Row {
   /// Takes the value that the duplicate policy makes of this row and a repeat of it, unless that is older.
   mutating func merge(_ repeated: Row, context: ListContext<Item, ID>) {
     if context.isNewer(repeated.asOf, than: asOf) { asOf = repeated.asOf }
-    guard let merge = context.duplicates.merge, context.isNewer(repeated.valueDate, than: valueDate) else {
-      return
-    }
+    guard let merge = context.duplicates.merge, repeated.valueDate >= valueDate else { return }
+    isFromTable = repeated.isFromTable
     (item, version, valueDate) = (merge(item, repeated.item), context.tick, repeated.valueDate)
   }
 }

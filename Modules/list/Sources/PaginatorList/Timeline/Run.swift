@@ -72,7 +72,7 @@ extension Run.Page {
     var rows: [Row<Item, ID>] = []
     rows.reserveCapacity(items.count)
     var seen = Set<ID>(minimumCapacity: items.count)
-    let (asOf, valueDate) = (outline.requestedAt, page.itemsRequestedAt)
+    let (asOf, valueDate) = (outline.requestedAt, page.valueDate)
     for index in 0..<items.count {
       let row = Row(
         id: ids[index], item: items[index], version: context.tick, asOf: asOf, valueDate: valueDate)

@@ -173,7 +173,7 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     for page in seam.run.pages {
       total.note(page.outline, context: context)
       if !context.traits.isPositional, page.outline.key == context.firstKey {
-        pages.noteFirstPage(page.outline)
+        pages.noteFirstPage(page.outline, pageSize: context.pageSize)
       }
     }
     pages.advanceTrail(side, by: seam.run, endsFeed: seam.endsFeed)
@@ -286,8 +286,8 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     let countBefore = rows.count
     func row(_ item: Item, _ id: ID, _ standing: RowStanding) -> Row<Item, ID> {
       Row(
-        id: id, item: item, version: context.tick, asOf: context.now, valueDate: context.now,
-        standing: standing)
+        id: id, item: item, version: context.tick, asOf: context.now, valueDate: context.editDate,
+        standing: standing, isFromTable: true)
     }
     switch edit {
     case .put(let item, let itemID, let id):
@@ -328,18 +328,22 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   /// The app has removed a row of the feed that the timeline does not hold.
   mutating func noteRemoval(ofUnloaded id: ID, at date: Date) { total.remove(id, at: date) }
 
-  /// Takes a value that another list has got. It says nothing of the row's place in this feed.
+  /// Takes a value that the table has. It says nothing of the row's place in this feed.
   mutating func adopt(_ item: Item, for id: ID, from date: Date, context: ListContext<Item, ID>) {
-    rows.update(id) { ($0.item, $0.version, $0.valueDate) = (item, context.tick, date) }
+    rows.update(id) { row in
+      row = Row(
+        id: id, item: item, version: context.tick, asOf: row.asOf, valueDate: date, standing: row.standing,
+        isFromTable: true)
+    }
   }
 
   /// Whether the timeline holds that end of the feed.
   func reaches(_ edge: FeedEdge) -> Bool {
-    guard let outline = pages.outline(at: edge.direction), edge.isReached(by: outline.page) else {
+    guard pages.holdsEnd(edge.direction), let outline = pages.outline(at: edge.direction) else {
       return false
     }
-    return pages.isAtEnd(edge.direction)
-      || outline.key == edge.firstKey && pages.nearestStop(edge.direction) == nil
+    return edge.isReached(by: outline.page)
+      || edge.marks.firstKey != nil && pages.isFirstPage(at: edge.direction)
   }
 
   private mutating func markPins(_ ids: [ID]) {

@@ -1,4 +1,5 @@
 import Foundation
+import PaginatorCore
 
 /// One pass over a whole directory: measure it, delete leftovers, and evict down to the limit.
 struct Tidying {
@@ -7,10 +8,11 @@ struct Tidying {
     let name: String
     let length: Int
     let disk: Int64
-    let lastUsedAt: Date
+    var lastUsedAt: Date
   }
 
   private static let abandonedAfter: TimeInterval = 600
+  private static let rootRecordName = FileNames.page(.rootRecord)
 
   private(set) var usage = PageDirectoryUsage()
   private(set) var evictedCount = 0
@@ -68,6 +70,15 @@ struct Tidying {
       own.pageCount += 1
     }
     if own.pageCount == 0, try scope.removeIfEmpty() { total &-= own.disk }
+    keepRootRecord(among: pages.indices.suffix(own.pageCount))
+  }
+
+  /// Has a feed's root record go after all of its pages, which would otherwise pass as fresh without the app's edits.
+  private mutating func keepRootRecord(among scope: Range<Int>) {
+    guard let root = scope.first(where: { pages[$0].name == Self.rootRecordName }),
+      let latest = pages[scope].map(\.lastUsedAt).max()
+    else { return }
+    pages[root].lastUsedAt = latest + 0.001
   }
 
   private mutating func evict(from root: OpenFolder, limit: Int64) {

@@ -22,8 +22,6 @@ public final class SpyPaginator<Item: Sendable>: Paginator {
     public static var clearAll: Self { Self(description: "clear()") }
     /// An invalidation.
     public static var invalidate: Self { Self(description: "invalidate()") }
-    /// A change to cached pages, as a list's edit makes.
-    public static var transformCachedPages: Self { Self(description: "transformCachedPages()") }
     /// A flush.
     public static var flush: Self { Self(description: "flush()") }
   }
@@ -48,6 +46,8 @@ public final class SpyPaginator<Item: Sendable>: Paginator {
   public var clock: any PaginatorClock { base.clock }
   /// The real paginator's group.
   public var configuredGroup: PaginatorGroup? { base.configuredGroup }
+  /// The real paginator's records.
+  public var localRecords: LocalRecords<Item> { base.localRecords }
 
   /// Records the call and passes it on.
   @discardableResult
@@ -98,52 +98,8 @@ public final class SpyPaginator<Item: Sendable>: Paginator {
     base.invalidate()
   }
 
-  /// Records the call and passes it on.
-  public func transformCachedPages(_ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?) {
-    log.record(.transformCachedPages)
-    base.transformCachedPages(transform)
-  }
-
-  /// Records the call and passes it on.
-  public func transformCachedPages<ID: Hashable & Sendable>(
-    holding ids: Set<ID>, id: @escaping @Sendable (Item) -> ID, marksStale: Bool,
-    _ transform: @escaping @Sendable (PaginatorPage<Item>) -> [Item]?
-  ) {
-    log.record(.transformCachedPages)
-    base.transformCachedPages(holding: ids, id: id, marksStale: marksStale, transform)
-  }
-
-  /// Passes the call on.
-  public func identifyItems<ID: Hashable & Sendable>(by id: @escaping @Sendable (Item) -> ID) {
-    base.identifyItems(by: id)
-  }
-
-  /// Records the call as ``Call/transformCachedPages``, like any other edit, and passes it on.
-  public func insertIntoCachedPages<ID: Hashable & Sendable>(
-    _ item: Item, toward direction: PageDirection, id: @escaping @Sendable (Item) -> ID,
-    isAtEdge: @escaping @Sendable (PaginatorPage<Item>) -> Bool
-  ) {
-    log.record(.transformCachedPages)
-    base.insertIntoCachedPages(item, toward: direction, id: id, isAtEdge: isAtEdge)
-  }
-
-  /// Passes the call on.
-  public func itemInMemory(where matches: (Item) -> Bool) -> Item? { base.itemInMemory(where: matches) }
-
-  /// Passes the call on.
-  public func findCachedItem(
-    where matches: @escaping @Sendable (Item) -> Bool, completion: @escaping @Sendable (Item?) -> Void
-  ) {
-    base.findCachedItem(where: matches, completion: completion)
-  }
-
   /// Passes the call on.
   public func noteUse(of request: PaginatorFetchRequest) { base.noteUse(of: request) }
-
-  /// Passes the call on.
-  public func keepCopy(of page: PaginatorPage<Item>, pageSize: Int) {
-    base.keepCopy(of: page, pageSize: pageSize)
-  }
 
   /// Records the call and passes it on.
   public func flush(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {

@@ -1,0 +1,55 @@
+import Foundation
+import PaginatorAsync
+
+/// The root record of an ``EditLog``, which names its shelves. docs/store-format.md specifies it.
+struct LogIndex {
+  /// What is known of a shelf without reading it.
+  struct Label {
+    /// How often the shelf has been written. One that has a lower number has lost an edit.
+    var version = 0
+    /// Nil if it may hold any edit.
+    var hints: [EditHint]?
+
+    var text: String { "\(version) " + EditHint.text(of: hints ?? [.everyPage]) }
+
+    func mayHold(_ wanted: Set<EditHint>) -> Bool {
+      hints?.contains { $0 == .everyPage || wanted.contains($0) } ?? true
+    }
+  }
+
+  var labels: [String: Label] = [:]
+  /// Pages from before this date may lack an edit that the log no longer has.
+  var forgottenUntil = Date.distantPast
+  /// False for one of version 1, which may have left some out.
+  private(set) var namesEveryShelf = true
+
+  var metadata: [String: String] {
+    var metadata = labels.mapValues(\.text)
+    metadata["forgottenUntil"] = "\(forgottenUntil.timeIntervalSinceReferenceDate)"
+    return metadata
+  }
+
+  static func newShelfKey() -> String { shelfPrefix + String(UInt64.random(in: 0 ... .max), radix: 36) }
+
+  static func isShelf(_ key: String) -> Bool { key.utf8.starts(with: shelfPrefix.utf8) }
+
+  private static let shelfPrefix = PageID.rootRecord.key + "/"
+}
+
+extension LogIndex {
+  /// Nil if the record is damaged.
+  init?<Stored>(_ root: PaginatorPage<Stored>) {
+    guard let date = root.date(named: "forgottenUntil"), date.timeIntervalSinceReferenceDate.isFinite else {
+      return nil
+    }
+    forgottenUntil = date
+    // Version 1 gave only the keys. Its shelves are otherwise the same, and get labels once they have been read.
+    namesEveryShelf = root.metadata["shelves"] == nil
+    for key in root.metadata["shelves"]?.split(separator: " ") ?? [] { labels[String(key)] = Label() }
+    for (key, text) in root.metadata where Self.isShelf(key) {
+      let version = text.prefix { $0 != " " }
+      labels[key] = Label(
+        version: Int(version) ?? 0, hints: EditHint.hints(in: text[version.endIndex...].dropFirst()))
+    }
+  }
+}

@@ -1,0 +1,118 @@
+import Foundation
+
+/// Which record of a store holds each saved edit, and which records are to be written.
+///
+/// New edits go on the open shelf, so an edit writes one small record and the index. Other shelves are not written
+/// again, which lets two processes share a store. One is deleted when later edits have replaced all of its own.
+struct Shelves<Item: Sendable, ID: Hashable & Sendable> {
+  typealias Edit = SavedEdit<Item, ID>
+
+  private static var shelfSize: Int { 16 }
+
+  private(set) var index = LogIndex()
+  /// The shelves that the index names, and that are yet to be read.
+  private(set) var unread: Set<String> = []
+  private var edits: [String: [Edit.Key: Edit]] = [:]
+  private var shelfOfEdit: [Edit.Key: String] = [:]
+  private var open: String?
+  /// The shelves to write or, if the index no longer names them, to delete.
+  private var unsaved: Set<String> = []
+  private(set) var hasChanges = false
+
+  func has(_ key: Edit.Key) -> Bool { shelfOfEdit[key] != nil }
+
+  func firstUnread(for hints: Set<EditHint>) -> String? {
+    unread.filter { index.labels[$0]?.mayHold(hints) == true }.min()
+  }
+
+  /// Takes in the stored index. Another process may have added shelves to it.
+  mutating func adopt(_ stored: LogIndex) {
+    index.forgottenUntil = max(index.forgottenUntil, stored.forgottenUntil)
+    for (key, label) in stored.labels where index.labels[key] == nil && !unsaved.contains(key) {
+      index.labels[key] = label
+      unread.insert(key)
+    }
+  }
+
+  /// Takes in a shelf that has been read, or with no edits one that is lost.
+  mutating func adopt(_ stored: [Edit], shelf: String) {
+    guard unread.remove(shelf) != nil else { return }
+    edits[shelf] = [:]
+    if index.labels[shelf]?.hints == nil {
+      index.labels[shelf]?.hints = stored.map(\.hint)
+      hasChanges = true
+    }
+    for edit in stored {
+      let other = shelfOfEdit[edit.key].flatMap { edits[$0]?[edit.key] }
+      if other?.date ?? .distantPast < edit.date { put(edit, on: shelf) }
+    }
+    discardIfEmpty(shelf)
+  }
+
+  mutating func add(_ edit: Edit) {
+    let hasRoom = open.flatMap { edits[$0] }.map { $0.count < Self.shelfSize || $0[edit.key] != nil } ?? false
+    let shelf = (hasRoom ? open : nil) ?? LogIndex.newShelfKey()
+    open = shelf
+    if !hasRoom { index.labels[shelf] = .init() }
+    put(edit, on: shelf)
+    markUnsaved([shelf])
+  }
+
+  /// It may stay in the store, and come back in the next launch, where it is forgotten again.
+  mutating func remove(_ key: Edit.Key) {
+    guard let shelf = shelfOfEdit.removeValue(forKey: key) else { return }
+    edits[shelf]?[key] = nil
+    discardIfEmpty(shelf)
+  }
+
+  mutating func forget(until date: Date) {
+    guard date > index.forgottenUntil else { return }
+    index.forgottenUntil = date
+    hasChanges = true
+  }
+
+  /// Keeps the shelves a quarter full on average, by moving the edits of the emptiest to the open one.
+  mutating func compact() {
+    while unread.isEmpty, edits.count > shelfOfEdit.count / 4 + 8 {
+      let emptiest = edits.filter { $0.key != open }.min { $0.value.count < $1.value.count }
+      for edit in emptiest?.value.values.map({ $0 }) ?? [] { add(edit) }
+    }
+  }
+
+  mutating func markUnsaved(_ shelves: some Sequence<String>) {
+    unsaved.formUnion(shelves)
+    hasChanges = true
+  }
+
+  /// For a store that has lost its index, and perhaps the rest.
+  mutating func markAllUnsaved() { markUnsaved(edits.keys) }
+
+  /// The shelves to write, with their versions, and those to delete. Nil if not even the index has changed.
+  mutating func takeUnsaved() -> (written: [(key: String, version: Int, edits: [Edit])], deleted: [String])? {
+    guard hasChanges else { return nil }
+    var written: [(key: String, version: Int, edits: [Edit])] = []
+    for key in unsaved.sorted() {
+      guard let shelf = edits[key]?.values.sorted(by: { $0.date < $1.date }) else { continue }
+      let version = (index.labels[key]?.version ?? 0) &+ 1
+      index.labels[key] = .init(version: version, hints: shelf.map(\.hint))
+      written.append((key, version, shelf))
+    }
+    let deleted = unsaved.filter { index.labels[$0] == nil }.sorted()
+    unsaved = []
+    hasChanges = false
+    return (written, deleted)
+  }
+
+  private mutating func put(_ edit: Edit, on shelf: String) {
+    if shelfOfEdit[edit.key] != shelf { remove(edit.key) }
+    edits[shelf, default: [:]][edit.key] = edit
+    shelfOfEdit[edit.key] = shelf
+  }
+
+  private mutating func discardIfEmpty(_ shelf: String) {
+    guard edits[shelf]?.isEmpty == true else { return }
+    edits[shelf] = nil
+    index.labels[shelf] = nil
+    markUnsaved([shelf])
+  }
+}

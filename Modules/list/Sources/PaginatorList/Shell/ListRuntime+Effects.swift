@@ -1,0 +1,115 @@
+import Foundation
+import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
+
+/// How a list's effects are carried out, and how a reply gets back to its machine.
+extension ListRuntime {
+  private struct Fetch: Sendable {
+    let ticket: Int
+    var request: PaginatorFetchRequest
+    let member: Member
+    /// That of the table's clock when the fetch was sent.
+    var lead: TimeInterval
+    /// How many more times it may be sent, if its page turns out to lack an edit.
+    var repeatsLeft = 2
+  }
+
+  func perform(_ effect: ListEffect<Item>, for member: Member, lead: TimeInterval) {
+    let paginator = member.paginator
+    switch effect {
+    case .fetch(let ticket, let request):
+      send(Fetch(ticket: ticket, request: request, member: member, lead: lead))
+    case .raise(let ticket, let request):
+      switch paginator.state(key: request.key, pageSize: request.pageSize) {
+      case .success, .error: break  // The reply has landed.
+      case .loading, .absent:
+        // A second fetch joins the first and lifts its request. The earlier reply uses the ticket up.
+        let first = executions[ticket]
+        send(Fetch(ticket: ticket, request: request, member: member, lead: lead))
+        let both = [first, executions[ticket]]
+        executions[ticket] = PaginatorExecution { for execution in both { execution?.cancel() } }
+      }
+    case .noteUse(let page):
+      paginator.noteUse(of: PaginatorFetchRequest(key: page.key, pageSize: page.pageSize))
+    case .keepCopy(let page, let pageSize): member.feed.caches.keepCopy(of: page, pageSize: pageSize)
+    case .wait(let ticket, let delay):
+      executions[ticket] = paginator.clock.schedule(after: delay) { [weak self] in
+        self?.send { state in
+          self?.finish(ticket, &state)
+          state.machine.timerFired(ticket: ticket)
+        }
+      }
+    case .cancel(let ticket): executions.removeValue(forKey: ticket)?.cancel()
+    case .resume: break
+    }
+  }
+
+  private func finish(_ ticket: Int, _ state: inout State) {
+    state.jobs.append { self.executions[ticket] = nil }
+  }
+
+  private func send(_ fetch: Fetch) {
+    var request = fetch.request
+    request.identity = identity
+    executions[fetch.ticket] = fetch.member.paginator.fetch(request) { [weak self] result in
+      self?.receive(result, of: fetch)
+    }
+  }
+
+  private func receive(_ result: Result<PaginatorPage<Item>, PaginatorError>, of fetch: Fetch) {
+    send { [self] state in
+      var result = result
+      if case .success(let page) = result, fetch.member === state.member {
+        guard let admitted = admit(page, of: fetch, &state) else { return }
+        result = .success(admitted)
+      }
+      finish(fetch.ticket, &state)
+      state.machine.receive(result, ticket: fetch.ticket)
+    }
+  }
+
+  /// Gives the page as the machine is to get it, or nil if it has to wait for saved edits or is asked for again.
+  private func admit(_ given: PaginatorPage<Item>, of fetch: Fetch, _ state: inout State) -> PaginatorPage<
+    Item
+  >? {
+    let feed = fetch.member.feed
+    return feed.table.changing {
+      if feed.waitForSavedEdits(of: given, then: { [weak self] in self?.receive(.success(given), of: fetch) })
+      {
+        return nil
+      }
+      let page = feed.dated(given, leadWhenSent: fetch.lead)
+      guard let revised = state.machine.content.revised(page, context: state.machine.context) else {
+        return page
+      }
+      let mayAskAgain = !page.isStale && fetch.request.cachePolicy != .cacheOnly && fetch.repeatsLeft > 0
+      guard !revised.isInDoubt || !mayAskAgain else {
+        sendAgain(fetch, &state)
+        return nil
+      }
+      feed.saveEdits(in: revised, of: page)
+      feed.showDepartures(from: revised, in: fetch.member)
+      return page
+    }
+  }
+
+  /// For a page that may lack an edit, as if the paginator had found it stale.
+  private func sendAgain(_ fetch: Fetch, _ state: inout State) {
+    var again = fetch
+    again.repeatsLeft -= 1
+    again.lead = fetch.member.table.clock.lead
+    again.request.cachePolicy = .requested(noEarlierThan: state.machine.context.now)
+    again.request.cachePolicy.servesStaleOnFailure = fetch.request.cachePolicy.servesStaleOnFailure
+    state.jobs.append { [again] in
+      if self.executions[again.ticket] != nil { self.send(again) }
+    }
+  }
+}
+
+extension ItemTable {
+  /// The table must learn that the clock was set back before a request is dated by it.
+  func leadOfClock(before effect: ListEffect<Item>) -> TimeInterval {
+    if case .fetch = effect { clock.tick() }
+    return clock.lead
+  }
+}

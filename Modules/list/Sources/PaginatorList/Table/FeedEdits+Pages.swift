@@ -1,0 +1,76 @@
+import Foundation
+import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
+
+/// A list's own copy of a page, with the edits that were made after the page was requested.
+struct RevisedPage<Item: Sendable, ID: Hashable & Sendable> {
+  var page: PaginatorPage<Item>
+  /// The dates of the values that are the table's, and not the page's.
+  var valueDates: [ID: Date] = [:]
+  /// The page's own rows that were removed or dismissed, and when.
+  var removals: [(id: ID, date: Date)] = []
+  /// The page's own rows that were moved to an end.
+  var departures: [(id: ID, version: ItemVersion<Item>, side: PageDirection)] = []
+  /// It may lack an edit, so it is marked stale.
+  var isInDoubt = false
+}
+
+/// How edits are laid over a page as a list takes it in. The caches keep the page as it was.
+extension FeedEdits {
+  /// Calls `retry` once the store has given the edits that a page needs. Returns false if there is no need to wait.
+  func waitForSavedEdits(of page: PaginatorPage<Item>, then retry: @escaping @Sendable () -> Void) -> Bool {
+    guard table.log?.isWhollyRead == false || log?.isWhollyRead == false else { return false }
+    let named = page.content.map(table.identify) + placements.ids
+    let ids = named + named.compactMap { table.values[$0]?.successor }
+    return log?.wait(for: ids, then: retry) == true || table.log?.wait(for: ids, then: retry) == true
+  }
+
+  /// The page with its date by the table's clock. `lead` was the clock's when the list asked for the page.
+  func dated(_ page: PaginatorPage<Item>, leadWhenSent lead: TimeInterval) -> PaginatorPage<Item> {
+    table.clock.tick()
+    let date = table.clock.date(
+      ofRequestAt: page.itemsRequestedAt, leadWhenSent: page.origin == .source ? lead : nil)
+    table.clock.pass(page.requestedAt)
+    return date == page.itemsRequestedAt ? page : page.with(date, named: "paginator.valueDate")
+  }
+
+  /// Shared items with no store of their own save an edit beside each feed that turns out to need it.
+  func saveEdits(in revised: RevisedPage<Item, ID>, of page: PaginatorPage<Item>) {
+    guard let log, table.log == nil, table.sharing != nil else { return }
+    for item in page.content {
+      let id = table.identify(item)
+      guard !log.has(.value(id)), let record = table.values.record(of: id) else { continue }
+      log.save(SavedEdit(.value(record), witnesses: record.item == nil ? [item] + revised.page.content : []))
+      guard let successor = record.successor.flatMap(table.values.record) else { continue }
+      log.save(SavedEdit(.value(successor)))
+    }
+  }
+
+  /// Nil if the edits leave the page alone. `leads` says which ways the source is known to give keys.
+  func revise(_ page: PaginatorPage<Item>, leads: Sides<Bool>) -> RevisedPage<Item, ID>? {
+    // A list with placeholders revises a page more than once.
+    let placed = placements.after(page.date(named: "paginator.placedUntil") ?? page.valueDate)
+    let isInDoubt = page.valueDate < doubtedUntil
+    guard table.values.hasEdits || !placed.isEmpty || isInDoubt else { return nil }
+
+    var rows = PageRows(page, identify: table.identify)
+    rows.rename { table.values.currentID(of: $0, since: page.valueDate) }
+    for placement in placed
+    where table.pending[placement.id]?.draft(in: self) == nil || placement.target == nil {
+      rows.apply(placement, leads: leads) { table.values.currentID(of: $0, since: placement.date) }
+    }
+    rows.applyValues { table.values.edit(of: $0, after: $1) }
+    guard var revised = rows.revised(isInDoubt: isInDoubt) else { return nil }
+    if let last = placed.last { revised.page = revised.page.with(last.date, named: "paginator.placedUntil") }
+    return revised
+  }
+
+  /// Has a list show the rows that a page has lost to an end of the feed, until it gets to that end.
+  func showDepartures(from revised: RevisedPage<Item, ID>, in member: TableMember<Item, ID>) {
+    for (id, version, side) in revised.departures {
+      guard let item = version.item else { continue }
+      table.post(
+        .sent(item, id, .beyond(side, token: table.newNumber()), valueDate: version.asOf), to: member)
+    }
+  }
+}

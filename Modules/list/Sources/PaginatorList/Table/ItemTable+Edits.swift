@@ -1,0 +1,150 @@
+import Foundation
+import PaginatorAsync
+
+/// The committed edits. `home` is the list that was called, if one was.
+extension ItemTable {
+  func update(_ id: ID, from home: Member?, _ change: (inout Item) throws -> Void) rethrows -> PagedEditResult
+  {
+    try lock.run { () -> PagedEditResult in
+      // The closure can be neither run now nor kept for later.
+      guard !isInEvent else {
+        whenFree { self.edit { self.doubt(id) } }
+        return .notFound
+      }
+      let base = edit { pending[id]?.base ?? find(id) }
+      guard let base, var item = base.item else {
+        edit { doubt(id) }
+        return .notFound
+      }
+      let result = result(ofEditing: id, from: home)
+      let purgeCountBefore = purgeCount
+      rowsInUpdate.append(id)
+      defer { rowsInUpdate.removeLast() }
+      try change(&item)
+      edit { if purgeCount == purgeCountBefore { put(item, for: id, isInDoubt: base.isInDoubt) } }
+      return result
+    }
+  }
+
+  /// Runs an edit of one row as an event, and says whether the row was there.
+  func edit(_ id: ID, from home: Member?, _ body: @escaping () -> Void) -> PagedEditResult {
+    whenFree(for: id) { [self] in
+      edit {
+        defer { body() }
+        return result(ofEditing: id, from: home)
+      }
+    } ?? .notFound
+  }
+
+  /// Gives a row a value, beneath its pending edits.
+  func put(_ item: Item, for id: ID, isInDoubt: Bool = false) {
+    let version = Version(item: item, asOf: clock.now, isInDoubt: isInDoubt)
+    // A change to a row that is still being sent goes with that row.
+    if pending[id]?.isUnsent != true { commit(version, for: id) }
+    guard pending[id] != nil else { return }
+    changePending(of: id, becoming: identify(item)) { $0.rebase(on: version) }
+  }
+
+  /// Makes a value lasting, and has every list show it. Its item may have another ID.
+  func commit(_ version: Version, for id: ID) {
+    guard let item = version.item else { return }
+    let itemID = identify(item)
+    if itemID != id {
+      let witnesses = [item, values[id]?.version.item].compactMap { $0 }
+      remember(Version(item: nil, asOf: version.asOf), of: id, successor: itemID, witnesses: witnesses)
+    }
+    remember(version, of: itemID)
+    for member in members {
+      if itemID != id { hold(itemID, by: member) }
+      post(.committed(.put(item, itemID: itemID, for: id), valueDate: version.asOf), to: member)
+      if version.isInDoubt { post(.doubt(itemID), to: member) }
+    }
+    for changed in Set([id, itemID]) where pending[id] == nil { tellObservers(of: changed) }
+  }
+
+  /// `keepsPending` is for a pending removal, after which the row's later edits go on.
+  func remove(_ id: ID, keepsPending: Bool = false) {
+    let old = find(id)
+    remember(Version(item: nil, asOf: clock.now), of: id, witnesses: old?.item.map { [$0] } ?? [])
+    for member in members { postRemoval(of: id, to: member, isAgain: old?.isRemoved == true) }
+    if !keepsPending { endPendingEdits(of: id) }
+    tellObservers(of: id)
+  }
+
+  /// Takes a row out of one feed.
+  func dismiss(_ id: ID, from feed: Feed) {
+    if let draft = pending[id]?.draft(in: feed) { rollBack(draft.token) }
+    let isAgain = feed.placements.last(of: id).map { $0.target == nil } ?? false
+    let nothing = Version(item: nil, asOf: clock.now)
+    feed.place(Placement(id: id, version: nothing, date: clock.now, target: nil, isMove: true))
+    for member in members(of: feed) { postRemoval(of: id, to: member, isAgain: isAgain) }
+  }
+
+  /// With no `target`, the feed holds the row already, and it stays where it is.
+  func insert(_ item: Item, into feed: Feed, at target: InsertionTarget<ID>?) {
+    guard let target else { return put(item, for: identify(item)) }
+    let id = identify(item)
+    // Pages may still hold a removed row in its old place.
+    let isBack = values[id]?.version.isRemoved == true
+    let version = Version(item: item, asOf: clock.now)
+    commitNewRow(version, of: id)
+    if pending[id]?.isUnsent == false { changePending(of: id) { $0.rebase(on: version) } }
+    show(feed.placeNew(version, of: id, at: target, isBack: isBack), in: feed)
+  }
+
+  /// Returns false if nothing is known of the item.
+  func move(_ id: ID, in feed: Feed, to target: InsertionTarget<ID>) -> Bool {
+    guard let version = find(id), let item = version.item else {
+      doubt(id)
+      return false
+    }
+    if values[id]?.version.item == nil { take(version, of: id, from: nil) }
+    feed.place(Placement(id: id, version: version, date: clock.now, target: target, isMove: true))
+    for member in members(of: feed) {
+      hold(id, by: member)
+      post(.committed(.move(item, itemID: id, target), valueDate: version.asOf), to: member)
+      // It must not vanish for having gone to an end that is not loaded.
+      guard case .edge(let edge) = target, member.machine?.content.hasLoaded == true else { continue }
+      post(.sent(item, id, .beyond(edge.direction, token: newNumber()), valueDate: version.asOf), to: member)
+    }
+    return true
+  }
+
+  /// Gives a new row its value. Its placement keeps that, so only other feeds need the edit remembered.
+  func commitNewRow(_ version: Version, of id: ID) {
+    guard sharing == nil, values[id] == nil else { return commit(version, for: id) }
+    values.set(.init(version), for: id)
+  }
+
+  /// Has the lists of a feed insert a row.
+  func show(_ placement: Placement<Item, ID>, in feed: Feed) {
+    guard let item = placement.version.item, let target = placement.target else { return }
+    for member in members(of: feed) {
+      hold(placement.id, by: member)
+      post(
+        .committed(.insert(item, itemID: placement.id, target), valueDate: placement.version.asOf), to: member
+      )
+    }
+  }
+
+  /// Notes that an item has changed in a way that cannot be worked out here. Older pages that hold it are stale.
+  func doubt(_ id: ID) {
+    let known = values[id]?.version
+    guard known?.isRemoved != true, pending[id]?.isUnsent != true else { return }
+    let version = Version(item: known?.item, asOf: clock.now, isInDoubt: true)
+    if version.lacksValue { remember(version, of: id) } else { commit(version, for: id) }
+  }
+
+  func result(ofEditing id: ID, from home: Member?) -> PagedEditResult {
+    let candidates = home.map { [$0] } ?? members
+    if candidates.contains(where: { $0.holds(id) }) { return .applied }
+    return (pending[id]?.base ?? find(id))?.item == nil ? .notFound : .cachedOnly
+  }
+
+  private func postRemoval(of id: ID, to member: Member, isAgain: Bool) {
+    // The total falls for a row that the feed is known to have, though the list does not hold it.
+    let hasTotal = member.list?.snapshot.totalCount != nil
+    let isCached = hasTotal && !isAgain && !member.holds(id) && member.feed.cachedVersion(of: id) != nil
+    post(.committed(.remove(id), valueDate: clock.now, isOfCachedRow: isCached), to: member)
+  }
+}

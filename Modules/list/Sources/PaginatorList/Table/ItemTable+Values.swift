@@ -1,0 +1,164 @@
+import Foundation
+import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
+
+/// How values come in from replies and stores, and how edits are remembered.
+extension ItemTable {
+  /// Values from before this date may lack an edit.
+  var doubtedUntil: Date { max(values.forgottenUntil, log?.doubtedUntil ?? .distantPast) }
+
+  /// Takes the rows that have come into a list.
+  func take(_ rows: [Row<Item, ID>], from member: Member) {
+    let doubtedUntil = member.feed.doubtedUntil
+    for row in rows {
+      let version = Version(item: row.item, asOf: row.valueDate, isInDoubt: row.valueDate < doubtedUntil)
+      guard let known = values[row.id] else {
+        add(version, of: row.id, holders: member.numbers)
+        if version.isInDoubt { post(.doubt(row.id), to: member) }
+        continue
+      }
+      let isNewHolder = !known.holders.contains(member.number)
+      if isNewHolder { hold(row.id, by: member) }
+      // The same reply's row, unless the merge closure has made more of it since.
+      let isAsKnown = row.valueDate == known.version.asOf && (row.isFromTable || sharing?.merge == nil)
+      if !isAsKnown { take(version, of: row.id, from: member) }
+      if isNewHolder, values[row.id]?.version.isInDoubt == true { post(.doubt(row.id), to: member) }
+    }
+  }
+
+  /// Takes a value from the server, which a list or else the app has got.
+  func take(_ version: Version, of id: ID, from member: Member?) {
+    guard var entry = values[id] else { return add(version, of: id, holders: []) }
+    let known = entry.version
+    let isNewer = version.asOf > known.asOf
+    // An older page must not undo an edit that emptied a field, but a detail that was on its way is still wanted.
+    let mayFillIn = sharing?.merge != nil && (member == nil || entry.editedAt != known.asOf)
+    if isNewer {
+      entry.version = version
+      entry.version.item = merged(known.item, version.item)
+      entry.successor = nil
+    } else if known.lacksValue || mayFillIn && !known.isRemoved {
+      entry.version.item = merged(version.item, known.item)
+    } else {
+      if let member { post(.value(id, known), to: member) }
+      return
+    }
+    values.set(entry, for: id)
+
+    let isAsGiven = isNewer && sharing?.merge == nil
+    tellHolders(of: id, except: isAsGiven ? member : nil)
+    let hasChanged = !areKnownEqual(known.item, entry.version.item)
+    if hasChanged || known.isInDoubt != entry.version.isInDoubt { save(id) }
+    if pending[id] != nil {
+      changePending(of: id) { $0.note(entry.version, isNewer: isNewer, merge: sharing?.merge) }
+    } else if hasChanged {
+      tellObservers(of: id)
+    }
+  }
+
+  /// Takes the edits that a log has kept, from the shared items' own store or else from a feed's.
+  func restore(_ edits: [SavedEdit<Item, ID>], from feed: Feed?) {
+    for edit in edits {
+      switch edit.content {
+      case .value(let record): restore(record)
+      case .place(let placement):
+        clock.pass(placement.date)
+        feed?.placements.add(placement)
+      }
+    }
+    forgetExcessEdits()
+  }
+
+  /// Sets an item's value by an edit. `witnesses` are items with the IDs that it names, for a store that needs them.
+  func remember(_ version: Version, of id: ID, successor: ID? = nil, witnesses: [Item] = []) {
+    var entry = values[id] ?? .init(version)
+    entry.version = version
+    entry.editedAt = version.asOf
+    entry.successor = successor
+    values.set(entry, for: id)
+    save(id, witnesses: witnesses)
+    forgetExcessEdits()
+  }
+
+  func forgetExcessEdits(all: Bool = false) {
+    while let id = values.forgetEdit(all: all) {
+      log?.forget(.value(id), until: values.forgottenUntil)
+      for feed in feeds { feed.log?.forget(.value(id), until: values.forgottenUntil) }
+    }
+  }
+
+  func hold(_ id: ID, by member: Member) {
+    guard values[id]?.holders.contains(member.number) == false else { return }
+    values.addHolder(member.numbers, of: id) { self.member(numbered: $0) != nil }
+  }
+
+  /// The item without its pending edits, if the table or one of its feeds has it in memory.
+  func find(_ id: ID) -> Version? {
+    let known = values[id]?.version
+    guard known?.lacksValue ?? true else { return known }
+    var found = feeds.compactMap { $0.find(id) }.max { $0.asOf < $1.asOf }
+    if known != nil { found?.isInDoubt = true }
+    return found
+  }
+
+  private func add(_ version: Version, of id: ID, holders: [Int]) {
+    var entry = ItemValues<Item, ID>.Entry(version)
+    entry.holders = holders
+    values.set(entry, for: id)
+    if pending[id] != nil {
+      changePending(of: id) { $0.note(version, isNewer: true, merge: sharing?.merge) }
+    } else {
+      tellObservers(of: id)
+    }
+  }
+
+  private func restore(_ record: Record) {
+    let (id, saved) = (record.id, record.version)
+    let known = values[id]
+    // Whatever the dates say after the clock was set back, an edit of this launch is the later one.
+    let isOverruled = known?.editedAt != nil && saved.asOf > clock.now + 1
+    clock.pass(saved.asOf)
+    var entry = known ?? .init(saved)
+    if isOverruled { entry.version.asOf = clock.tick() }
+    let isNewer = known == nil || saved.asOf > entry.version.asOf
+    let (older, newer) = isNewer ? (entry.version, saved) : (saved, entry.version)
+    entry.version = newer
+    if newer.lacksValue, older.isRemoved {
+      entry.version.isInDoubt = false
+    } else if !newer.isRemoved {
+      entry.version.item = merged(older.item, newer.item, isEdit: !isNewer && known?.editedAt != nil)
+    }
+    if isNewer { entry.successor = record.successor }
+    entry.editedAt = max(entry.editedAt ?? record.editedAt, record.editedAt)
+    values.set(entry, for: id)
+    if isOverruled || newer.lacksValue && !entry.version.lacksValue { save(id) }
+    guard isNewer || newer.item == nil else { return }
+    tellHolders(of: id, except: nil)
+    if pending[id] != nil {
+      changePending(of: id) { $0.note(entry.version, isNewer: true, merge: sharing?.merge) }
+    } else {
+      tellObservers(of: id)
+    }
+  }
+
+  /// Either may be unknown. An edit is taken as it is.
+  private func merged(_ older: Item?, _ newer: Item?, isEdit: Bool = false) -> Item? {
+    guard let older, let newer, let merge = sharing?.merge, !isEdit else { return newer ?? older }
+    return merge(older, newer)
+  }
+
+  private func tellHolders(of id: ID, except sender: Member?) {
+    guard let entry = values[id], !entry.version.lacksValue else { return }
+    for number in entry.holders where number != sender?.number {
+      if let holder = member(numbered: number) { post(.value(id, entry.version), to: holder) }
+    }
+  }
+
+  /// Saves a remembered edit in the shared items' store, or with none beside the pages of each feed.
+  private func save(_ id: ID, witnesses: [Item] = []) {
+    guard let record = values.record(of: id) else { return }
+    let edit = SavedEdit(.value(record), witnesses: witnesses)
+    if let log { return log.save(edit) }
+    for feed in feeds { feed.log?.save(edit) }
+  }
+}

@@ -1,0 +1,245 @@
+import Foundation
+import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
+
+/// Decides the value of each item: the newer of its last edit and its page, with the pending edits on top.
+///
+/// A ``SharedItems`` is one, and a paginator that has none gets its own. `Sendable` is guarded by `lock`, which covers
+/// its feeds, logs and lists too. Everything happens in an event:
+///
+/// 1. An edit changes the table, or a reply or command changes one list.
+/// 2. Each list that has news takes a turn. It tells the table of its new rows, which may be news for other lists.
+/// 3. When nobody has news, the lists publish their snapshots. Observers run once the lock is released.
+final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendable {
+  typealias Version = ItemVersion<Item>
+  typealias Record = SharedItems<Item, ID>.Record
+  typealias Member = TableMember<Item, ID>
+  typealias Feed = FeedEdits<Item, ID>
+
+  /// What only shared items have.
+  struct Sharing {
+    let account: PaginatorGroup?
+    let store: SharedStore<Record>?
+    let merge: (@Sendable (Item, Item) -> Item)?
+  }
+
+  private struct WeakFeed {
+    weak var feed: Feed?
+  }
+
+  let lock = TableLock()
+  let identify: @Sendable (Item) -> ID
+  let sharing: Sharing?
+
+  var clock = TableClock(.system)
+  var values: ItemValues<Item, ID>
+  var pending = PendingEdits<Item, ID>()
+  /// The rows whose `update` closures are running.
+  var rowsInUpdate: [ID] = []
+  /// In the order of their numbers.
+  private(set) var members: [Member] = []
+  private(set) var purgeCount = 0
+  /// An event is running, so the app's code that it calls cannot begin another.
+  private(set) var isInEvent = false
+  /// The table itself is being changed, so the app's code cannot even read it.
+  private(set) var isChanging = false
+
+  private let jobs = JobQueue()
+  private var observers: [ID: [ItemObserver<Item>]] = [:]
+  private var weakFeeds: [WeakFeed] = []
+  private var membersWithNews: [Member] = []
+  private var listsToPublish: [ListRuntime<Item, ID>] = []
+  private var lastNumber = 0
+  private var createdAt: Date
+  private var hasFeedsClock = false
+  private var store: SharedStore<Record>?
+  private var openedLog: EditLog<Record, Item, ID>?
+  /// The groups whose purge empties the table, and has yet to.
+  private var groups: [PaginatorGroup] = []
+
+  init(identify: @escaping @Sendable (Item) -> ID, maxEdits: Int = 1000, sharing: Sharing? = nil) {
+    self.identify = identify
+    self.sharing = sharing
+    // A paginator's own table needs to keep no value that its lists let go: the memory cache has it.
+    values = ItemValues(maxEdits: maxEdits, recentCount: sharing == nil ? 0 : 250)
+    createdAt = clock.now
+    store = sharing?.store
+    for group in [sharing?.account, store?.base.owningGroup] { group.map(belong) }
+  }
+
+  /// Whether its account has logged out.
+  var isClosed: Bool { sharing?.account?.isPurged == true }
+
+  /// The feeds whose paginators are alive, though their lists may have closed.
+  var feeds: [Feed] { weakFeeds.compactMap(\.feed) }
+
+  /// The log in the shared items' own store. It is opened at the first need, when the lists' clock is likely known.
+  var log: EditLog<Record, Item, ID>? {
+    guard openedLog == nil, let store else { return openedLog }
+    openedLog = EditLog(store.records(on: clock.source), format: .shared, of: self, openedAt: createdAt) {
+      [weak self] edits in self?.restore(edits, from: nil)
+    }
+    return openedLog
+  }
+
+  func newNumber() -> Int {
+    lastNumber += 1
+    return lastNumber
+  }
+
+  // MARK: - Events
+
+  /// Runs `body` under the lock. If it is called during an event, or an update of the row `id`, it gives nil and
+  /// runs afterwards.
+  @discardableResult
+  func whenFree<Output>(for id: ID? = nil, _ body: @escaping () -> Output) -> Output? {
+    lock.run {
+      let isRowBusy = id.map(rowsInUpdate.contains) ?? false
+      guard isInEvent || isRowBusy else { return body() }
+      Visit.afterwards { self.whenFree(for: id, body) }
+      return nil
+    }
+  }
+
+  /// Runs an event that begins by changing the table. The lock is held, and no other event is running.
+  @discardableResult
+  func edit<Output>(_ body: () -> Output) -> Output {
+    event {
+      clock.tick()
+      return changing(body)
+    }
+  }
+
+  /// Runs an event. The lock is held, and no other event is running.
+  func event<Output>(_ body: () -> Output) -> Output {
+    assert(!isInEvent, "Events do not nest.")
+    isInEvent = true
+    defer { isInEvent = false }
+    if groups.contains(where: \.isPurged) { changing(purge) }
+    let output = body()
+    while !membersWithNews.isEmpty { deliverNews(to: membersWithNews.removeFirst()) }
+    if values.isDueForSweep { changing(sweep) }
+    while let list = listsToPublish.popLast() { list.publish() }
+    return output
+  }
+
+  func changing<Output>(_ body: () -> Output) -> Output {
+    isChanging = true
+    defer { isChanging = false }
+    return body()
+  }
+
+  func post(_ change: ItemChange<Item, ID>, to member: Member) {
+    if member.news.isEmpty { membersWithNews.append(member) }
+    member.news.append(change)
+  }
+
+  func publishAfterEvent(_ list: ListRuntime<Item, ID>) { listsToPublish.append(list) }
+
+  /// Tells those who observe an item what it now shows as.
+  func tellObservers(of id: ID) {
+    guard let listening = observers[id] else { return }
+    jobs.add([{ [item = shownValue(of: id)] in for observer in listening { observer.tell(item) } }])
+  }
+
+  func add(_ observer: ItemObserver<Item>, of id: ID) {
+    guard !observer.hasEnded else { return }
+    observers[id, default: []].append(observer)
+    jobs.add([{ [item = shownValue(of: id)] in observer.tell(item) }])
+  }
+
+  func remove(_ observer: ItemObserver<Item>, of id: ID) {
+    observers[id]?.removeAll { $0 === observer }
+    if observers[id]?.isEmpty == true { observers[id] = nil }
+  }
+
+  /// The item with its pending edits. A list may still make edits after a logout, which the account must not see.
+  func shownValue(of id: ID) -> Item? {
+    guard !isClosed else { return nil }
+    guard let stack = pending[id] else { return values[id]?.version.item }
+    return stack.shown
+  }
+
+  private func deliverNews(to member: Member) {
+    let news = member.news
+    member.news = []
+    guard let list = member.list else { return }
+    if list.table === self {
+      list.takeTurn { $0.take(news, of: member) }
+    } else {
+      // It has switched to a feed of another table, and only still shows rows of this one.
+      jobs.add([{ list.send { $0.take(news, of: member) } }])
+    }
+  }
+
+  // MARK: - Feeds and lists
+
+  func add(_ feed: Feed, of paginator: any Paginator<Item>) {
+    if !hasFeedsClock, !(paginator.clock is SystemPaginatorClock) {
+      let earlier = clock.now
+      clock = TableClock(paginator.clock)
+      createdAt = clock.now
+      if values.hasEdits { clock.pass(earlier) }
+    }
+    hasFeedsClock = true
+    weakFeeds = weakFeeds.filter { $0.feed != nil } + [WeakFeed(feed: feed)]
+    if sharing != nil, sharing?.account == nil { paginator.configuredGroup.map(belong) }
+  }
+
+  func add(_ member: Member) {
+    member.numbers = [newNumber()]
+    members.append(member)
+    for id in pending.rows { post(.pending(id, pending[id]?.row(in: member.feed)), to: member) }
+    log?.open()
+    member.feed.log?.open()
+  }
+
+  func remove(_ member: Member) {
+    members.removeAll { $0 === member }
+    if members.isEmpty { sweep() }
+  }
+
+  func members(of feed: Feed) -> [Member] { members.filter { $0.feed === feed } }
+
+  func member(numbered number: Int) -> Member? {
+    members[members.firstIndex(afterAll: { $0.number < number })...].first.flatMap {
+      $0.number == number ? $0 : nil
+    }
+  }
+
+  private func sweep() {
+    values.sweep { id, holders in
+      holders.contains { member(numbered: $0)?.holds(id) == true } || pending[id] != nil
+        || observers[id] != nil
+    }
+  }
+
+  // MARK: - Logging out
+
+  /// Forgets every item and edit. Pages that are left elsewhere may then lack an edit.
+  func purge() {
+    groups.removeAll(where: \.isPurged)
+    purgeCount += 1
+    openedLog.take()?.close()
+    if let store = store.take() {
+      Visit.afterwards { [clock = clock.source] in store.records(on: clock).erase { _ in } }
+    }
+    values.removeAll(at: clock.tick())
+    for id in pending.rows { endPendingEdits(of: id) }
+    for id in observers.keys { tellObservers(of: id) }
+  }
+
+  private func belong(to group: PaginatorGroup) {
+    guard !groups.contains(where: { $0 === group }), !group.isPurged || group === sharing?.account else {
+      return
+    }
+    groups.append(group)
+    store?.base.join(group)
+    group.eraseOnPurge(UUID().uuidString) { [weak self, store] completion in
+      // Any event finds that the group has been purged.
+      self?.whenFree { self?.event {} }
+      guard let store else { return completion(.success(())) }
+      store.records(on: .system).erase { completion($0.map(Result.failure) ?? .success(())) }
+    }
+  }
+}

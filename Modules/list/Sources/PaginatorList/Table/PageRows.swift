@@ -1,0 +1,146 @@
+import Foundation
+import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
+
+/// The rows of one page, while the edits since its request are made in them: new IDs, then places, then values.
+///
+/// Removals come last, with the values, since a row may have been put beside one that was removed later.
+struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
+  private struct Entry {
+    var id: ID
+    var version: ItemVersion<Item>
+    /// Its item is still that of the ID that it had.
+    var isRenamed = false
+  }
+
+  private let page: PaginatorPage<Item>
+  private let givenIDs: [ID]
+  private var entries: [Entry]
+  private var ids: Set<ID>
+  private var outcome: RevisedPage<Item, ID>
+  private var hasChanged = false
+
+  init(_ page: PaginatorPage<Item>, identify: (Item) -> ID) {
+    self.page = page
+    givenIDs = page.content.map(identify)
+    let date = page.valueDate
+    entries = zip(givenIDs, page.content).map { Entry(id: $0, version: ItemVersion(item: $1, asOf: date)) }
+    ids = Set(givenIDs)
+    outcome = RevisedPage(page: page)
+  }
+
+  mutating func rename(_ currentID: (ID) -> ID) {
+    for index in entries.indices.reversed() {
+      let (old, new) = (entries[index].id, currentID(entries[index].id))
+      guard new != old else { continue }
+      hasChanged = true
+      ids.remove(old)
+      // The server's row may be in the page too, and then keeps its place.
+      if ids.insert(new).inserted {
+        entries[index].id = new
+        entries[index].isRenamed = true
+      } else {
+        entries.remove(at: index)
+      }
+    }
+  }
+
+  mutating func apply(_ placement: Placement<Item, ID>, leads: Sides<Bool>, currentID: (ID) -> ID) {
+    let id = currentID(placement.id)
+    var entry = Entry(id: id, version: placement.version, isRenamed: id != placement.id)
+    let oldIndex = ids.contains(id) ? entries.firstIndex { $0.id == id } : nil
+    if let oldIndex {
+      hasChanged = true
+      // The row that had this ID all along keeps its own place, and the one that was given it goes.
+      let leavesPlace = placement.isMove || entries[oldIndex].isRenamed && !entry.isRenamed
+      // A reply that was on its way may have a newer value than the one that was moved.
+      if entries[oldIndex].version.asOf > entry.version.asOf { entry = entries[oldIndex] }
+      guard leavesPlace else { return entries[oldIndex] = entry }
+      entries.removeAll { $0.id == id }
+      ids.remove(id)
+    }
+    outcome.departures.removeAll { $0.id == id }
+
+    guard let target = placement.target else {
+      if oldIndex != nil { noteRemoval(of: id, at: placement.date) }
+      return
+    }
+    if let index = index(at: target, since: placement.date, leads: leads, currentID: currentID) {
+      entries.insert(entry, at: index)
+      ids.insert(id)
+      hasChanged = true
+    } else if placement.isMove, givenIDs.contains(id), case .edge(let edge) = target {
+      outcome.departures.append((id, entry.version, edge.direction))
+    }
+  }
+
+  /// `edit` gives an item's entry in the table, if a value from that date lacks its edit.
+  mutating func applyValues(_ edit: (ID, Date) -> ItemValues<Item, ID>.Entry?) {
+    let date = page.valueDate
+    entries = entries.compactMap { entry in
+      var entry = entry
+      if let edited = edit(entry.id, entry.isRenamed ? .distantPast : entry.version.asOf) {
+        hasChanged = true
+        if edited.version.isInDoubt, edited.version.asOf > date { outcome.isInDoubt = true }
+        if edited.version.isRemoved { noteRemoval(of: entry.id, at: edited.editedAt ?? date) }
+        guard !edited.version.lacksValue else { return entry.isRenamed ? nil : entry }
+        entry.version = edited.version
+      } else if entry.isRenamed {
+        // Its new ID is known, but its value is lost.
+        outcome.isInDoubt = true
+        return nil
+      }
+      if entry.version.asOf != date { outcome.valueDates[entry.id] = entry.version.asOf }
+      return entry.version.item == nil ? nil : entry
+    }
+    outcome.departures = outcome.departures.map { id, version, side in
+      (id, edit(id, version.asOf)?.version ?? version, side)
+    }
+  }
+
+  /// Nil if the page is as it was.
+  func revised(isInDoubt: Bool) -> RevisedPage<Item, ID>? {
+    var outcome = outcome
+    outcome.isInDoubt = outcome.isInDoubt || isInDoubt
+    guard hasChanged || outcome.isInDoubt else { return nil }
+    var revised = page
+    // A new value alone leaves the page as good for checking seams as it was.
+    if entries.map(\.id) != givenIDs {
+      // In two steps, so that a row out and a row in mark it as both shortened and lengthened.
+      let given = Set(givenIDs)
+      let kept = entries.filter { $0.isRenamed || given.contains($0.id) }
+      revised = page.edited(to: kept.compactMap(\.version.item)).edited(
+        to: entries.compactMap(\.version.item))
+    }
+    outcome.page = revised.with { [isInDoubt = outcome.isInDoubt] in
+      $0.content = entries.compactMap(\.version.item)
+      $0.isStale = page.isStale || isInDoubt
+    }
+    return outcome
+  }
+
+  /// The page's total never counted a row that the app inserted.
+  private mutating func noteRemoval(of id: ID, at date: Date) {
+    if givenIDs.contains(id), !page.hasGainedItems { outcome.removals.append((id, date)) }
+  }
+
+  /// Nil if that place is not in this page.
+  private func index(
+    at target: InsertionTarget<ID>, since date: Date, leads: Sides<Bool>, currentID: (ID) -> ID
+  )
+    -> Int?
+  {
+    switch target {
+    case .beside(let neighbour, let side):
+      let id = currentID(neighbour)
+      guard ids.contains(id), let index = entries.firstIndex(where: { $0.id == id }) else { return nil }
+      return side == .forward ? index + 1 : index
+    case .edge(var edge):
+      // A page's copy was at that end only until it was made, when a newer page was about to take its key.
+      let isPastCopy = page.copiedKey != nil && page.date(named: "paginator.copiedAt") ?? .distantPast < date
+      if leads[edge.direction] { edge.marks.sourceLeadsThisWay = true }
+      guard !isPastCopy, edge.isReached(by: page) else { return nil }
+      return edge.direction == .forward ? entries.count : 0
+    }
+  }
+}

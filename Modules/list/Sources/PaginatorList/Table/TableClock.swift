@@ -1,0 +1,73 @@
+import Foundation
+import PaginatorAsync
+
+/// Dates a table's edits and values. It is the wall clock, except that it never goes back.
+///
+/// When the wall clock is set back an hour, `lead` grows by an hour, and later requests are dated that much ahead:
+///
+///     wall    10:00 request   10:05 | 9:05   9:10 edit    9:15 request
+///     table   10:00           10:05 | 10:05  10:10        10:15
+///
+/// A cached page from 9:15 may be from before or after that. It counts as the earlier, so it overrules no edit wrongly.
+struct TableClock {
+  /// Clocks that differ by no more than this have only been nudged.
+  private static var tolerance: TimeInterval { 1 }
+
+  let source: any PaginatorClock
+  private(set) var now = Date.distantPast
+  private(set) var lead: TimeInterval = 0
+  private var wall = Date.distantPast
+  private var uptime: Duration
+  /// Up to this time, the wall clock may have shown each moment twice.
+  private var repeatsUntil = Date.distantPast
+
+  init(_ source: any PaginatorClock) {
+    self.source = source
+    uptime = source.uptime
+    tick()
+  }
+
+  /// Gives a time later than any before.
+  @discardableResult
+  mutating func tick() -> Date {
+    let elapsed = source.uptime - uptime
+    let expected = wall + elapsed / .seconds(1)
+    uptime += elapsed
+    wall = source.timestamp()
+    if expected > wall + Self.tolerance {
+      lead += expected.timeIntervalSince(wall).rounded(.up) + Self.tolerance
+      repeatsUntil = max(repeatsUntil, expected + Self.tolerance)
+    }
+    now = max(wall + lead, Date(timeIntervalSinceReferenceDate: now.timeIntervalSinceReferenceDate.nextUp))
+    return now
+  }
+
+  /// Takes note of a date that was stored. If it lies ahead, the clock was set back before this table was made.
+  mutating func pass(_ date: Date) {
+    guard date > now + Self.tolerance else { return }
+    lead += date.timeIntervalSince(now).rounded(.up) + Self.tolerance
+    repeatsUntil = max(repeatsUntil, date)
+    tick()
+  }
+
+  /// The table's date for a request. `leadWhenSent` is given if it is known to have gone out then.
+  func date(ofRequestAt date: Date, leadWhenSent: TimeInterval? = nil) -> Date {
+    // It is from before the clock was set back, at a time that nobody knows.
+    guard date <= max(wall + Self.tolerance, repeatsUntil) else { return .distantPast }
+    return date + (leadWhenSent ?? (date > repeatsUntil ? lead : 0))
+  }
+}
+
+extension PaginatorPage {
+  /// When its items were requested, by its table's clock.
+  var valueDate: Date { date(named: "paginator.valueDate") ?? itemsRequestedAt }
+
+  /// Reads a date from the metadata, where it stands as seconds since 2001.
+  func date(named name: String) -> Date? {
+    metadata[name].flatMap(Double.init).map(Date.init(timeIntervalSinceReferenceDate:))
+  }
+
+  func with(_ date: Date, named name: String) -> PaginatorPage {
+    with { $0.metadata[name] = "\(date.timeIntervalSinceReferenceDate)" }
+  }
+}

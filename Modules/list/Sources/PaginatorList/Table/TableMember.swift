@@ -1,0 +1,60 @@
+import Foundation
+import PaginatorAsync
+
+/// What a table tells a list.
+enum ItemChange<Item: Sendable, ID: Hashable & Sendable> {
+  /// `isOfCachedRow` says that the list's feed has the row, though the list does not hold it.
+  case committed(ListEdit<Item, ID>, valueDate: Date, isOfCachedRow: Bool = false)
+  /// A row that the list holds has a newer value.
+  case value(ID, ItemVersion<Item>)
+  /// With nil, nothing is pending on the row any more.
+  case pending(ID, PendingRow<Item>?)
+  /// A row that is to show at an end until the list gets to that end, or to the row.
+  case sent(Item, ID, PendingRow<Item>.Insert, valueDate: Date)
+  /// The row's value is to be asked for again.
+  case doubt(ID)
+}
+
+/// Ties a list, for one of its feeds, to that feed's table. `Sendable` is guarded by the table's lock.
+final class TableMember<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendable {
+  let paginator: any Paginator<Item>
+  let feed: FeedEdits<Item, ID>
+  weak var list: ListRuntime<Item, ID>?
+  /// Its number in the table. All the rows that it alone holds share this one array.
+  var numbers = [0]
+  /// What the list takes in its next turn.
+  var news: [ItemChange<Item, ID>] = []
+  /// Of the paginator's invalidations and its purge.
+  var observation: PaginatorExecution?
+
+  init(of feed: FeedEdits<Item, ID>, paginator: any Paginator<Item>) {
+    self.feed = feed
+    self.paginator = paginator
+  }
+
+  var table: ItemTable<Item, ID> { feed.table }
+  var number: Int { numbers[0] }
+
+  /// Nil unless the list shows this feed now.
+  var machine: ListMachine<Item, ID>? { list?.table === table ? list?.machine(showing: self) : nil }
+
+  /// A list that has switched to another table cannot be asked, and may still show the row.
+  func holds(_ id: ID) -> Bool { list.map { $0.table !== table || $0.holds(id, of: self) } ?? false }
+
+  func leave() {
+    table.whenFree { [self] in
+      table.edit { table.remove(self) }
+      if let observation = observation.take() { Visit.afterwards(observation.cancel) }
+    }
+  }
+
+  /// One end of the feed, as well as the list knows it.
+  func edge(_ side: PageDirection) -> FeedEdge {
+    FeedEdge(
+      side, of: machine?.content.current?.pages, firstKey: paginator.firstKey, traits: paginator.keyTraits)
+  }
+
+  func target(at place: PagedListPlace<ID>) -> InsertionTarget<ID> {
+    place.anchor.map { .beside($0, place.side) } ?? .edge(edge(place.side))
+  }
+}
