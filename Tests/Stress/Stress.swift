@@ -11,10 +11,12 @@ enum Stress {
     let numbers = arguments.dropFirst().compactMap { Int($0) }
     do {
       switch (arguments.first, numbers.count) {
-      case ("simulate", 1...2), ("list", 1...2), ("slots", 1...2):
+      case ("simulate", 1...2), ("list", 1...2), ("slots", 1...2), ("edits", 1...2):
         let first = numbers.count == 2 ? numbers[1] : 0
         let seeds = first..<first + max(numbers[0], 0)
-        if arguments.first != "simulate" {
+        if arguments.first == "edits" {
+          try EditModel.run(seeds: seeds)
+        } else if arguments.first != "simulate" {
           try ListModel.run(seeds: seeds, showsPlaceholders: arguments.first == "slots")
         } else {
           for seed in seeds { try Simulation.run(seed: seed) }
@@ -25,7 +27,7 @@ enum Stress {
       default:
         throw Violation(
           description:
-            "Usage: paginator-stress simulate|list|slots COUNT [FIRST-SEED] | threads [COUNT] | limits [URL...]"
+            "Usage: paginator-stress simulate|list|slots|edits COUNT [FIRST-SEED] | threads [COUNT] | limits [URL...]"
         )
       }
     } catch {

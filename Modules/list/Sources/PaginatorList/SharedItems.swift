@@ -61,7 +61,8 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
     let id = table.identify(item)
     whenRead(id) { [table] in
       guard !table.isClosed else { return }
-      let date = table.clock.date(ofRequestAt: requestedAt, leadWhenSent: table.clock.lead)
+      let date = table.clock.date(
+        ofRequestAt: requestedAt, sent: .init(wall: requestedAt, lead: table.clock.lead))
       table.take(ItemVersion(item: item, asOf: date, isInDoubt: date < table.doubtedUntil), of: id, from: nil)
     }
   }

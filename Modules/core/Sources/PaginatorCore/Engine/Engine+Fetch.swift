@@ -104,7 +104,7 @@ extension Engine {
       } else if let cached, policy.accepts(cached: cached) {
         effects.add { self.emitHit(id, in: .memory, for: fetch.request) }
         deliver(.success(cached), to: fetch, &effects)
-      } else if let load = state.loads[id]?.last(where: { $0.canServe(policy) }) {
+      } else if let load = state.loads[id]?.last(where: { $0.canServe(policy, clock: config.clock) }) {
         join(load, fetch, &effects)
       } else {
         startLoad(id, for: fetch, cached: cached, &state, &effects)

@@ -46,7 +46,10 @@ final class Engine<Item: Sendable>: Sendable {
     self.memory = memory
     self.store = store.map {
       StoreTier($0, of: source.keyTraits.feed, config: config, groups: groups, events: events) {
-        memory.judge($0, maxAge: config.storeEvictionStrategy.maxAge).page?.isStale == false
+        // A page from before the clock was set back becomes fresh again when the clock catches up.
+        let isFreshLater = !$0.isStale && config.clock.isInFuture($0.requestedAt)
+        return isFreshLater
+          || memory.judge($0, maxAge: config.storeEvictionStrategy.maxAge).page?.isStale == false
       }
     }
     configProblem = config.problem ?? account?.configProblem

@@ -67,12 +67,15 @@ final class Load: @unchecked Sendable {
     if case .calling(let current, _) = stage { current === call } else { false }
   }
 
-  func canServe(_ policy: PageCachePolicy) -> Bool {
+  func canServe(_ policy: PageCachePolicy, clock: any PaginatorClock) -> Bool {
     switch stage {
     case _ where isDetached, .ended: false
     case .readingStore: !isOvertaken
     case .waiting, .queued: policy.allowsSource
-    case .calling(_, let begunAt): !isOvertaken && policy.accepts(callBegunAt: begunAt)
+    case .calling(_, let begunAt):
+      // A call from before the clock was set back would pass for a later one than it is.
+      !isOvertaken && policy.accepts(callBegunAt: begunAt)
+        && begunAt <= clock.timestamp().timeIntervalSinceReferenceDate
     }
   }
 

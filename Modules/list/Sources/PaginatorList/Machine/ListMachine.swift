@@ -109,11 +109,7 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
           $0.edits.pending.showSent(item, id: id, at: place, from: date, tick: context.tick)
         }
       case .doubt(let id):
-        // A page that is stale already has been tried again, or is about to be.
-        guard !areOfKeptRows, content.current?.rows.contains(id) == true, !content.isStale(id) else {
-          continue
-        }
-        feedWasInvalidated()
+        if !areOfKeptRows { renew(id) }
       }
     }
     list.shown.changeContent { $0.showPosted() }
@@ -136,6 +132,16 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     } else if let edit = edit.outsideItsFeed {
       list.shown.applyToKeptRows(edit, context: context)
     }
+  }
+
+  /// Asks the server again for a row whose value is in doubt. Until it answers, the row's page is stale.
+  private mutating func renew(_ id: ID) {
+    // A page that came stale has been asked for already, or is about to be.
+    guard content.hasLoaded, let page = content.page(of: id),
+      content.timeline.pages[page]?.page.isStale == false
+    else { return }
+    list.shown.changePages { $0.markStale(page) }
+    feedWasInvalidated()
   }
 
   private mutating func adopt(_ version: ItemVersion<Item>, for id: ID) {

@@ -29,7 +29,8 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
   private let lock: TableLock
   private weak var table: ItemTable<Value, ID>?
   private let clock: any PaginatorClock
-  private let openedAt: Date
+  /// Every edit of an earlier launch was made before this.
+  private var openedAt: Date
   private let restore: ([Edit]) -> Void
 
   private var shelves = Shelves<Value, ID>()
@@ -99,6 +100,12 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
     queueSave()
   }
 
+  /// The store's pages may now be dated later than edits that are yet to come, which the next launch must know.
+  func noteClockWasSetBack() {
+    shelves.markUnsaved([])
+    queueSave()
+  }
+
   /// The store is being emptied, with its pages.
   func noteClear() {
     shelves = Shelves()
@@ -156,7 +163,9 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
     guard stage == .needsIndex else { return }
     stage = .hasIndex
     shelves.adopt(index)
-    table?.clock.pass(index.forgottenUntil)
+    openedAt = max(openedAt, index.writtenAt)
+    table?.clock.pass(index.writtenAt)
+    table?.clock.note(aheadUntil: index.aheadUntil)
     if !isWhole { noteLoss() }
   }
 
@@ -181,7 +190,7 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
     }
   }
 
-  private func noteLoss() { shelves.forget(until: max(openedAt, shelves.index.forgottenUntil)) }
+  private func noteLoss() { shelves.forget(until: openedAt) }
 
   private func finishReading(_ body: @escaping () -> Void) {
     guard let table = lock.run({ table }) else { return }
@@ -202,6 +211,7 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
 
   private func queueSave() {
     if stage == .hasIndex { shelves.compact() }
+    if let clock = table?.clock { shelves.noteTime(clock.now, aheadUntil: clock.aheadUntil) }
     guard shelves.hasChanges, !isSaveQueued, stage != .closed else { return }
     isSaveQueued = true
     hasSaved = true
@@ -249,9 +259,12 @@ extension EditLog: RecordWriter {
   func saveDidFail(_ ids: [PageID]) -> RecordFallback<Stored> {
     let concerned = lock.run {
       isSaveQueued = false
-      if !ids.isEmpty { shelves.markUnsaved(ids.map(\.key).filter(LogIndex.isShelf)) }
-      defer { (saving, unsaved) = (ConcernedPages(), ConcernedPages()) }
-      return ids.isEmpty ? unsaved : saving.joined(with: unsaved)
+      // Until a save succeeds they stay unsaved, since a reply that is on its way may yet be stored without them.
+      if !ids.isEmpty {
+        shelves.markUnsaved(ids.map(\.key).filter(LogIndex.isShelf))
+        unsaved = unsaved.joined(with: saving)
+      }
+      return unsaved
     }
     guard !concerned.isEmpty else { return .none }
     guard let identify = format.identify else { return .removeRoot }

@@ -20,12 +20,18 @@ struct LogIndex {
   var labels: [String: Label] = [:]
   /// Pages from before this date may lack an edit that the log no longer has.
   var forgottenUntil = Date.distantPast
+  /// The table's time when it was written. A later launch goes on from there, whatever its clock says.
+  var writtenAt = Date.distantPast
+  /// Up to this time, the table's dates have been ahead of the wall clock, by which pages are dated.
+  var aheadUntil = Date.distantPast
   /// False for one of version 1, which may have left some out.
   private(set) var namesEveryShelf = true
 
   var metadata: [String: String] {
     var metadata = labels.mapValues(\.text)
     metadata["forgottenUntil"] = "\(forgottenUntil.timeIntervalSinceReferenceDate)"
+    metadata["writtenAt"] = "\(writtenAt.timeIntervalSinceReferenceDate)"
+    metadata["aheadUntil"] = "\(aheadUntil.timeIntervalSinceReferenceDate)"
     return metadata
   }
 
@@ -43,6 +49,8 @@ extension LogIndex {
       return nil
     }
     forgottenUntil = date
+    writtenAt = max(root.date(named: "writtenAt") ?? date, date)
+    aheadUntil = root.date(named: "aheadUntil") ?? .distantPast
     // Version 1 gave only the keys. Its shelves are otherwise the same, and get labels once they have been read.
     namesEveryShelf = root.metadata["shelves"] == nil
     for key in root.metadata["shelves"]?.split(separator: " ") ?? [] { labels[String(key)] = Label() }

@@ -10,7 +10,7 @@ struct SavedEdit<Item: Sendable, ID: Hashable & Sendable> {
   /// An entry replaces an older one with its key.
   enum Key: Hashable {
     case value(ID)
-    case place(Date)
+    case place(ID, Date)
   }
 
   let content: Content
@@ -27,7 +27,7 @@ struct SavedEdit<Item: Sendable, ID: Hashable & Sendable> {
   var key: Key {
     switch content {
     case .value(let record): .value(record.id)
-    case .place(let placement): .place(placement.date)
+    case .place(let placement): .place(placement.id, placement.date)
     }
   }
 

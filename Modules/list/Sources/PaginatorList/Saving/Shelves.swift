@@ -28,10 +28,16 @@ struct Shelves<Item: Sendable, ID: Hashable & Sendable> {
   /// Takes in the stored index. Another process may have added shelves to it.
   mutating func adopt(_ stored: LogIndex) {
     index.forgottenUntil = max(index.forgottenUntil, stored.forgottenUntil)
+    noteTime(stored.writtenAt, aheadUntil: stored.aheadUntil)
     for (key, label) in stored.labels where index.labels[key] == nil && !unsaved.contains(key) {
       index.labels[key] = label
       unread.insert(key)
     }
+  }
+
+  mutating func noteTime(_ now: Date, aheadUntil: Date) {
+    index.writtenAt = max(index.writtenAt, now)
+    index.aheadUntil = max(index.aheadUntil, aheadUntil)
   }
 
   /// Takes in a shelf that has been read, or with no edits one that is lost.

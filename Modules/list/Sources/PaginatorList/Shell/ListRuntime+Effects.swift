@@ -8,24 +8,23 @@ extension ListRuntime {
     let ticket: Int
     var request: PaginatorFetchRequest
     let member: Member
-    /// That of the table's clock when the fetch was sent.
-    var lead: TimeInterval
+    var sent: TableClock.Moment
     /// How many more times it may be sent, if its page turns out to lack an edit.
     var repeatsLeft = 2
   }
 
-  func perform(_ effect: ListEffect<Item>, for member: Member, lead: TimeInterval) {
+  func perform(_ effect: ListEffect<Item>, for member: Member, at moment: TableClock.Moment) {
     let paginator = member.paginator
     switch effect {
     case .fetch(let ticket, let request):
-      send(Fetch(ticket: ticket, request: request, member: member, lead: lead))
+      send(Fetch(ticket: ticket, request: request, member: member, sent: moment))
     case .raise(let ticket, let request):
       switch paginator.state(key: request.key, pageSize: request.pageSize) {
       case .success, .error: break  // The reply has landed.
       case .loading, .absent:
         // A second fetch joins the first and lifts its request. The earlier reply uses the ticket up.
         let first = executions[ticket]
-        send(Fetch(ticket: ticket, request: request, member: member, lead: lead))
+        send(Fetch(ticket: ticket, request: request, member: member, sent: moment))
         let both = [first, executions[ticket]]
         executions[ticket] = PaginatorExecution { for execution in both { execution?.cancel() } }
       }
@@ -78,7 +77,7 @@ extension ListRuntime {
       {
         return nil
       }
-      let page = feed.dated(given, leadWhenSent: fetch.lead)
+      let page = feed.dated(given, sent: fetch.sent)
       guard let revised = state.machine.content.revised(page, context: state.machine.context) else {
         return page
       }
@@ -97,19 +96,11 @@ extension ListRuntime {
   private func sendAgain(_ fetch: Fetch, _ state: inout State) {
     var again = fetch
     again.repeatsLeft -= 1
-    again.lead = fetch.member.table.clock.lead
+    again.sent = fetch.member.table.clock.moment
     again.request.cachePolicy = .requested(noEarlierThan: state.machine.context.now)
     again.request.cachePolicy.servesStaleOnFailure = fetch.request.cachePolicy.servesStaleOnFailure
     state.jobs.append { [again] in
       if self.executions[again.ticket] != nil { self.send(again) }
     }
-  }
-}
-
-extension ItemTable {
-  /// The table must learn that the clock was set back before a request is dated by it.
-  func leadOfClock(before effect: ListEffect<Item>) -> TimeInterval {
-    if case .fetch = effect { clock.tick() }
-    return clock.lead
   }
 }

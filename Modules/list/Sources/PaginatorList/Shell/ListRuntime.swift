@@ -136,8 +136,8 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     if !state.isFixed { publishSnapshot() }
     for (effect, member) in effects.take() ?? [] {
       guard case .resume(let caller) = effect else {
-        let lead = state.member.table.leadOfClock(before: effect)
-        state.jobs.append { self.perform(effect, for: member, lead: lead) }
+        let moment = state.member.table.clock.moment
+        state.jobs.append { self.perform(effect, for: member, at: moment) }
         continue
       }
       if !state.machine.owes(caller), let resume = state.callers.removeValue(forKey: caller) {

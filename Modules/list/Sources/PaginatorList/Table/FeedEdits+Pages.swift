@@ -25,13 +25,15 @@ extension FeedEdits {
     return log?.wait(for: ids, then: retry) == true || table.log?.wait(for: ids, then: retry) == true
   }
 
-  /// The page with its date by the table's clock. `lead` was the clock's when the list asked for the page.
-  func dated(_ page: PaginatorPage<Item>, leadWhenSent lead: TimeInterval) -> PaginatorPage<Item> {
-    table.clock.tick()
-    let date = table.clock.date(
-      ofRequestAt: page.itemsRequestedAt, leadWhenSent: page.origin == .source ? lead : nil)
+  /// The page with its date by the table's clock. `sent` is when the list asked for it.
+  func dated(_ page: PaginatorPage<Item>, sent: TableClock.Moment) -> PaginatorPage<Item> {
+    let requestedAt = page.itemsRequestedAt
+    let date = table.clock.date(ofRequestAt: requestedAt, sent: page.origin == .source ? sent : nil)
     table.clock.pass(page.requestedAt)
-    return date == page.itemsRequestedAt ? page : page.with(date, named: "paginator.valueDate")
+    guard table.clock.lead > 0 || requestedAt <= table.clock.aheadUntil else { return page }
+    let dated = page.with(date, named: "paginator.valueDate")
+    let isCertain = table.clock.lead > 0 && date == requestedAt + table.clock.lead
+    return isCertain ? dated : dated.with(table.clock.aheadUntil, named: "paginator.latestValueDate")
   }
 
   /// Shared items with no store of their own save an edit beside each feed that turns out to need it.

@@ -99,7 +99,7 @@ final class FeedEdits<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   private func tidy() {
     // The unread part of the log may hold rows that were put beside these.
     guard log?.lacks([]) != true else { return }
-    for date in placements.tidy() { log?.forget(.place(date), until: placements.forgottenUntil) }
+    for dropped in placements.tidy() { log?.forget(.place(dropped.id, dropped.date), until: placements.forgottenUntil) }
   }
 
   private func restore(_ edits: [SavedEdit<Item, ID>]) {

@@ -29,7 +29,7 @@ extension ItemTable {
 
   func rollBack(_ token: Int) {
     guard let id = pending.row(of: token) else { return }
-    let draft = pending[id]?.layers.first { $0.token == token }?.draft
+    let draft = pending.draft(token)?.draft
     changePending(of: id) { stack in
       stack.layers.removeAll { $0.token == token }
       // The edits of a draft go with it.
@@ -111,6 +111,7 @@ extension ItemTable {
     // With nothing else pending, the value on screen is the one to keep, and no closure need run again.
     version.item = final == nil && stack.isOver ? stack.shown : stack.durable?.item
     version.asOf = clock.now
+    version.isInDoubt = stack.isInDoubt
     commit(version, for: id)
     changePending(of: id, becoming: version.item.map(identify)) { $0 = stack }
   }
@@ -126,41 +127,46 @@ extension ItemTable {
     if values[id]?.version.item == nil { commitNewRow(version, of: itemID) } else { commit(version, for: id) }
     changePending(of: id, becoming: itemID) { $0 = stack }
     landDrafts(in: draft.feed, at: draft.edge.direction)
-    // It waits for an earlier draft, which the app may not live to see the end of.
-    guard pending.row(of: draft.token) != nil, let target = target(of: draft, id: itemID) else { return }
-    _ = draft.feed.placeNew(version, of: itemID, at: target, isBack: draft.isBack)
+
+    // Those that wait are saved in their order, since the app may not live to see the end of the one before them.
+    for token in draft.feed.drafts[draft.edge.direction] where token >= draft.token {
+      guard let (id, waiting) = pending.draft(token), waiting.item == nil else { continue }
+      place(waiting, id: id)
+    }
   }
 
   /// Puts the sent drafts at one end into their feed, as far as the first that is still pending.
   private func landDrafts(in feed: Feed, at side: PageDirection) {
     while let token = feed.drafts[side].first {
-      let id = pending.row(of: token)
-      let draft = id.flatMap { pending[$0]?.layers.first { $0.token == token }?.draft }
-      guard draft?.item == nil else { return }
+      let found = pending.draft(token)
+      guard found?.draft.item == nil else { return }
       feed.drafts[side].removeFirst()
-      guard let id, let draft else { continue }
-      clock.tick()
+      guard let (id, draft) = found else { continue }
       changePending(of: id) { $0.layers.removeAll { $0.token == token } }
-      land(draft, id: id)
+      guard let placement = place(draft, id: id), let item = placement.version.item else { continue }
+      show(placement, in: feed)
+      // Held back now, it would vanish just as it is sent.
+      for member in members(of: feed) where draft.isAlwaysVisible {
+        post(.sent(item, id, .beyond(side, token: token), valueDate: placement.version.asOf), to: member)
+      }
     }
   }
 
-  private func land(_ draft: Draft<Item, ID>, id: ID) {
-    guard let version = values[id]?.version, let item = version.item, let target = target(of: draft, id: id)
-    else { return }
-    show(draft.feed.placeNew(version, of: id, at: target, isBack: draft.isBack), in: draft.feed)
-    // Held back now, it would vanish just as it is sent.
-    for member in members(of: draft.feed) where draft.isAlwaysVisible {
-      post(
-        .sent(item, id, .beyond(draft.edge.direction, token: draft.token), valueDate: version.asOf),
-        to: member)
-    }
-  }
-
-  /// Where a draft goes now. Nil if a reply has brought its row, which then stays where the server put it.
-  private func target(of draft: Draft<Item, ID>, id: ID) -> InsertionTarget<ID>? {
+  /// Puts a sent draft at its end of the feed, in the pages that were requested before the server had it.
+  @discardableResult
+  private func place(_ draft: Draft<Item, ID>, id: ID) -> Placement<Item, ID>? {
+    guard let version = values[id]?.version, version.item != nil else { return nil }
     let loaded = members(of: draft.feed).filter { $0.machine?.content.hasLoaded == true }
-    let isHeld = loaded.contains { $0.machine?.content.timeline.rows.contains(id) == true }
-    return isHeld && !draft.isBack ? nil : .edge(loaded.first?.edge(draft.edge.direction) ?? draft.edge)
+    let target = InsertionTarget<ID>.edge(loaded.first?.edge(draft.edge.direction) ?? draft.edge)
+    // A reply has brought the row already. It stays where the server put it.
+    let seenAt = loaded.compactMap { $0.machine?.content.timeline.rows[id]?.asOf }.min()
+    guard let seenAt, !draft.isBack else {
+      clock.tick()
+      return draft.feed.placeNew(version, of: id, at: target, isBack: draft.isBack)
+    }
+    let date = Date(timeIntervalSinceReferenceDate: seenAt.timeIntervalSinceReferenceDate.nextDown)
+    let placement = Placement(id: id, version: version, date: date, target: target, isMove: false)
+    draft.feed.place(placement)
+    return placement
   }
 }

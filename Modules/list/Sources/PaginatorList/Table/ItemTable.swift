@@ -104,10 +104,7 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   /// Runs an event that begins by changing the table. The lock is held, and no other event is running.
   @discardableResult
   func edit<Output>(_ body: () -> Output) -> Output {
-    event {
-      clock.tick()
-      return changing(body)
-    }
+    event { changing(body) }
   }
 
   /// Runs an event. The lock is held, and no other event is running.
@@ -115,8 +112,13 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
     assert(!isInEvent, "Events do not nest.")
     isInEvent = true
     defer { isInEvent = false }
+    clock.tick()
     if groups.contains(where: \.isPurged) { changing(purge) }
     let output = body()
+    if clock.takeSetBack() {
+      log?.noteClockWasSetBack()
+      for feed in feeds { feed.log?.noteClockWasSetBack() }
+    }
     while !membersWithNews.isEmpty { deliverNews(to: membersWithNews.removeFirst()) }
     if values.isDueForSweep { changing(sweep) }
     while let list = listsToPublish.popLast() { list.publish() }

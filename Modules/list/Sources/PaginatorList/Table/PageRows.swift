@@ -48,14 +48,17 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
   mutating func apply(_ placement: Placement<Item, ID>, leads: Sides<Bool>, currentID: (ID) -> ID) {
     let id = currentID(placement.id)
     var entry = Entry(id: id, version: placement.version, isRenamed: id != placement.id)
+    // The page may be from after the placement, with newer rows above this one, or this one pushed out of it.
+    let mayHaveIt = placement.date <= page.latestValueDate ?? .distantPast
     let oldIndex = ids.contains(id) ? entries.firstIndex { $0.id == id } : nil
     if let oldIndex {
       hasChanged = true
       // The row that had this ID all along keeps its own place, and the one that was given it goes.
-      let leavesPlace = placement.isMove || entries[oldIndex].isRenamed && !entry.isRenamed
+      let leavesPlace = placement.isMove || mayHaveIt || entries[oldIndex].isRenamed && !entry.isRenamed
       // A reply that was on its way may have a newer value than the one that was moved.
       if entries[oldIndex].version.asOf > entry.version.asOf { entry = entries[oldIndex] }
       guard leavesPlace else { return entries[oldIndex] = entry }
+      if mayHaveIt, placement.target != nil { outcome.isInDoubt = true }
       entries.removeAll { $0.id == id }
       ids.remove(id)
     }
@@ -69,6 +72,7 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
       entries.insert(entry, at: index)
       ids.insert(id)
       hasChanged = true
+      if mayHaveIt { outcome.isInDoubt = true }
     } else if placement.isMove, givenIDs.contains(id), case .edge(let edge) = target {
       outcome.departures.append((id, entry.version, edge.direction))
     }

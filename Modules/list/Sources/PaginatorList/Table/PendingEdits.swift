@@ -55,6 +55,8 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
   var origin: Version?
   let begunAt: Date
   var layers: [Layer] = []
+  /// The server may have more than `origin` and the layers, so what is committed is in doubt.
+  private(set) var isOvertaken = false
   /// The value with every layer, as of the last `refresh`.
   private(set) var shown: Item?
 
@@ -65,13 +67,15 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
 
   var isOver: Bool { layers.allSatisfy(\.isCommitted) }
 
+  var isInDoubt: Bool { isOvertaken || origin?.isInDoubt == true }
+
   /// Whether the row is a draft that the server does not have yet.
   var isUnsent: Bool { unsentItem != nil }
 
   /// The value without the edits that may yet be rolled back.
   var durable: Version? {
     origin.map {
-      Version(item: value(of: layers.filter(\.isCommitted)), asOf: $0.asOf, isInDoubt: $0.isInDoubt)
+      Version(item: value(of: layers.filter(\.isCommitted)), asOf: $0.asOf, isInDoubt: isInDoubt)
     }
   }
 
@@ -107,9 +111,10 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
   /// Takes note of a value from the server.
   mutating func note(_ version: Version, isNewer: Bool, merge: ((Item, Item) -> Item)?) {
     guard let item = version.item else { return }
-    guard let own = origin?.item else {
+    // A value that may lack an edit is not worth keeping.
+    guard let own = origin?.item, origin?.isInDoubt == false || !isNewer else {
       origin = version
-      if version.asOf > begunAt { origin?.isInDoubt = true }
+      if version.asOf > begunAt { isOvertaken = true }
       return
     }
     // The row's own fields win, and the reply fills in those that it lacks.
@@ -118,7 +123,7 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
       refresh()
     }
     let bringsNothingElse = areKnownEqual(item, origin?.item) || areKnownEqual(item, shown)
-    if isNewer, !bringsNothingElse { origin?.isInDoubt = true }
+    if isNewer, !bringsNothingElse { isOvertaken = true }
   }
 
   /// Takes the server's form of the item in the place of a layer, and of the updates before it.
@@ -130,6 +135,7 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
     settled.draft?.item = nil
     for layer in earlier where layer.draft?.item != nil { layer.draft?.item = version.item }
     origin = version
+    isOvertaken = false
   }
 
   /// Puts a committed value beneath the pending edits. It was made from `base`, so it has the committed ones.
@@ -138,14 +144,17 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
       for layer in layers where layer.draft?.item != nil { layer.draft?.item = version.item }
       return
     }
+    // The value that it began from is to stay, although what was made of that is in doubt.
     var version = version
+    isOvertaken = version.isInDoubt
+    version.isInDoubt = version.isInDoubt && origin?.isInDoubt != false
     // A like is pending, and a later unlike is committed. Beneath the like, the unlike would lose its place.
     if let last = layers.lastIndex(where: \.isCommitted),
       layers[..<last].contains(where: { $0.isUpdate && !$0.isCommitted })
     {
       let isOverruled = areKnownEqual(value(of: layers[...last]), durable?.item)
       if isOverruled { layers = layers[...last].filter { !$0.isUpdate } + layers[(last + 1)...] }
-      if !isOverruled { version.isInDoubt = true }
+      if !isOverruled { isOvertaken = true }
     }
     layers.removeAll(where: \.isCommitted)
     origin = version
@@ -176,6 +185,11 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
   subscript(id: ID) -> PendingStack<Item, ID>? { stacks[id] }
 
   func row(of token: Int) -> ID? { rowOfToken[token] }
+
+  func draft(_ token: Int) -> (id: ID, draft: Draft<Item, ID>)? {
+    guard let id = rowOfToken[token] else { return nil }
+    return stacks[id]?.layers.first { $0.token == token }?.draft.map { (id, $0) }
+  }
 
   mutating func take(_ id: ID) -> PendingStack<Item, ID>? {
     let stack = stacks.removeValue(forKey: id)

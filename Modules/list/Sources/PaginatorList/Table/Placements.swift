@@ -48,16 +48,16 @@ struct Placements<Item: Sendable, ID: Hashable & Sendable> {
     ids.insert(placement.id)
   }
 
-  /// Drops those that later ones have made needless, and then the oldest of too many. Gives their dates.
-  mutating func tidy() -> [Date] {
+  /// Drops those that later ones have made needless, and then the oldest of too many. Gives those.
+  mutating func tidy() -> [Placement<Item, ID>] {
     var kept: [Placement<Item, ID>] = []
-    var dropped: [Date] = []
+    var dropped: [Placement<Item, ID>] = []
     var movedLater: Set<ID> = []
     for placement in all.reversed() {
       let isNeedless = movedLater.contains(placement.id)
       guard !isNeedless, kept.count < Self.capacity else {
         if !isNeedless { forgottenUntil = max(forgottenUntil, placement.date) }
-        dropped.append(placement.date)
+        dropped.append(placement)
         continue
       }
       kept.append(placement)

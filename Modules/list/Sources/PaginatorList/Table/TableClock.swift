@@ -10,6 +10,12 @@ import PaginatorAsync
 ///
 /// A cached page from 9:15 may be from before or after that. It counts as the earlier, so it overrules no edit wrongly.
 struct TableClock {
+  /// When a fetch was sent.
+  struct Moment {
+    let wall: Date
+    let lead: TimeInterval
+  }
+
   /// Clocks that differ by no more than this have only been nudged.
   private static var tolerance: TimeInterval { 1 }
 
@@ -20,12 +26,17 @@ struct TableClock {
   private var uptime: Duration
   /// Up to this time, the wall clock may have shown each moment twice.
   private var repeatsUntil = Date.distantPast
+  private var wasSetBack = false
+  /// Up to this time, this table or an earlier launch's has been ahead of the wall clock.
+  private(set) var aheadUntil = Date.distantPast
 
   init(_ source: any PaginatorClock) {
     self.source = source
     uptime = source.uptime
     tick()
   }
+
+  var moment: Moment { Moment(wall: wall, lead: lead) }
 
   /// Gives a time later than any before.
   @discardableResult
@@ -37,9 +48,17 @@ struct TableClock {
     if expected > wall + Self.tolerance {
       lead += expected.timeIntervalSince(wall).rounded(.up) + Self.tolerance
       repeatsUntil = max(repeatsUntil, expected + Self.tolerance)
+      wasSetBack = true
     }
     now = max(wall + lead, Date(timeIntervalSinceReferenceDate: now.timeIntervalSinceReferenceDate.nextUp))
+    if lead > 0 { aheadUntil = now }
     return now
+  }
+
+  /// Whether the wall clock has been set back since this was last called.
+  mutating func takeSetBack() -> Bool {
+    defer { wasSetBack = false }
+    return wasSetBack
   }
 
   /// Takes note of a date that was stored. If it lies ahead, the clock was set back before this table was made.
@@ -50,17 +69,23 @@ struct TableClock {
     tick()
   }
 
-  /// The table's date for a request. `leadWhenSent` is given if it is known to have gone out then.
-  func date(ofRequestAt date: Date, leadWhenSent: TimeInterval? = nil) -> Date {
+  mutating func note(aheadUntil date: Date) { aheadUntil = max(aheadUntil, date) }
+
+  /// The table's date for a request. `sent` is given if it was made for a fetch, or joined by one.
+  func date(ofRequestAt date: Date, sent: Moment? = nil) -> Date {
     // It is from before the clock was set back, at a time that nobody knows.
     guard date <= max(wall + Self.tolerance, repeatsUntil) else { return .distantPast }
-    return date + (leadWhenSent ?? (date > repeatsUntil ? lead : 0))
+    if let sent, date >= sent.wall { return date + sent.lead }
+    return date > repeatsUntil ? date + lead : date
   }
 }
 
 extension PaginatorPage {
   /// When its items were requested, by its table's clock.
   var valueDate: Date { date(named: "paginator.valueDate") ?? itemsRequestedAt }
+
+  /// The latest that its items may have been requested, if the clock was set back and that is not known.
+  var latestValueDate: Date? { date(named: "paginator.latestValueDate") }
 
   /// Reads a date from the metadata, where it stands as seconds since 2001.
   func date(named name: String) -> Date? {

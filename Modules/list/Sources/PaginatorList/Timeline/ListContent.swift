@@ -72,9 +72,6 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
     return hasLoaded ? unreportedChunks.sorted().compactMap { timeline.rows.chunks[$0]?.rows } : []
   }
 
-  /// Whether the row came in a page that is known to be stale.
-  func isStale(_ id: ID) -> Bool { page(of: id).flatMap { timeline.pages[$0] }?.page.isStale == true }
-
   /// Brings up to date what follows from the rows, at the end of an event.
   mutating func finishEvent(since lastShown: RowTree<Item, ID>?, context: ListContext<Item, ID>) {
     if hasLoaded { edits.pending.retireSentRows(in: timeline) }
