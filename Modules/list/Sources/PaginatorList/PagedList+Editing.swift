@@ -6,7 +6,8 @@ extension PagedList {
   /// Changes an item.
   ///
   /// `change` runs once, on the caller's thread, while the item's lists wait, so it should be quick and not block.
-  /// If nothing in memory has the item, it is not called, and any older page that holds the item is loaded again.
+  /// If nothing in memory has the item, or the call comes from a filter or the like, it does not run. Any older page
+  /// that holds the item is then loaded again.
   @discardableResult
   public func update(_ id: ID, _ change: (inout Item) throws -> Void) rethrows -> PagedEditResult {
     let members = runtime.members(editing: id)
@@ -50,17 +51,19 @@ extension PagedList {
     let id = identify(item)
     return placeRow(id) { member, table in
       let isHeld = member.machine?.content.current?.rows.contains(id) == true
-      table.insert(item, into: member.feed, at: isHeld ? nil : member.target(at: place))
-      return isHeld || place.anchor.map { table.find($0)?.item != nil } ?? true
+      let isBesideShownRow = place.anchor.map(member.holds) == true
+      table.insert(
+        item, into: member.feed, at: isHeld ? nil : member.target(at: place), isBeyondRows: isBesideShownRow)
+      return isHeld || place.anchor.map(member.feedHas) ?? true
     }
   }
 
   /// Moves an item, as when a conversation rises to the top. At an end that is not loaded, it shows beyond the rows
-  /// that are. If nothing in memory has the item or its new neighbour, it stays where it is.
+  /// that are. If the item is unknown, or its new neighbour is not known to be in this feed, it stays where it is.
   @discardableResult
   public func move(_ id: ID, to place: PagedListPlace<ID>) -> PagedEditResult {
     placeRow(id) { member, table in
-      if let anchor = place.anchor, table.find(anchor)?.item == nil { return false }
+      if let anchor = place.anchor, !member.feedHas(anchor) { return false }
       return place.anchor == id || table.move(id, in: member.feed, to: member.target(at: place))
     }
   }

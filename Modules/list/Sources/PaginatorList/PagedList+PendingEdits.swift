@@ -11,17 +11,22 @@ extension PagedList {
   public func beginUpdate(_ id: ID, _ change: @escaping @Sendable (inout Item) -> Void) -> PagedPendingEdit<
     Item
   > {
-    begin(for: id) { _ in .update(change) }
+    begin(for: id, in: runtime.members(editing: id)) { _ in .update(change) }
   }
 
   /// Begins a pending removal from every feed.
-  public func beginRemove(_ id: ID) -> PagedPendingEdit<Item> { begin(for: id) { _ in .remove } }
+  public func beginRemove(_ id: ID) -> PagedPendingEdit<Item> {
+    begin(for: id, in: runtime.members(editing: id)) { _ in .remove }
+  }
 
   /// Begins a pending removal from this feed only.
-  public func beginDismiss(_ id: ID) -> PagedPendingEdit<Item> { begin(for: id) { .dismiss(from: $0) } }
+  public func beginDismiss(_ id: ID) -> PagedPendingEdit<Item> {
+    begin(for: id, in: [runtime.members(editing: id)[0]]) { .dismiss(from: $0) }
+  }
 
   /// Begins a pending insert at one edge of the feed. The item stays at that very edge, beyond any that arrive
-  /// meanwhile, and is held back while the edge is not loaded.
+  /// meanwhile, and is held back while the edge is not loaded. If the item is known already, as when a post is
+  /// bookmarked, it keeps its value, and only its place is pending.
   public func beginInsert(_ item: Item, at edge: PagedListEdge = .end) -> PagedPendingEdit<Item> {
     beginInsert(item, at: edge, alwaysVisible: false)
   }
@@ -37,8 +42,8 @@ extension PagedList {
     let isShown = table.whenFree(for: id) {
       table.edit {
         let end = member.edge(edge.side)
-        let draft = Draft(item, token: token, feed: member.feed, edge: end, isAlwaysVisible: alwaysVisible)
-        table.push(.insert(draft), token: token, onto: id)
+        let draft = Draft(token: token, feed: member.feed, edge: end, isAlwaysVisible: alwaysVisible)
+        table.push(.insert(draft), token: token, onto: id, draftItem: item)
         return alwaysVisible || member.holds(id)
           || member.machine?.content.current?.pages.holdsEnd(edge.side) == true
       }
@@ -46,10 +51,18 @@ extension PagedList {
     return table.handle(for: token, result: isShown == true ? .applied : .heldBack, keeping: member.feed)
   }
 
-  private func begin(for id: ID, _ change: (FeedEdits<Item, ID>) -> PendingStack<Item, ID>.Change)
+  private func begin(
+    for id: ID, in members: [TableMember<Item, ID>],
+    _ change: (FeedEdits<Item, ID>) -> PendingStack<Item, ID>.Change
+  )
     -> PagedPendingEdit<Item>
   {
-    let member = runtime.members(editing: id)[0]
-    return member.table.begin(change(member.feed), of: id, from: member)
+    let edits = members.map { $0.table.begin(change($0.feed), of: id, from: $0) }
+    guard edits.count > 1 else { return edits[0] }
+    return PagedPendingEdit(result: edits[0].result) { final in
+      for edit in edits { edit.commit(as: final) }
+    } onRollBack: {
+      for edit in edits { edit.rollBack() }
+    }
   }
 }

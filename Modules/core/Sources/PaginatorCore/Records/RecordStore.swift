@@ -10,7 +10,12 @@
 
   /// Reads a record. `completion` is called once, never inline.
   public func read(_ id: PageID, completion: @escaping @Sendable (Reading) -> Void) {
-    tier.readRecord(id, completion: completion)
+    guard id == .rootRecord, let location = tier.client.store.location else {
+      return tier.readRecord(id, completion: completion)
+    }
+    RecordSaves.whenDone(at: location, within: tier.client.readTimeout, on: tier.client.clock) { [tier] in
+      tier.readRecord(id, completion: completion)
+    }
   }
 
   /// Lists the records, the root too. It costs as much as listing every page.
@@ -19,7 +24,11 @@
   }
 
   /// Has `writer` save its changes when their turn comes. If that fails, each flush repeats it.
-  public func save(_ writer: any RecordWriter<Item>) { tier.add(.saveRecords(writer)) }
+  public func save(_ writer: any RecordWriter<Item>) {
+    guard let location = tier.client.store.location else { return tier.add(.saveRecords(writer)) }
+    RecordSaves.begin(at: location)
+    tier.add(.saveRecords(writer)) { _ in RecordSaves.end(at: location) }
+  }
 
   /// Waits for the changes queued so far, and reports the first that failed.
   public func flush(completion: @escaping @Sendable (PaginatorError?) -> Void) {

@@ -182,8 +182,10 @@ final class StoreTier<Item: Sendable>: GroupMember {
       case (.flush, nil): break
       case (.flush, let done?):
         effects.add { [outcome = state.unreportedError.take() ?? error] in done(outcome) }
+      case (.saveRecords, _), (_, nil):
+        state.unreportedError = state.unreportedError ?? error
+        effects.add { entry.done?(error) }
       case (_, let done?): effects.add { done(error) }
-      case (_, nil): state.unreportedError = state.unreportedError ?? error
       }
       scheduleRepair(&state, &effects)
       startNext(&state, &effects)

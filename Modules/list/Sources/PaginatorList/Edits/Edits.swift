@@ -47,11 +47,13 @@ extension ListContent {
     }
     var reply = Run.Page(revised.page.original, context: context)
     for index in reply.rows.indices {
+      if let standing = revised.standings[reply.rows[index].id] { reply.rows[index].standing = standing }
       guard let date = revised.valueDates[reply.rows[index].id] else { continue }
       reply.rows[index].valueDate = date
       reply.rows[index].isFromTable = true
     }
     reply.outline.removals = revised.removals
+    reply.outline.additions = revised.additions
     return reply
   }
 }

@@ -45,6 +45,10 @@ enum ListEdit<Item: Sendable, ID: Hashable & Sendable>: Sendable {
 enum InsertionTarget<ID: Sendable>: Sendable {
   case edge(FeedEdge)
   case beside(ID, PageDirection)
+
+  var edge: FeedEdge? {
+    if case .edge(let edge) = self { edge } else { nil }
+  }
 }
 
 /// One end of a feed.

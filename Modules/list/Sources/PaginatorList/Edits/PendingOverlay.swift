@@ -16,10 +16,16 @@ struct PendingRow<Item: Sendable> {
     let side: PageDirection
     /// It shows even while that edge is not loaded.
     let isAlwaysVisible: Bool
+    /// It was moved there from a page, so it goes with the next refresh, as that page does.
+    var isMoved = false
 
-    /// The place of a committed row beyond whatever is loaded.
-    static func beyond(_ side: PageDirection, token: Int) -> Self {
+    /// The place of a committed insert, beyond whatever is loaded.
+    static func sent(to side: PageDirection, token: Int) -> Self {
       Self(token: token, side: side, isAlwaysVisible: true)
+    }
+
+    static func moved(to side: PageDirection, token: Int) -> Self {
+      Self(token: token, side: side, isAlwaysVisible: true, isMoved: true)
     }
   }
 
@@ -74,9 +80,10 @@ struct PendingOverlay<Item: Sendable, ID: Hashable & Sendable> {
     if isOfKeptRows { keptEntries?[id] = entry } else { entries[id] = entry }
   }
 
-  mutating func showSent(_ item: Item, id: ID, at place: PendingRow<Item>.Insert, from date: Date, tick: Int)
-  {
-    sent[id] = (Row(id: id, item: item, version: tick, asOf: date, valueDate: date), place)
+  mutating func showSent(
+    _ item: Item, id: ID, at place: PendingRow<Item>.Insert, from date: Date, context: ListContext<Item, ID>
+  ) {
+    sent[id] = (Row(id: id, item: item, version: context.tick, asOf: context.now, valueDate: date), place)
     changedRows.insert(id)
   }
 
@@ -85,7 +92,7 @@ struct PendingOverlay<Item: Sendable, ID: Hashable & Sendable> {
     switch edit.outsideItsFeed {
     case .put(let item, let itemID, let id)?:
       guard let place = stopShowingSent(id) else { return }
-      showSent(item, id: itemID, at: place, from: context.editDate, tick: context.tick)
+      showSent(item, id: itemID, at: place, from: context.editDate, context: context)
     case .remove(let id)?: stopShowingSent(id)
     default: break
     }
@@ -95,6 +102,11 @@ struct PendingOverlay<Item: Sendable, ID: Hashable & Sendable> {
     for (id, entry) in sent where timeline.rows.contains(id) || timeline.pages.isAtEnd(entry.place.side) {
       stopShowingSent(id)
     }
+  }
+
+  /// Comes when the rows are replaced by those of a request at `date`.
+  mutating func retireMovedRows(before date: Date) {
+    for (id, entry) in sent where entry.place.isMoved && entry.row.asOf < date { stopShowingSent(id) }
   }
 
   /// The new feed's table posts its own.

@@ -106,8 +106,11 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
       case .sent(let item, let id, let place, let date):
         guard !areOfKeptRows else { continue }
         list.shown.changeContent { [context] in
-          $0.edits.pending.showSent(item, id: id, at: place, from: date, tick: context.tick)
+          $0.edits.pending.showSent(item, id: id, at: place, from: date, context: context)
         }
+      case .draft(let edit):
+        list.context.editDate = .distantPast
+        if !areOfKeptRows { applyToDraft(edit) }
       case .doubt(let id):
         if !areOfKeptRows { renew(id) }
       }
@@ -116,9 +119,11 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     list.context.tick += 1
   }
 
-  mutating func takeUnreportedRows() -> [[Row<Item, ID>]] {
+  mutating func takeUnreportedRows() -> [(rows: [Row<Item, ID>], areStale: Bool)] {
     list.shown.changeContent { $0.takeUnreportedRows() }
   }
+
+  mutating func reportEveryRow() { list.shown.changeContent { $0.reportEveryRow() } }
 
   mutating func setFilter(_ filter: (@Sendable (Item) -> Bool)?) {
     list.shown.setFilter(filter, context: context)
@@ -130,8 +135,20 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     if !toKeptRows {
       loader.apply(edit, &list)
     } else if let edit = edit.outsideItsFeed {
-      list.shown.applyToKeptRows(edit, context: context)
+      list.shown.applyToRowsOnScreen(edit, context: context)
     }
+  }
+
+  /// Puts a pending insert among the rows, renames it there, or takes it out. Only the rows on screen get it: when
+  /// they are replaced, it shows beyond them again. Among placeholders it always does, since it has no index.
+  private mutating func applyToDraft(_ edit: ListEdit<Item, ID>) {
+    guard content.hasLoaded, !context.config.showsPlaceholders else { return }
+    switch edit {
+    case .insert(_, let id, _): guard !content.timeline.rows.contains(id) else { return }
+    case .put(_, _, let id), .remove(let id), .move(_, let id, _):
+      guard content.timeline.rows.place(of: id)?.standing == .local else { return }
+    }
+    list.shown.applyToRowsOnScreen(edit, context: context)
   }
 
   /// Asks the server again for a row whose value is in doubt. Until it answers, the row's page is stale.
@@ -141,6 +158,8 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
       content.timeline.pages[page]?.page.isStale == false
     else { return }
     list.shown.changePages { $0.markStale(page) }
+    // Rows that are outdated are kept through the refresh.
+    if !list.loads.isReloading, !context.config.showsPlaceholders { list.shown.changePages { $0.outdate() } }
     feedWasInvalidated()
   }
 

@@ -95,8 +95,8 @@ struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
     content.apply(edit, context: context)
   }
 
-  /// Applies an edit of the feed whose rows are kept after a switch.
-  mutating func applyToKeptRows(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
+  /// Applies an edit that concerns no reply, as for the rows that are kept after a switch.
+  mutating func applyToRowsOnScreen(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
     reader.follow(edit, in: content.timeline)
     content.revise { $0.apply(edit, context: context) }
   }

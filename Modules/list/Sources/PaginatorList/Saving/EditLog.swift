@@ -64,7 +64,7 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
   /// Whether nothing more is to be expected of the store.
   var isWhollyRead: Bool { stage != .needsIndex && (stage != .hasIndex || shelves.unread.isEmpty) }
 
-  func has(_ key: Edit.Key) -> Bool { shelves.has(key) }
+  func has(_ key: Edit.Key) -> Bool { shelves[key] != nil }
 
   /// Whether an edit of these items, or any placement, may be yet to be read.
   func lacks(_ ids: [ID]) -> Bool { !isWhollyRead && lacks(Set(ids.map(EditHint.init))) }
@@ -85,7 +85,11 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
   }
 
   func save(_ edit: Edit) {
-    shelves.add(edit)
+    // A feed in no group outlives a logout, and must not get the account's late edits.
+    guard table?.isClosed != true else { return }
+    // A row that is removed twice is known only the first time.
+    let witnesses = edit.witnesses.isEmpty ? shelves[edit.key]?.witnesses : nil
+    shelves.add(witnesses.map { Edit(edit.content, witnesses: $0) } ?? edit)
     unsaved.add(edit)
     readsRest = true
     readOn()
@@ -94,7 +98,7 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
 
   /// `date` is how far edits have been forgotten by now.
   func forget(_ key: Edit.Key, until date: Date) {
-    guard shelves.has(key) else { return }
+    guard shelves[key] != nil else { return }
     shelves.remove(key)
     shelves.forget(until: date)
     queueSave()

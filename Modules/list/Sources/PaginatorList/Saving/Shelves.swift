@@ -19,7 +19,7 @@ struct Shelves<Item: Sendable, ID: Hashable & Sendable> {
   private var unsaved: Set<String> = []
   private(set) var hasChanges = false
 
-  func has(_ key: Edit.Key) -> Bool { shelfOfEdit[key] != nil }
+  subscript(key: Edit.Key) -> Edit? { shelfOfEdit[key].flatMap { edits[$0]?[key] } }
 
   func firstUnread(for hints: Set<EditHint>) -> String? {
     unread.filter { index.labels[$0]?.mayHold(hints) == true }.min()
@@ -49,8 +49,7 @@ struct Shelves<Item: Sendable, ID: Hashable & Sendable> {
       hasChanges = true
     }
     for edit in stored {
-      let other = shelfOfEdit[edit.key].flatMap { edits[$0]?[edit.key] }
-      if other?.date ?? .distantPast < edit.date { put(edit, on: shelf) }
+      if self[edit.key]?.date ?? .distantPast < edit.date { put(edit, on: shelf) }
     }
     discardIfEmpty(shelf)
   }

@@ -126,7 +126,9 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     let value = body(&state)
     if effects == nil { table.publishAfterEvent(self) }
     effects = (effects ?? []) + state.machine.endEvent().map { ($0, member) }
-    for rows in state.machine.takeUnreportedRows() { table.changing { table.take(rows, from: member) } }
+    for (rows, areStale) in state.machine.takeUnreportedRows() {
+      table.changing { table.take(rows, areStale: areStale, from: member) }
+    }
     if !state.machine.content.isOldFeed, let old = state.kept.take() { state.jobs.append(old.leave) }
     return value
   }
@@ -219,9 +221,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
         return new.table.event {
           // A feed that never got to show a row has nothing left to keep.
           if state.kept == nil { state.kept = state.member } else { state.jobs.append(state.member.leave) }
-          state.member = new
-          frontLock.withLock { current = new }
-          join(new)
+          enter(new)
           return takeTurn(completion: completion) { state, caller in
             state.machine.switchFeed(
               firstKey: firstKey, traits: traits, keepingRows: keepingRows, debounce: debounce, caller: caller
@@ -231,6 +231,28 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
       }
     }
     return execution(for: caller ?? nil)
+  }
+
+  /// Takes the list, with its rows, from its paginator's own table to the shared items that another list has brought.
+  func followPaginator(from old: Member) {
+    whenFree { [self] _ in
+      guard state.member === old, old.table.pending.isEmpty, let feed = old.feed.successor else { return }
+      feed.table.lock.run {
+        guard !feed.table.isInEvent else { return }
+        feed.table.event {
+          feed.table.changing { feed.inherit(from: old.feed) }
+          state.jobs.append(old.leave)
+          enter(Member(of: feed, paginator: old.paginator))
+          takeTurn { $0.machine.reportEveryRow() }
+        }
+      }
+    }
+  }
+
+  private func enter(_ new: Member) {
+    state.member = new
+    frontLock.withLock { current = new }
+    join(new)
   }
 
   private func join(_ member: Member) {

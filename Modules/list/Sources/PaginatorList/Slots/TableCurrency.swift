@@ -24,7 +24,7 @@ struct TableCurrency {
     return policy
   }
 
-  /// A page that `isShifted` has been edited in the caches, so its rows are not quite at their indexes.
+  /// A page that `isShifted` has had rows put in or taken out, so its rows are not quite at their indexes.
   mutating func judge<Item, ID>(
     _ page: PaginatorPage<Item>, agrees: Bool, isShifted: Bool, context: ListContext<Item, ID>
   ) throws(PaginatorError) -> Verdict {

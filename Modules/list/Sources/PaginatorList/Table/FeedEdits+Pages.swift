@@ -9,6 +9,10 @@ struct RevisedPage<Item: Sendable, ID: Hashable & Sendable> {
   var valueDates: [ID: Date] = [:]
   /// The page's own rows that were removed or dismissed, and when.
   var removals: [(id: ID, date: Date)] = []
+  /// The rows that were inserted, and when.
+  var additions: [(id: ID, date: Date)] = []
+  /// What the places of the rows that the app put there say of the server's order.
+  var standings: [ID: RowStanding] = [:]
   /// The page's own rows that were moved to an end.
   var departures: [(id: ID, version: ItemVersion<Item>, side: PageDirection)] = []
   /// It may lack an edit, so it is marked stale.
@@ -57,8 +61,7 @@ extension FeedEdits {
 
     var rows = PageRows(page, identify: table.identify)
     rows.rename { table.values.currentID(of: $0, since: page.valueDate) }
-    for placement in placed
-    where table.pending[placement.id]?.draft(in: self) == nil || placement.target == nil {
+    for placement in placed {
       rows.apply(placement, leads: leads) { table.values.currentID(of: $0, since: placement.date) }
     }
     rows.applyValues { table.values.edit(of: $0, after: $1) }
@@ -72,7 +75,7 @@ extension FeedEdits {
     for (id, version, side) in revised.departures {
       guard let item = version.item else { continue }
       table.post(
-        .sent(item, id, .beyond(side, token: table.newNumber()), valueDate: version.asOf), to: member)
+        .sent(item, id, .moved(to: side, token: table.newNumber()), valueDate: version.asOf), to: member)
     }
   }
 }

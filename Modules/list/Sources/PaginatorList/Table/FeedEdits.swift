@@ -16,6 +16,8 @@ final class FeedEdits<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   private var observation: PaginatorExecution?
   /// The paginator's own edits, from before a list shared its items.
   private var predecessor: FeedEdits?
+  /// The shared items' feed, to which this one's lists are to move.
+  private(set) weak var successor: FeedEdits?
   private var isAttached = false
 
   private init(in table: ItemTable<Item, ID>, caches: FeedCaches<Item>, after predecessor: FeedEdits?) {
@@ -54,7 +56,11 @@ final class FeedEdits<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
         [weak self] edits in self?.restore(edits)
       }
     }
-    if let own = predecessor.take() { inherit(from: own) }
+    if let own = predecessor.take() {
+      inherit(from: own)
+      // The end of any event has its lists move.
+      Visit.afterwards { own.table.whenFree { own.table.event { own.successor = self } } }
+    }
     Visit.afterwards {
       let observation = paginator.observe { [weak self] change in self?.take(change) }
       self.table.lock.run { self.observation = observation }
@@ -99,7 +105,9 @@ final class FeedEdits<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   private func tidy() {
     // The unread part of the log may hold rows that were put beside these.
     guard log?.lacks([]) != true else { return }
-    for dropped in placements.tidy() { log?.forget(.place(dropped.id, dropped.date), until: placements.forgottenUntil) }
+    for dropped in placements.tidy() {
+      log?.forget(.place(dropped.id, dropped.date), until: placements.forgottenUntil)
+    }
   }
 
   private func restore(_ edits: [SavedEdit<Item, ID>]) {
@@ -107,7 +115,7 @@ final class FeedEdits<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
     if placements.isDueForTidying { tidy() }
   }
 
-  private func inherit(from own: FeedEdits) {
+  func inherit(from own: FeedEdits) {
     let edits: [SavedEdit<Item, ID>] = own.table.lock.run {
       guard !own.table.isChanging else { return [] }
       return own.table.values.records.map { SavedEdit(.value($0)) }

@@ -17,11 +17,15 @@ extension ItemTable {
         return .notFound
       }
       let result = result(ofEditing: id, from: home)
-      let purgeCountBefore = purgeCount
+      let (purgeCountBefore, editedAt) = (purgeCount, values[id]?.editedAt)
       rowsInUpdate.append(id)
       defer { rowsInUpdate.removeLast() }
       try change(&item)
-      edit { if purgeCount == purgeCountBefore { put(item, for: id, isInDoubt: base.isInDoubt) } }
+      edit {
+        // The closure has updated this very row, and `item` lacks that.
+        let isOvertaken = values[id]?.editedAt ?? .distantPast > editedAt ?? .distantPast
+        if purgeCount == purgeCountBefore { put(item, for: id, isInDoubt: base.isInDoubt || isOvertaken) }
+      }
       return result
     }
   }
@@ -80,16 +84,22 @@ extension ItemTable {
     for member in members(of: feed) { postRemoval(of: id, to: member, isAgain: isAgain) }
   }
 
-  /// With no `target`, the feed holds the row already, and it stays where it is.
-  func insert(_ item: Item, into feed: Feed, at target: InsertionTarget<ID>?) {
-    guard let target else { return put(item, for: identify(item)) }
-    let id = identify(item)
+  /// With no `target`, the feed holds the row already, and it stays where it is. With `isBeyondRows`, it shows at its
+  /// end even if that is not loaded.
+  func insert(_ given: Item, into feed: Feed, at target: InsertionTarget<ID>?, isBeyondRows: Bool) {
+    let (item, id) = (withKnownFields(given), identify(given))
+    guard let target else { return put(item, for: id) }
     // Pages may still hold a removed row in its old place.
     let isBack = values[id]?.version.isRemoved == true
     let version = Version(item: item, asOf: clock.now)
     commitNewRow(version, of: id)
-    if pending[id]?.isUnsent == false { changePending(of: id) { $0.rebase(on: version) } }
-    show(feed.placeNew(version, of: id, at: target, isBack: isBack), in: feed)
+    // A pushed row may be the server's form of a draft, which then needs to stand in for it no longer.
+    changePending(of: id) { stack in
+      stack.origin = stack.origin ?? version
+      stack.rebase(on: version)
+    }
+    let place = isBeyondRows ? target.edge.map { (side: $0.direction, token: newNumber()) } : nil
+    show(feed.placeNew(version, of: id, at: target, isBack: isBack), in: feed, beyondRows: place)
   }
 
   /// Returns false if nothing is known of the item.
@@ -104,8 +114,9 @@ extension ItemTable {
       hold(id, by: member)
       post(.committed(.move(item, itemID: id, target), valueDate: version.asOf), to: member)
       // It must not vanish for having gone to an end that is not loaded.
-      guard case .edge(let edge) = target, member.machine?.content.hasLoaded == true else { continue }
-      post(.sent(item, id, .beyond(edge.direction, token: newNumber()), valueDate: version.asOf), to: member)
+      guard let edge = target.edge, member.machine?.content.hasLoaded == true else { continue }
+      post(
+        .sent(item, id, .moved(to: edge.direction, token: newNumber()), valueDate: version.asOf), to: member)
     }
     return true
   }
@@ -116,14 +127,18 @@ extension ItemTable {
     values.set(.init(version), for: id)
   }
 
-  /// Has the lists of a feed insert a row.
-  func show(_ placement: Placement<Item, ID>, in feed: Feed) {
+  /// Has the lists of a feed insert a row. With `beyondRows`, those that lack its place show it at that end.
+  func show(
+    _ placement: Placement<Item, ID>, in feed: Feed, beyondRows place: (side: PageDirection, token: Int)?
+  ) {
     guard let item = placement.version.item, let target = placement.target else { return }
+    let (id, date) = (placement.id, placement.version.asOf)
     for member in members(of: feed) {
-      hold(placement.id, by: member)
-      post(
-        .committed(.insert(item, itemID: placement.id, target), valueDate: placement.version.asOf), to: member
-      )
+      hold(id, by: member)
+      post(.committed(.insert(item, itemID: id, target), valueDate: date), to: member)
+      if let place {
+        post(.sent(item, id, .sent(to: place.side, token: place.token), valueDate: date), to: member)
+      }
     }
   }
 
@@ -143,8 +158,9 @@ extension ItemTable {
 
   private func postRemoval(of id: ID, to member: Member, isAgain: Bool) {
     // The total falls for a row that the feed is known to have, though the list does not hold it.
+    let isHeld = member.machine?.content.timeline.rows.contains(id) ?? true
     let hasTotal = member.list?.snapshot.totalCount != nil
-    let isCached = hasTotal && !isAgain && !member.holds(id) && member.feed.cachedVersion(of: id) != nil
+    let isCached = hasTotal && !isAgain && !isHeld && member.feed.cachedVersion(of: id) != nil
     post(.committed(.remove(id), valueDate: clock.now, isOfCachedRow: isCached), to: member)
   }
 }

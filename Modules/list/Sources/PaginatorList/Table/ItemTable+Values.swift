@@ -7,10 +7,12 @@ extension ItemTable {
   /// Values from before this date may lack an edit.
   var doubtedUntil: Date { max(values.forgottenUntil, log?.doubtedUntil ?? .distantPast) }
 
-  /// Takes the rows that have come into a list.
-  func take(_ rows: [Row<Item, ID>], from member: Member) {
-    let doubtedUntil = member.feed.doubtedUntil
+  /// Takes the rows that have come into a list. An edit that is made from a stale one is in doubt too.
+  func take(_ rows: [Row<Item, ID>], areStale: Bool, from member: Member) {
+    let doubtedUntil = areStale ? .distantFuture : member.feed.doubtedUntil
     for row in rows {
+      // A draft that stands among the rows is no value yet.
+      if row.isFromTable, pending[row.id]?.isUnsent == true { continue }
       let version = Version(item: row.item, asOf: row.valueDate, isInDoubt: row.valueDate < doubtedUntil)
       guard let known = values[row.id] else {
         add(version, of: row.id, holders: member.numbers)
@@ -140,6 +142,9 @@ extension ItemTable {
       tellObservers(of: id)
     }
   }
+
+  /// A value from the server that the app has passed on, with the fields that the merge closure keeps.
+  func withKnownFields(_ item: Item) -> Item { merged(values[identify(item)]?.version.item, item) ?? item }
 
   /// Either may be unknown. An edit is taken as it is.
   private func merged(_ older: Item?, _ newer: Item?, isEdit: Bool = false) -> Item? {

@@ -122,6 +122,10 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
     while !membersWithNews.isEmpty { deliverNews(to: membersWithNews.removeFirst()) }
     if values.isDueForSweep { changing(sweep) }
     while let list = listsToPublish.popLast() { list.publish() }
+    // A paginator's own table gives way to shared items, once its handles have no more use for it.
+    for member in sharing == nil && pending.isEmpty ? members : [] where member.feed.successor != nil {
+      Visit.afterwards { [list = member.list] in list?.followPaginator(from: member) }
+    }
     return output
   }
 
@@ -228,6 +232,7 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
     }
     values.removeAll(at: clock.tick())
     for id in pending.rows { endPendingEdits(of: id) }
+    pending = PendingEdits()
     for id in observers.keys { tellObservers(of: id) }
   }
 

@@ -73,6 +73,9 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
       ids.insert(id)
       hasChanged = true
       if mayHaveIt { outcome.isInDoubt = true }
+      let isNew = !placement.isMove && oldIndex == nil
+      if isNew { outcome.additions.append((id, placement.date)) }
+      outcome.standings[id] = isNew || outcome.standings[id] == .local ? .local : .stray
     } else if placement.isMove, givenIDs.contains(id), case .edge(let edge) = target {
       outcome.departures.append((id, entry.version, edge.direction))
     }
@@ -85,7 +88,9 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
       var entry = entry
       if let edited = edit(entry.id, entry.isRenamed ? .distantPast : entry.version.asOf) {
         hasChanged = true
-        if edited.version.isInDoubt, edited.version.asOf > date { outcome.isInDoubt = true }
+        // After the clock was set back, the page may be the later of the two.
+        let mayBeOlder = edited.version.asOf <= page.latestValueDate ?? .distantPast
+        if edited.version.isInDoubt || mayBeOlder { outcome.isInDoubt = true }
         if edited.version.isRemoved { noteRemoval(of: entry.id, at: edited.editedAt ?? date) }
         guard !edited.version.lacksValue else { return entry.isRenamed ? nil : entry }
         entry.version = edited.version
@@ -94,6 +99,7 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
         outcome.isInDoubt = true
         return nil
       }
+      if entry.version.isInDoubt { outcome.isInDoubt = true }
       if entry.version.asOf != date { outcome.valueDates[entry.id] = entry.version.asOf }
       return entry.version.item == nil ? nil : entry
     }
@@ -107,13 +113,15 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
     var outcome = outcome
     outcome.isInDoubt = outcome.isInDoubt || isInDoubt
     guard hasChanged || outcome.isInDoubt else { return nil }
+    let kept = Set(entries.map(\.id))
+    outcome.additions.removeAll { !kept.contains($0.id) }
     var revised = page
     // A new value alone leaves the page as good for checking seams as it was.
     if entries.map(\.id) != givenIDs {
       // In two steps, so that a row out and a row in mark it as both shortened and lengthened.
       let given = Set(givenIDs)
-      let kept = entries.filter { $0.isRenamed || given.contains($0.id) }
-      revised = page.edited(to: kept.compactMap(\.version.item)).edited(
+      let own = entries.filter { $0.isRenamed || given.contains($0.id) }
+      revised = page.edited(to: own.compactMap(\.version.item)).edited(
         to: entries.compactMap(\.version.item))
     }
     outcome.page = revised.with { [isInDoubt = outcome.isInDoubt] in

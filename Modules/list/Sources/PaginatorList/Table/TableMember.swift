@@ -11,6 +11,8 @@ enum ItemChange<Item: Sendable, ID: Hashable & Sendable> {
   case pending(ID, PendingRow<Item>?)
   /// A row that is to show at an end until the list gets to that end, or to the row.
   case sent(Item, ID, PendingRow<Item>.Insert, valueDate: Date)
+  /// A pending insert takes a place among the rows, gets another ID there, or leaves.
+  case draft(ListEdit<Item, ID>)
   /// The row's value is to be asked for again.
   case doubt(ID)
 }
@@ -54,7 +56,18 @@ final class TableMember<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
       side, of: machine?.content.current?.pages, firstKey: paginator.firstKey, traits: paginator.keyTraits)
   }
 
+  /// A row that shows beyond the loaded ones has no place among them yet, so beside it means at its end.
   func target(at place: PagedListPlace<ID>) -> InsertionTarget<ID> {
-    place.anchor.map { .beside($0, place.side) } ?? .edge(edge(place.side))
+    guard let anchor = place.anchor else { return .edge(edge(place.side)) }
+    let isAmongRows = machine?.content.timeline.rows.contains(anchor) == true
+    let side = isAmongRows ? nil : machine?.content.edits.pending.insert(of: anchor)?.side
+    return side.map { .edge(edge($0)) } ?? .beside(anchor, place.side)
+  }
+
+  /// Whether the feed is known to have a row.
+  func feedHas(_ id: ID) -> Bool {
+    guard !holds(id) else { return true }
+    guard table.values[id]?.version.isRemoved != true else { return false }
+    return feed.placements.last(of: id).map { $0.target != nil } ?? (feed.cachedVersion(of: id) != nil)
   }
 }

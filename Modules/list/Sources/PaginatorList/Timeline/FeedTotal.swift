@@ -8,16 +8,21 @@ struct FeedTotal<ID: Hashable & Sendable> {
   private var asOf = Date.distantPast
   /// The rows that it has been lowered for.
   private var departed: Set<ID> = []
+  /// Those that it has been raised for.
+  private var arrived: Set<ID> = []
 
   mutating func note<Item>(_ page: PageOutline<Item, ID>, context: ListContext<Item, ID>) {
     if let count = page.page.totalCount, context.isNewer(page.requestedAt, than: asOf) {
       (self.count, countedAt, asOf, departed) = (count, page.requestedAt, page.requestedAt, [])
+      arrived = []
     }
     for (id, date) in page.removals where date > countedAt { remove(id, at: date) }
+    for (id, date) in page.additions where date > countedAt && !arrived.contains(id) { add(id, at: date) }
   }
 
   mutating func add(_ id: ID, at date: Date) {
     departed.remove(id)
+    if count != nil { arrived.insert(id) }
     change(by: 1, at: date)
   }
 

@@ -65,11 +65,14 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
     unreportedChunks = unreported
   }
 
+  mutating func reportEveryRow() { unreportedChunks = Set(timeline.rows.chunks.keys) }
+
   /// The rows that may have come or changed since this was last called, a chunk at a time.
-  mutating func takeUnreportedRows() -> [[Row<Item, ID>]] {
+  mutating func takeUnreportedRows() -> [(rows: [Row<Item, ID>], areStale: Bool)] {
     guard !unreportedChunks.isEmpty else { return [] }
     defer { unreportedChunks = [] }
-    return hasLoaded ? unreportedChunks.sorted().compactMap { timeline.rows.chunks[$0]?.rows } : []
+    let chunks = hasLoaded ? unreportedChunks.sorted().compactMap { timeline.rows.chunks[$0] } : []
+    return chunks.map { ($0.rows, timeline.pages[$0.page]?.page.isStale == true) }
   }
 
   /// Brings up to date what follows from the rows, at the end of an event.
@@ -94,6 +97,7 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
   mutating func install(_ new: Timeline<Item, ID>) {
     (timeline, isOldFeed) = (new, false)
     edits.pending.dropKeptRows()
+    edits.pending.retireMovedRows(before: new.pages.outline(at: .backward)?.requestedAt ?? .distantFuture)
     showAnew()
   }
 
@@ -130,7 +134,7 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
     if timeline.rows.contains(id) {
       timeline.adopt(item, for: id, from: date, context: context)
     } else if let place = edits.pending.insert(of: id) {
-      edits.pending.showSent(item, id: id, at: place, from: date, tick: context.tick)
+      edits.pending.showSent(item, id: id, at: place, from: date, context: context)
     }
   }
 
@@ -139,7 +143,7 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
 
   private mutating func showAnew() {
     _ = timeline.takeChanges()
-    unreportedChunks = Set(timeline.rows.chunks.keys)
+    reportEveryRow()
     screen.showAnew(timeline, edits.pending)
   }
 }

@@ -9,6 +9,8 @@ struct PageOutline<Item: Sendable, ID: Hashable & Sendable> {
   let precedingID: ID?
   /// The rows that edits took out of the reply on its way into the list, and when they were made.
   var removals: [(id: ID, date: Date)] = []
+  /// Likewise for those that edits put in.
+  var additions: [(id: ID, date: Date)] = []
   /// For an old page that stands in beyond a gap: when the newer page across that gap was requested.
   var supersededAt: Date?
   private let skipsToward: PageDirection?

@@ -314,7 +314,6 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
       case .beside(let neighbour, let side): rows.insert([moved], beside: neighbour, on: side)
       case .edge(let edge): if reaches(edge) { putBack([moved], at: nil, toward: edge.direction) }
       }
-      if rows.count < countBefore, moved.standing != .local { removedIDs.insert(id) }
       return
     }
     switch edit {

@@ -1,0 +1,97 @@
+import Foundation
+import PaginatorAsync
+
+/// How drafts keep the order in which they began, whichever reply comes first.
+///
+/// Drafts lie beyond a list's rows. When one is sent before an earlier one, that one steps in among the rows:
+///
+///     A and B pending    1 2 3 | a b
+///     B is sent          1 2 3 a B |
+///     a row is pushed    1 2 3 a B 4 |
+///     A is sent          1 2 3 A B 4 |
+extension ItemTable {
+  /// `isGiven` says that the server's form of the item has taken the place of the draft's layer.
+  func send(_ draft: Draft<Item, ID>, of stack: Stack, id: ID, isGiven: Bool) {
+    var stack = stack
+    let hasNewValue = isGiven || stack.isUnsent
+    if stack.isUnsent { stack.origin = Version(item: stack.draftItem, asOf: clock.now) }
+    guard var version = stack.base, let item = version.item else { return }
+    // It comes after the removals that began before it, as when the user undoes one.
+    let isPutBack = stack.layers.contains { $0.token < draft.token && $0.hides(in: draft.feed) }
+    stack.layers.removeAll { $0.token == draft.token || $0.token < draft.token && $0.hides(in: draft.feed) }
+
+    let itemID = identify(item)
+    let isBack = isPutBack || values[itemID]?.version.isRemoved == true
+    if hasNewValue {
+      version.asOf = clock.now
+      // A temporary ID is in no page, and is not worth remembering.
+      if values[id]?.version.item == nil {
+        commitNewRow(version, of: itemID)
+      } else {
+        commit(version, for: id)
+      }
+    }
+    let follower = pending.followers.removeValue(forKey: draft.token)?.placement
+    let placement = place(
+      draft, version: values[itemID]?.version ?? version, id: itemID, before: follower, isBack: isBack)
+    changePending(of: id, becoming: itemID) { $0 = stack }
+
+    for member in members(of: draft.feed) where follower != nil {
+      post(.draft(.put(item, itemID: itemID, for: id)), to: member)
+    }
+    show(
+      placement, in: draft.feed, beyondRows: draft.isAlwaysVisible ? (draft.edge.direction, draft.token) : nil
+    )
+    stepInDrafts(before: draft, sentAs: placement)
+  }
+
+  /// Comes after the pending edits of a draft's row, which was `id`, have changed.
+  func follow(_ draft: Draft<Item, ID>, from id: ID) {
+    let newID = pending.row(of: draft.token)
+    guard newID != id else { return }
+    if pending.followers[draft.token] != nil {
+      let renaming = newID.flatMap { new in
+        pending[new]?.base?.item.map { ListEdit.put($0, itemID: new, for: id) }
+      }
+      for member in members(of: draft.feed) { post(.draft(renaming ?? .remove(id)), to: member) }
+    }
+    guard newID == nil else { return }
+    pending.followers[draft.token] = nil
+    draft.feed.drafts[draft.edge.direction].removeAll { $0 == draft.token }
+  }
+
+  private func place(
+    _ draft: Draft<Item, ID>, version: Version, id: ID, before follower: Placement<Item, ID>?, isBack: Bool
+  ) -> Placement<Item, ID> {
+    let (feed, side) = (draft.feed, draft.edge.direction)
+    let loaded = members(of: feed).filter { $0.machine?.content.hasLoaded == true }
+    var target = InsertionTarget<ID>.edge(loaded.first?.edge(side) ?? draft.edge)
+    // One that has since been moved or removed says nothing of the draft's place.
+    if let follower, feed.placements.last(of: follower.id)?.date == follower.date,
+      find(follower.id)?.item != nil
+    {
+      target = .beside(follower.id, side.opposite)
+    }
+    let brought = loaded.compactMap { $0.machine?.content.timeline.rows[id] }.filter { $0.standing != .local }
+    guard let seenAt = brought.map(\.asOf).min(), !isBack else {
+      return feed.placeNew(version, of: id, at: target, isBack: isBack)
+    }
+    // A reply has brought the row already. It stays where the server put it, and only earlier pages lack it.
+    let date = Date(timeIntervalSinceReferenceDate: seenAt.timeIntervalSinceReferenceDate.nextDown)
+    let placement = Placement(id: id, version: version, date: date, target: target, isMove: false)
+    feed.place(placement)
+    return placement
+  }
+
+  private func stepInDrafts(before sent: Draft<Item, ID>, sentAs placement: Placement<Item, ID>) {
+    let side = sent.edge.direction
+    for token in sent.feed.drafts[side].prefix(while: { $0 < sent.token }) {
+      let old = pending.followers[token]
+      if old?.token ?? .max > sent.token { pending.followers[token] = (sent.token, placement) }
+      guard old == nil, let id = pending.row(of: token), let item = pending[id]?.base?.item else { continue }
+      for member in members(of: sent.feed) {
+        post(.draft(.insert(item, itemID: id, .beside(placement.id, side.opposite))), to: member)
+      }
+    }
+  }
+}

@@ -1,0 +1,150 @@
+import Foundation
+import PaginatorAsync
+
+/// The pending edits of one row, in the order in which they began, over the value that it had then.
+///
+/// A page that comes during an update does not change that value: it may already hold the update, and a count would
+/// then rise twice. If it brings anything else, what is committed is in doubt.
+struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
+  typealias Version = ItemVersion<Item>
+
+  enum Change {
+    case update(@Sendable (inout Item) -> Void)
+    case remove
+    case dismiss(from: FeedEdits<Item, ID>)
+    case insert(Draft<Item, ID>)
+  }
+
+  struct Layer {
+    let token: Int
+    let change: Change
+    /// A committed update stays while an earlier edit is pending, so that it keeps its place after that one.
+    var isCommitted = false
+
+    var draft: Draft<Item, ID>? {
+      if case .insert(let draft) = change { draft } else { nil }
+    }
+
+    var isUpdate: Bool {
+      if case .update = change { true } else { false }
+    }
+
+    var isPendingUpdate: Bool { isUpdate && !isCommitted }
+
+    func hides(in feed: FeedEdits<Item, ID>) -> Bool {
+      switch change {
+      case .remove: true
+      case .dismiss(let other): other === feed
+      case .update, .insert: false
+      }
+    }
+  }
+
+  /// Nil until the row has come.
+  var origin: Version?
+  /// What a draft was given. It stands in while there is no `origin`.
+  var draftItem: Item?
+  let begunAt: Date
+  var layers: [Layer] = []
+  /// The value with every layer, as of the last `refresh`.
+  private(set) var shown: Item?
+  /// The server may have more than `origin` and the layers, so what is committed is in doubt.
+  private var isOvertaken = false
+
+  init(on origin: Version?, at date: Date) {
+    self.origin = origin?.item == nil ? nil : origin
+    begunAt = date
+  }
+
+  var isOver: Bool { layers.allSatisfy(\.isCommitted) }
+
+  /// Whether the item exists only as a draft. Changes to it then go with the draft, and are not saved.
+  var isUnsent: Bool { origin == nil && draftItem != nil }
+
+  /// The value without the edits that may yet be rolled back. A committed update starts from it.
+  var base: Version? {
+    // With nothing pending, that is the value on screen, and no closure need run again.
+    guard let item = (isOver ? shown : nil) ?? value(of: layers.filter(\.isCommitted)) else { return nil }
+    return Version(
+      item: item, asOf: origin?.asOf ?? begunAt, isInDoubt: isOvertaken || origin?.isInDoubt == true)
+  }
+
+  func draft(in feed: FeedEdits<Item, ID>) -> Draft<Item, ID>? {
+    layers.last { $0.draft?.feed === feed }?.draft
+  }
+
+  /// The row as the lists of a feed are to show it.
+  func row(in feed: FeedEdits<Item, ID>) -> PendingRow<Item> {
+    let isHidden = layers.last { $0.hides(in: feed) || $0.draft?.feed === feed }?.hides(in: feed) == true
+    var row = PendingRow(value: isHidden ? .hidden : shown.map { .replaced($0) } ?? .unchanged)
+    row.insert = draft(in: feed).map {
+      .init(token: $0.token, side: $0.edge.direction, isAlwaysVisible: $0.isAlwaysVisible)
+    }
+    return row
+  }
+
+  mutating func refresh() {
+    let lastRemoval = layers.lastIndex { if case .remove = $0.change { true } else { false } }
+    let isRemoved = lastRemoval.map { layers[$0...].allSatisfy { $0.draft == nil } } ?? false
+    shown = isRemoved ? nil : value(of: layers)
+  }
+
+  /// Takes note of a value from the server.
+  mutating func note(_ version: Version, isNewer: Bool, merge: ((Item, Item) -> Item)?) {
+    guard let item = version.item else { return }
+    let hasUpdate = layers.contains(where: \.isUpdate)
+    // A value that may lack an earlier edit is not worth keeping.
+    guard let own = origin?.item, hasUpdate, origin?.isInDoubt == false || !isNewer else {
+      origin = version
+      if hasUpdate, version.asOf > begunAt { isOvertaken = true }
+      return
+    }
+    // The row's own fields win, and the reply fills in those that it lacks.
+    if let merge { origin?.item = merge(item, own) }
+    let bringsNothingElse = areKnownEqual(item, origin?.item) || areKnownEqual(item, value(of: layers))
+    if isNewer, !bringsNothingElse { isOvertaken = true }
+  }
+
+  /// Takes the server's form of the item in the place of a layer, and so of the updates before it.
+  ///
+  /// Gives the tokens of those among them that are pending, if it cannot be told whether the server had them yet.
+  mutating func settle(_ index: Int, as version: Version) -> [Int] {
+    let (earlier, own) = (layers[..<index], layers[index])
+    let pendingUpdates = earlier.filter(\.isPendingUpdate)
+    // A like is pending, and the reply to a later bookmark has come. Does that reply have the like?
+    let hasThem = !pendingUpdates.isEmpty && areKnownEqual(version.item, value(of: layers[...index]))
+    let lacksThem =
+      !pendingUpdates.isEmpty && !hasThem
+      && areKnownEqual(version.item, value(of: earlier.filter(\.isCommitted) + [own]))
+    layers = earlier.filter { !$0.isUpdate || lacksThem && !$0.isCommitted } + layers[(index + 1)...]
+    if isUnsent, own.isUpdate { draftItem = version.item } else { origin = version }
+    isOvertaken = false
+    return hasThem || lacksThem ? [] : pendingUpdates.map(\.token)
+  }
+
+  /// Puts a committed value beneath the pending edits. It was made from `base`, so it has the committed ones.
+  mutating func rebase(on version: Version) {
+    isOvertaken = version.isInDoubt
+    // A like is pending, and a later unlike is committed. Beneath the like, the unlike would lose its place.
+    if let last = layers.lastIndex(where: \.isCommitted), layers[..<last].contains(where: \.isPendingUpdate) {
+      if areKnownEqual(value(of: layers[...last]), base?.item) {
+        layers = layers[...last].filter { !$0.isUpdate } + layers[(last + 1)...]
+      } else {
+        isOvertaken = true
+      }
+    }
+    layers.removeAll(where: \.isCommitted)
+    guard !isUnsent else { return draftItem = version.item }
+    // A sound origin stays sound, so that the next reply does not take its place.
+    origin = Version(
+      item: version.item, asOf: version.asOf, isInDoubt: version.isInDoubt && origin?.isInDoubt != false)
+  }
+
+  private func value(of layers: some Sequence<Layer>) -> Item? {
+    guard var item = origin?.item ?? draftItem else { return nil }
+    for layer in layers {
+      if case .update(let change) = layer.change { change(&item) }
+    }
+    return item
+  }
+}
