@@ -88,4 +88,16 @@ struct LogoutTests {
     try await account.purge()
     #expect(store.keys.isEmpty)
   }
+
+  @Test func lateEditReachesNoStoreThatOutlivesTheAccount() {
+    let (app, store) = (SharingRig(), InMemoryPageStore<Post>())
+    let search = ListRig(
+      server(1...2).cursorSource(), size: 2, store: store, clock: app.clock, sharing: app.posts)
+    search.run(.start)
+    app.account.purge { _ in }
+    app.clock.settle()
+    search.list.insert(Post(id: 3, title: "private"), at: .start)
+    app.clock.settle()
+    #expect(store.keys == [])
+  }
 }

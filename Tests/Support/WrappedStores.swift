@@ -32,22 +32,6 @@ extension WrappingStore {
   }
 }
 
-/// Lists its pages without their metadata.
-package struct TerseStore<Item: Sendable>: WrappingStore {
-  package let base: InMemoryPageStore<Item>
-
-  package init(base: InMemoryPageStore<Item>) { self.base = base }
-
-  package func entries(completion: @escaping @Sendable (Result<[PageCacheEntry], any Error>) -> Void) {
-    base.entries { result in
-      completion(
-        result.map {
-          $0.map { PageCacheEntry(id: $0.id, byteCount: $0.byteCount, requestedAt: $0.requestedAt) }
-        })
-    }
-  }
-}
-
 /// Can mark its pages stale even while it cannot read or write them, as the file store can on a locked phone.
 package struct MarkingStore<Item: Sendable>: WrappingStore, StaleMarkingPaginatorStore {
   package let base: InMemoryPageStore<Item>

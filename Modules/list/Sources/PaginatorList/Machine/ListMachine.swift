@@ -146,7 +146,8 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     switch edit {
     case .insert(_, let id, _): guard !content.timeline.rows.contains(id) else { return }
     case .put(_, _, let id), .remove(let id), .move(_, let id, _):
-      guard content.timeline.rows.place(of: id)?.standing == .local else { return }
+      // A reply may have brought a row with the draft's own ID, which is then the server's.
+      guard content.timeline.rows[id].map({ $0.standing != .landmark }) == true else { return }
     }
     list.shown.applyToRowsOnScreen(edit, context: context)
   }

@@ -31,23 +31,26 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
   private let clock: any PaginatorClock
   /// Every edit of an earlier launch was made before this.
   private var openedAt: Date
-  private let restore: ([Edit]) -> Void
+  /// Nil if the store is that of shared items.
+  private weak var feed: FeedEdits<Value, ID>?
 
   private var shelves = Shelves<Value, ID>()
   private var stage = Stage.needsIndex
+  private var hasLoss = false
   private var isReading = false
   private var readsRest = false
   private var waiters: [(hints: Set<EditHint>, retry: @Sendable () -> Void)] = []
+  /// Those that were made before the index was first read.
+  private var earlyEdits: [Edit]? = []
   private var isSaveQueued = false
   /// The pages that the edits concern which are yet to be written, and those that are being written.
   private var unsaved = ConcernedPages<ID>()
   private var saving = ConcernedPages<ID>()
   private(set) var hasSaved = false
 
-  /// `restore` is given the edits that are read, during an event of `table`.
   init(
     _ store: RecordStore<Stored>, format: ShelfFormat<Stored, Value, ID>, of table: ItemTable<Value, ID>,
-    openedAt: Date, restore: @escaping ([Edit]) -> Void
+    feed: FeedEdits<Value, ID>?, openedAt: Date
   ) {
     self.store = store
     self.format = format
@@ -55,7 +58,7 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
     self.table = table
     clock = table.clock.source
     self.openedAt = openedAt
-    self.restore = restore
+    self.feed = feed
   }
 
   /// Pages from before this date may lack an edit.
@@ -90,7 +93,12 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
     // A row that is removed twice is known only the first time.
     let witnesses = edit.witnesses.isEmpty ? shelves[edit.key]?.witnesses : nil
     shelves.add(witnesses.map { Edit(edit.content, witnesses: $0) } ?? edit)
+    if stage == .needsIndex { earlyEdits?.append(edit) }
     unsaved.add(edit)
+    // A row that the app has inserted is in no stored page, but comes into the one that has its place.
+    if case .value(let id) = edit.key, let placement = feed?.placements.last(of: id) {
+      unsaved.add(Edit(.place(placement)))
+    }
     readsRest = true
     readOn()
     queueSave()
@@ -113,6 +121,7 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
   /// The store is being emptied, with its pages.
   func noteClear() {
     shelves = Shelves()
+    earlyEdits = nil
     unsaved = ConcernedPages()
     // A save that is queued comes before the clear.
     isSaveQueued = false
@@ -122,6 +131,7 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
 
   func close() {
     shelves = Shelves()
+    earlyEdits = nil
     stage = .closed
     readOn()
   }
@@ -167,9 +177,14 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
     guard stage == .needsIndex else { return }
     stage = .hasIndex
     shelves.adopt(index)
-    openedAt = max(openedAt, index.writtenAt)
+    // The clock has been set back, which shared items that have lost their own index could not know.
+    if index.writtenAt > table?.clock.now ?? .distantFuture {
+      table?.log?.noteEarlierLaunch(until: index.writtenAt)
+    }
+    noteEarlierLaunch(until: index.writtenAt)
     table?.clock.pass(index.writtenAt)
     table?.clock.note(aheadUntil: index.aheadUntil)
+    for edit in earlyEdits.take() ?? [] where edit.date < index.writtenAt { table?.redate(edit, in: feed) }
     if !isWhole { noteLoss() }
   }
 
@@ -190,11 +205,21 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
       guard shelves.unread.contains(key) else { return }
       if !isWhole || version < shelves.index.labels[key]?.version ?? 0 { noteLoss() }
       shelves.adopt(edits, shelf: key)
-      restore(edits)
+      table?.restore(edits, from: feed)
     }
   }
 
-  private func noteLoss() { shelves.forget(until: openedAt) }
+  private func noteLoss() {
+    hasLoss = true
+    shelves.forget(until: openedAt)
+  }
+
+  fileprivate func noteEarlierLaunch(until date: Date) {
+    openedAt = max(openedAt, date)
+    guard hasLoss else { return }
+    noteLoss()
+    queueSave()
+  }
 
   private func finishReading(_ body: @escaping () -> Void) {
     guard let table = lock.run({ table }) else { return }
@@ -273,28 +298,5 @@ extension EditLog: RecordWriter {
     guard !concerned.isEmpty else { return .none }
     guard let identify = format.identify else { return .removeRoot }
     return .outdatePages { concerned.contains($0, identify: identify) }
-  }
-}
-
-/// The pages that some edits would change.
-private struct ConcernedPages<ID: Hashable & Sendable>: Sendable {
-  private var ids: Set<ID> = []
-  private var edges: Set<FeedEdge> = []
-
-  var isEmpty: Bool { ids.isEmpty }
-
-  func contains<Item>(_ page: PaginatorPage<Item>, identify: (Item) -> ID) -> Bool {
-    page.content.contains { ids.contains(identify($0)) } || edges.contains { $0.isReached(by: page) }
-  }
-
-  func joined(with other: Self) -> Self { Self(ids: ids.union(other.ids), edges: edges.union(other.edges)) }
-
-  mutating func add<Item>(_ edit: SavedEdit<Item, ID>) {
-    switch edit.content {
-    case .value(let record): ids.insert(record.id)
-    case .place(let placement):
-      ids.formUnion([placement.id, placement.neighbour].compactMap { $0 })
-      if case .edge(let edge)? = placement.target { edges.insert(edge) }
-    }
   }
 }

@@ -51,10 +51,8 @@ final class FeedEdits<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
     guard !isAttached else { return }
     isAttached = true
     table.add(self, of: paginator)
-    log = caches.store.map { store in
-      EditLog(store, format: .feed(identify: table.identify), of: table, openedAt: table.clock.now) {
-        [weak self] edits in self?.restore(edits)
-      }
+    log = caches.store.map {
+      EditLog($0, format: .feed(identify: table.identify), of: table, feed: self, openedAt: table.clock.now)
     }
     if let own = predecessor.take() {
       inherit(from: own)
@@ -89,7 +87,7 @@ final class FeedEdits<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
     // Without its value or its neighbour's, a store could not name a row whose ID is not `Codable`.
     let named = ID.self is any Codable.Type ? [] : [placement.id, placement.neighbour]
     log?.save(SavedEdit(.place(placement), witnesses: named.compactMap { $0.flatMap(table.find)?.item }))
-    if placements.isDueForTidying { tidy() }
+    tidyIfDue()
   }
 
   /// Places a row that the feed's lists do not hold. `isBack` says that it had been removed.
@@ -102,17 +100,12 @@ final class FeedEdits<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
     return placement
   }
 
-  private func tidy() {
+  func tidyIfDue() {
     // The unread part of the log may hold rows that were put beside these.
-    guard log?.lacks([]) != true else { return }
+    guard placements.isDueForTidying, log?.lacks([]) != true else { return }
     for dropped in placements.tidy() {
       log?.forget(.place(dropped.id, dropped.date), until: placements.forgottenUntil)
     }
-  }
-
-  private func restore(_ edits: [SavedEdit<Item, ID>]) {
-    table.restore(edits, from: self)
-    if placements.isDueForTidying { tidy() }
   }
 
   func inherit(from own: FeedEdits) {
@@ -121,7 +114,7 @@ final class FeedEdits<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
       return own.table.values.records.map { SavedEdit(.value($0)) }
         + own.placements.all.map { SavedEdit(.place($0)) }
     }
-    restore(edits)
+    table.restore(edits, from: self)
   }
 
   // MARK: - Finding items

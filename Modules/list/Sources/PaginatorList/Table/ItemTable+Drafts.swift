@@ -72,7 +72,9 @@ extension ItemTable {
     {
       target = .beside(follower.id, side.opposite)
     }
-    let brought = loaded.compactMap { $0.machine?.content.timeline.rows[id] }.filter { $0.standing != .local }
+    let brought = loaded.compactMap { $0.machine?.content.timeline.rows[id] }.filter {
+      $0.standing == .landmark
+    }
     guard let seenAt = brought.map(\.asOf).min(), !isBack else {
       return feed.placeNew(version, of: id, at: target, isBack: isBack)
     }

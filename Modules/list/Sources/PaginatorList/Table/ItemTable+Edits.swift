@@ -113,6 +113,7 @@ extension ItemTable {
     for member in members(of: feed) {
       hold(id, by: member)
       post(.committed(.move(item, itemID: id, target), valueDate: version.asOf), to: member)
+      if version.isInDoubt { post(.doubt(id), to: member) }
       // It must not vanish for having gone to an end that is not loaded.
       guard let edge = target.edge, member.machine?.content.hasLoaded == true else { continue }
       post(

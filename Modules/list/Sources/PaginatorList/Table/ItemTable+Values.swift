@@ -69,6 +69,22 @@ extension ItemTable {
       }
     }
     forgetExcessEdits()
+    feed?.tidyIfDue()
+  }
+
+  /// Makes an edit again, now. It came before a store had said that the clock was set back, so its date is too early.
+  func redate(_ edit: SavedEdit<Item, ID>, in feed: Feed?) {
+    switch edit.content {
+    case .value(let record):
+      guard var entry = values[record.id], entry.editedAt == record.editedAt else { return }
+      entry.version.asOf = clock.tick()
+      remember(entry.version, of: record.id, successor: entry.successor, witnesses: edit.witnesses)
+    case .place(let old):
+      let version = Version(
+        item: old.version.item, asOf: old.version.asOf == old.date ? clock.tick() : old.version.asOf)
+      feed?.place(
+        Placement(id: old.id, version: version, date: clock.tick(), target: old.target, isMove: true))
+    }
   }
 
   /// Sets an item's value by an edit. `witnesses` are items with the IDs that it names, for a store that needs them.
@@ -117,11 +133,8 @@ extension ItemTable {
   private func restore(_ record: Record) {
     let (id, saved) = (record.id, record.version)
     let known = values[id]
-    // Whatever the dates say after the clock was set back, an edit of this launch is the later one.
-    let isOverruled = known?.editedAt != nil && saved.asOf > clock.now + 1
     clock.pass(saved.asOf)
     var entry = known ?? .init(saved)
-    if isOverruled { entry.version.asOf = clock.tick() }
     let isNewer = known == nil || saved.asOf > entry.version.asOf
     let (older, newer) = isNewer ? (entry.version, saved) : (saved, entry.version)
     entry.version = newer
@@ -133,7 +146,7 @@ extension ItemTable {
     if isNewer { entry.successor = record.successor }
     entry.editedAt = max(entry.editedAt ?? record.editedAt, record.editedAt)
     values.set(entry, for: id)
-    if isOverruled || newer.lacksValue && !entry.version.lacksValue { save(id) }
+    if newer.lacksValue, !entry.version.lacksValue { save(id) }
     guard isNewer || newer.item == nil else { return }
     tellHolders(of: id, except: nil)
     if pending[id] != nil {

@@ -76,9 +76,8 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   /// The log in the shared items' own store. It is opened at the first need, when the lists' clock is likely known.
   var log: EditLog<Record, Item, ID>? {
     guard openedLog == nil, let store else { return openedLog }
-    openedLog = EditLog(store.records(on: clock.source), format: .shared, of: self, openedAt: createdAt) {
-      [weak self] edits in self?.restore(edits, from: nil)
-    }
+    openedLog = EditLog(
+      store.records(on: clock.source), format: .shared, of: self, feed: nil, openedAt: createdAt)
     return openedLog
   }
 
