@@ -10,7 +10,7 @@ public struct PageCacheEntry: Hashable, Sendable {
   public var requestedAt: Date
   /// When it was last read or written.
   public var lastUsedAt: Date
-  /// The page's `metadata`, from a store that can list it. It tells an edit which pages it need not read.
+  /// The page's `metadata`, from a store that can list it. A custom eviction order can go by it.
   public var metadata: [String: String]?
 
   /// Creates an entry that has not been read since it was requested.
