@@ -44,7 +44,7 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
   public subscript(id: ID) -> Item? {
     table.lock.run {
       guard !table.isChanging else { return nil }
-      _ = table.log?.wait(for: []) {}
+      table.log?.readRest()
       return table.shownValue(of: id)
     }
   }

@@ -39,7 +39,7 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
   private var hasLoss = false
   private var isReading = false
   private var readsRest = false
-  private var waiters: [(hints: Set<EditHint>, retry: @Sendable () -> Void)] = []
+  private var waiters: [(hints: [EditHint], retry: @Sendable () -> Void)] = []
   /// Those that were made before the index was first read.
   private var earlyEdits: [Edit]? = []
   private var isSaveQueued = false
@@ -70,16 +70,22 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
   func has(_ key: Edit.Key) -> Bool { shelves[key] != nil }
 
   /// Whether an edit of these items, or any placement, may be yet to be read.
-  func lacks(_ ids: [ID]) -> Bool { !isWhollyRead && lacks(Set(ids.map(EditHint.init))) }
+  func lacks(_ ids: [ID]) -> Bool { !isWhollyRead && lacks(ids.map(EditHint.init).sorted()) }
 
   /// Calls `retry` once the edits of these items have been read. Returns false, and does not, if they have been.
   func wait(for ids: [ID], then retry: @escaping @Sendable () -> Void) -> Bool {
     guard !isWhollyRead else { return false }
-    let hints = Set(ids.map(EditHint.init))
-    let mustWait = lacks(hints)
-    if mustWait { waiters.append((hints, retry)) } else { readsRest = true }
+    let hints = ids.map(EditHint.init).sorted()
+    guard lacks(hints) else { return false }
+    waiters.append((hints, retry))
     readOn()
-    return mustWait
+    return true
+  }
+
+  func readRest() {
+    guard !readsRest else { return }
+    readsRest = true
+    readOn()
   }
 
   func open() {
@@ -99,8 +105,7 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
     if case .value(let id) = edit.key, let placement = feed?.placements.last(of: id) {
       unsaved.add(Edit(.place(placement)))
     }
-    readsRest = true
-    readOn()
+    readRest()
     queueSave()
   }
 
@@ -138,7 +143,7 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
 
   // MARK: - Reading
 
-  private func lacks(_ hints: Set<EditHint>) -> Bool {
+  private func lacks(_ hints: [EditHint]) -> Bool {
     stage == .needsIndex || stage == .hasIndex && shelves.firstUnread(for: hints) != nil
   }
 

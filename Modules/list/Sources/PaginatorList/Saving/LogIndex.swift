@@ -12,8 +12,11 @@ struct LogIndex {
 
     var text: String { "\(version) " + EditHint.text(of: hints ?? [.everyPage]) }
 
-    func mayHold(_ wanted: Set<EditHint>) -> Bool {
-      hints?.contains { $0 == .everyPage || wanted.contains($0) } ?? true
+    /// `wanted` is sorted.
+    func mayHold(_ wanted: [EditHint]) -> Bool {
+      hints?.contains { hint in
+        hint == .everyPage || wanted[wanted.firstIndex(afterAll: { $0 < hint })...].first == hint
+      } ?? true
     }
   }
 

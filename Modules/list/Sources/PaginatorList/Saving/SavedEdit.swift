@@ -20,7 +20,7 @@ struct SavedEdit<Item: Sendable, ID: Hashable & Sendable> {
 
   init(_ content: Content, witnesses: [Item] = []) {
     self.content = content
-    self.witnesses = ID.self is any Codable.Type ? [] : witnesses
+    self.witnesses = witnesses.isEmpty || ID.self is any Codable.Type ? [] : witnesses
     hint = if case .value(let record) = content { EditHint(record.id) } else { .everyPage }
   }
 
@@ -42,7 +42,7 @@ struct SavedEdit<Item: Sendable, ID: Hashable & Sendable> {
 /// Three characters that say which pages may need a saved edit, so that a launch can read those edits first.
 ///
 /// It is a hash of the ID's description. If that differs between launches, the edit only shows a moment later.
-struct EditHint: Hashable {
+struct EditHint: Comparable {
   /// For a placement, which may bring a row to any page.
   static let everyPage = EditHint(bytes: [0x2a, 0x2a, 0x2a])
 
@@ -54,6 +54,8 @@ struct EditHint: Hashable {
   }
 
   private init(bytes: ArraySlice<UInt8>) { code = bytes.reduce(0) { $0 << 8 | UInt32($1) } }
+
+  static func < (left: Self, right: Self) -> Bool { left.code < right.code }
 
   static func text(of hints: [EditHint]) -> String {
     String(

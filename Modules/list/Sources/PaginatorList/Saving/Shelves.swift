@@ -21,7 +21,7 @@ struct Shelves<Item: Sendable, ID: Hashable & Sendable> {
 
   subscript(key: Edit.Key) -> Edit? { shelfOfEdit[key].flatMap { edits[$0]?[key] } }
 
-  func firstUnread(for hints: Set<EditHint>) -> String? {
+  func firstUnread(for hints: [EditHint]) -> String? {
     unread.filter { index.labels[$0]?.mayHold(hints) == true }.min()
   }
 

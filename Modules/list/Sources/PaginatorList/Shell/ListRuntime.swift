@@ -148,6 +148,10 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     }
     jobs.add(state.jobs)
     state.jobs = []
+    // Only now, so that the first rows do not compete with edits that they do not need.
+    guard state.machine.content.hasLoaded else { return }
+    state.member.table.log?.readRest()
+    state.member.feed.log?.readRest()
   }
 
   private func takeTurn(completion: @escaping @Sendable () -> Void, _ event: (inout State, Int) -> Void)
