@@ -132,4 +132,14 @@ struct IntentTests {
     #expect(Array(twin.snapshot.items) == Array(rig.snapshot.items))
     #expect(rig.relaunched(isOffline: true).loadedFirstPage.map(\.likes) == [1, 0, 0, 0])
   }
+
+  @Test func draftsKeepTheirOrderThoughARefreshComesBetweenTheirReplies() {
+    let drafts = (1...4).map { rig.list.beginInsert(Post(id: -$0)) }
+    posts.append([5])
+    drafts[1].commit(as: Post(id: 5))
+    rig.run(.refresh)
+    drafts[3].commit(as: Post(id: 7))
+    #expect(rig.ids == [1, 2, 3, -1, 5, -3, 7])
+    withExtendedLifetime(drafts) {}
+  }
 }

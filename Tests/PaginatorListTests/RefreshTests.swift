@@ -186,4 +186,12 @@ struct RefreshTests {
     #expect(first.ids == [] && rig.ids == [])
     #expect(!folder.files.contains { $0.pathExtension == "page" })
   }
+
+  @Test func refreshAsksTheSourceThoughTheClockIsJustBehindTheCachedPage() {
+    let rig = ListRig(server(1...4).cursorSource(), size: 2)
+    rig.run(.start)
+    rig.clock.now -= 0.5
+    rig.run(.refresh)
+    #expect(rig.keys.count == 2)
+  }
 }

@@ -155,6 +155,9 @@ struct ThreadStress {
     case 177: items.observe(id) { if $0?.likes == 1 { list.update(id) { $0.likes += 1 } } }.cancel()
     case 178: items.flush { [done = listener()] _ in done() }
     case 179: list.beginInsert(Row(id: -id), at: .start, alwaysVisible: true).commit(as: Row(id: 100 + id))
+    case 180: list.dismiss(id)
+    case 181: list.move(id, to: id.isMultiple(of: 2) ? .start : .end)
+    case 182: _ = list.beginInsert(Row(id: -id), at: .start)
     default: _ = paginator.cachedPage(key: key, pageSize: 5)
     }
     if random.chance(0.25) { execution.cancel() }
@@ -167,16 +170,30 @@ struct ThreadStress {
       PagedList(
         CallbackPaginator(dataSource: CollectionDataSource([Row(id: 0)])), pageSize: 5, sharing: items)
     }
-    for list in lists { list.perform(.start, completion: listener()) }
+    // It has a table of its own, so that the closures below take two locks in both orders.
+    let other = PagedList(
+      CallbackPaginator(dataSource: CollectionDataSource([Row(id: 0), Row(id: 1)])), pageSize: 5)
+    for list in lists + [other] { list.perform(.start, completion: listener()) }
     listeners.wait()
-    let (likesEach, lateCount, threads) = (200, Box(0), DispatchGroup())
+    let (likesEach, lateCount, threads) = (operationCount / Self.threadCount / 10, Box(0), DispatchGroup())
     for thread in 0..<Self.threadCount {
       threads.enter()
       Thread.detachNewThread {
         for step in 1...likesEach {
-          switch (thread + step) % 3 {
+          switch (thread + step) % 5 {
           case 0: lists[thread % 3].update(0) { $0.likes += 1 }
           case 1: items.update(0) { $0.likes += 1 }
+          case 2:
+            items.update(0) { row in
+              other.itemAppeared(1)
+              row.likes += 1
+            }
+          case 3:
+            other.update(0) { row in
+              _ = items[0]
+              row.likes += 1
+            }
+            items.update(0) { $0.likes += 1 }
           default: items.beginUpdate(0) { $0.likes += 1 }.commit()
           }
           if lists.contains(where: { $0.snapshot.items[0].likes < step }) { lateCount.update { $0 += 1 } }
@@ -188,6 +205,10 @@ struct ThreadStress {
       throw Violation(description: "The threads are deadlocked over one row.")
     }
     let counts = lists.map { $0.snapshot.items[0].likes }
+    let ofOther = (0..<Self.threadCount).map { thread in (1...likesEach).count { (thread + $0) % 5 == 3 } }
+    guard other.snapshot.items[0].likes == ofOther.reduce(0, +) else {
+      throw Violation(description: "A like was lost between two tables.")
+    }
     guard lateCount.value == 0, counts.allSatisfy({ $0 == likesEach * Self.threadCount }) else {
       throw Violation(
         description:

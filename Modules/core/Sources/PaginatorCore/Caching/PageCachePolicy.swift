@@ -42,9 +42,12 @@ public struct PageCachePolicy: Hashable, Sendable {
     if case .anyValid = rule { true } else { false }
   }
 
-  func accepts<Item>(cached page: PaginatorPage<Item>) -> Bool {
-    rule == .cacheOnly
-      || (!page.isStale && accepts(callBegunAt: page.requestedAt.timeIntervalSinceReferenceDate))
+  func accepts<Item>(cached page: PaginatorPage<Item>, clock: any PaginatorClock) -> Bool {
+    guard rule != .cacheOnly else { return true }
+    let requestedAt = page.requestedAt.timeIntervalSinceReferenceDate
+    // A page from just before the clock was set back is not one that was requested since.
+    return !page.isStale && accepts(callBegunAt: requestedAt)
+      && (rule == .anyValid || page.requestedAt <= clock.timestamp())
   }
 
   func accepts(callBegunAt begun: TimeInterval) -> Bool {

@@ -25,7 +25,7 @@ extension Engine {
   func cachedPage(for request: PaginatorFetchRequest) -> PaginatorPage<Item>? {
     let id = pageID(key: request.key, pageSize: request.pageSize)
     guard let page = lookUp(id, asUse: true).page,
-      request.cachePolicy.accepts(cached: page)
+      request.cachePolicy.accepts(cached: page, clock: config.clock)
     else { return nil }
     emitHit(id, in: .memory, for: request)
     return page
@@ -101,7 +101,7 @@ extension Engine {
         deliver(.failure(PaginatorError(.purged)), to: fetch, &effects)
       } else if !memory.cache.isUnchanged(id, since: version) {
         return false
-      } else if let cached, policy.accepts(cached: cached) {
+      } else if let cached, policy.accepts(cached: cached, clock: config.clock) {
         effects.add { self.emitHit(id, in: .memory, for: fetch.request) }
         deliver(.success(cached), to: fetch, &effects)
       } else if let load = state.loads[id]?.last(where: { $0.canServe(policy, clock: config.clock) }) {

@@ -52,7 +52,7 @@ extension Engine {
     var isShared = false
     for fetch in load.waiters {
       let policy = fetch.request.cachePolicy
-      if let cached, policy.accepts(cached: cached) {
+      if let cached, policy.accepts(cached: cached, clock: config.clock) {
         effects.add { self.emitHit(load.id, in: cached.origin, for: fetch.request) }
         deliver(.success(cached), to: fetch, &effects)
       } else if policy.allowsSource {

@@ -209,6 +209,8 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
     finishReading { [self] in
       guard shelves.unread.contains(key) else { return }
       if !isWhole || version < shelves.index.labels[key]?.version ?? 0 { noteLoss() }
+      // With no index, only the edits themselves show how late the earlier launch's clock was.
+      if hasLoss, let latest = edits.map(\.date).max() { noteEarlierLaunch(until: latest) }
       shelves.adopt(edits, shelf: key)
       table?.restore(edits, from: feed)
     }

@@ -88,11 +88,15 @@ extension ItemTable {
   private func stepInDrafts(before sent: Draft<Item, ID>, sentAs placement: Placement<Item, ID>) {
     let side = sent.edge.direction
     for token in sent.feed.drafts[side].prefix(while: { $0 < sent.token }) {
-      let old = pending.followers[token]
-      if old?.token ?? .max > sent.token { pending.followers[token] = (sent.token, placement) }
-      guard old == nil, let id = pending.row(of: token), let item = pending[id]?.base?.item else { continue }
-      for member in members(of: sent.feed) {
-        post(.draft(.insert(item, itemID: id, .beside(placement.id, side.opposite))), to: member)
+      if pending.followers[token]?.token ?? .max > sent.token {
+        pending.followers[token] = (sent.token, placement)
+      }
+      guard let id = pending.row(of: token), let item = pending[id]?.base?.item else { continue }
+      // A list that has loaded since it first stepped in shows it beyond the rows again, and may lack that follower.
+      let first = pending.followers[token]?.placement.id ?? placement.id
+      for follower in first == placement.id ? [first] : [first, placement.id] {
+        let edit = ListEdit.insert(item, itemID: id, .beside(follower, side.opposite))
+        for member in members(of: sent.feed) { post(.draft(edit), to: member) }
       }
     }
   }

@@ -62,7 +62,7 @@ extension ItemTable {
   func restore(_ edits: [SavedEdit<Item, ID>], from feed: Feed?) {
     for edit in edits {
       switch edit.content {
-      case .value(let record): restore(record)
+      case .value(let record): restore(record, doubtedUntil: feed?.log?.doubtedUntil ?? doubtedUntil)
       case .place(let placement):
         clock.pass(placement.date)
         feed?.placements.add(placement)
@@ -130,8 +130,11 @@ extension ItemTable {
     }
   }
 
-  private func restore(_ record: Record) {
-    let (id, saved) = (record.id, record.version)
+  private func restore(_ record: Record, doubtedUntil: Date) {
+    let id = record.id
+    var saved = record.version
+    // A later edit of this item may be among those that were lost.
+    if saved.item != nil, saved.asOf <= doubtedUntil { saved.isInDoubt = true }
     let known = values[id]
     clock.pass(saved.asOf)
     var entry = known ?? .init(saved)
@@ -149,6 +152,7 @@ extension ItemTable {
     if newer.lacksValue, !entry.version.lacksValue { save(id) }
     guard isNewer || newer.item == nil else { return }
     tellHolders(of: id, except: nil)
+    for member in members where entry.version.isInDoubt { post(.doubt(id), to: member) }
     if pending[id] != nil {
       changePending(of: id) { $0.note(entry.version, isNewer: true, merge: sharing?.merge) }
     } else {
