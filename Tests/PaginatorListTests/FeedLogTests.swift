@@ -157,6 +157,9 @@ struct FeedLogTests {
     let name = damage == .behind ? "version" : "edits"
     store.pages[id] = damage == .lost ? nil : store.pages[id]?.with { $0.metadata[name] = "0" }
     #expect(launch(isOffline: true).snapshot.isStale)
+    _ = launch()
+    clock.advance(by: .seconds(1))
+    #expect(launch().keys == [])
   }
 
   /// Apps have this text on disk, so it must always open.

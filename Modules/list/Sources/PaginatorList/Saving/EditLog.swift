@@ -208,10 +208,13 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
     let version = record?.metadata["version"].flatMap { Int($0) } ?? 0
     finishReading { [self] in
       guard shelves.unread.contains(key) else { return }
-      if !isWhole || version < shelves.index.labels[key]?.version ?? 0 { noteLoss() }
+      let isDamaged = !isWhole || version < shelves.index.labels[key]?.version ?? 0
+      if isDamaged { noteLoss() }
       // With no index, only the edits themselves show how late the earlier launch's clock was.
       if hasLoss, let latest = edits.map(\.date).max() { noteEarlierLaunch(until: latest) }
       shelves.adopt(edits, shelf: key)
+      // Left as it is, it would make the pages stale again in every launch.
+      if isDamaged { shelves.empty(key) }
       table?.restore(edits, from: feed)
     }
   }

@@ -80,8 +80,13 @@ struct Shelves<Item: Sendable, ID: Hashable & Sendable> {
   mutating func compact() {
     while unread.isEmpty, edits.count > shelfOfEdit.count / 4 + 8 {
       let emptiest = edits.filter { $0.key != open }.min { $0.value.count < $1.value.count }
-      for edit in emptiest?.value.values.map({ $0 }) ?? [] { add(edit) }
+      if let emptiest { empty(emptiest.key) }
     }
+  }
+
+  /// Moves a shelf's edits to the open one, which deletes it.
+  mutating func empty(_ shelf: String) {
+    for edit in edits[shelf].map({ Array($0.values) }) ?? [] { add(edit) }
   }
 
   mutating func markUnsaved(_ shelves: some Sequence<String>) {

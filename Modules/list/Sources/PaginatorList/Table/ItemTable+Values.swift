@@ -51,11 +51,7 @@ extension ItemTable {
     tellHolders(of: id, except: isAsGiven ? member : nil)
     let hasChanged = !areKnownEqual(known.item, entry.version.item)
     if hasChanged || known.isInDoubt != entry.version.isInDoubt { save(id) }
-    if pending[id] != nil {
-      changePending(of: id) { $0.note(entry.version, isNewer: isNewer, merge: sharing?.merge) }
-    } else if hasChanged {
-      tellObservers(of: id)
-    }
+    if hasChanged || pending[id] != nil { announce(entry.version, of: id, isNewer: isNewer) }
   }
 
   /// Takes the edits that a log has kept, from the shared items' own store or else from a feed's.
@@ -123,13 +119,16 @@ extension ItemTable {
     var entry = ItemValues<Item, ID>.Entry(version)
     entry.holders = holders
     values.set(entry, for: id)
-    if pending[id] != nil {
-      changePending(of: id) { $0.note(version, isNewer: true, merge: sharing?.merge) }
-    } else {
-      tellObservers(of: id)
-    }
+    announce(version, of: id)
   }
 
+  /// Tells a row's pending edits, and the item's observers, of a value that no edit has made.
+  private func announce(_ version: Version, of id: ID, isNewer: Bool = true) {
+    guard pending[id] != nil else { return tellObservers(of: id) }
+    changePending(of: id) { $0.note(version, isNewer: isNewer, merge: sharing?.merge) }
+  }
+
+  /// Takes the newer of a saved edit and what the table has by now.
   private func restore(_ record: Record, doubtedUntil: Date) {
     let id = record.id
     var saved = record.version
@@ -141,10 +140,12 @@ extension ItemTable {
     let isNewer = known == nil || saved.asOf > entry.version.asOf
     let (older, newer) = isNewer ? (entry.version, saved) : (saved, entry.version)
     entry.version = newer
+    // An update of a row that was not known yet: it stays removed, or keeps the value that it had.
     if newer.lacksValue, older.isRemoved {
       entry.version.isInDoubt = false
     } else if !newer.isRemoved {
-      entry.version.item = merged(older.item, newer.item, isEdit: !isNewer && known?.editedAt != nil)
+      let isEdit = newer.asOf == (isNewer ? record.editedAt : entry.editedAt)
+      entry.version.item = isEdit ? newer.item ?? older.item : merged(older.item, newer.item)
     }
     if isNewer { entry.successor = record.successor }
     entry.editedAt = max(entry.editedAt ?? record.editedAt, record.editedAt)
@@ -153,19 +154,15 @@ extension ItemTable {
     guard isNewer || newer.item == nil else { return }
     tellHolders(of: id, except: nil)
     for member in members where entry.version.isInDoubt { post(.doubt(id), to: member) }
-    if pending[id] != nil {
-      changePending(of: id) { $0.note(entry.version, isNewer: true, merge: sharing?.merge) }
-    } else {
-      tellObservers(of: id)
-    }
+    announce(entry.version, of: id)
   }
 
   /// A value from the server that the app has passed on, with the fields that the merge closure keeps.
   func withKnownFields(_ item: Item) -> Item { merged(values[identify(item)]?.version.item, item) ?? item }
 
-  /// Either may be unknown. An edit is taken as it is.
-  private func merged(_ older: Item?, _ newer: Item?, isEdit: Bool = false) -> Item? {
-    guard let older, let newer, let merge = sharing?.merge, !isEdit else { return newer ?? older }
+  /// Either may be unknown.
+  private func merged(_ older: Item?, _ newer: Item?) -> Item? {
+    guard let older, let newer, let merge = sharing?.merge else { return newer ?? older }
     return merge(older, newer)
   }
 
