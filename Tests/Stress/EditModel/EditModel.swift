@@ -88,10 +88,13 @@ final class EditModel {
       try check()
     }
     // Once everything has been answered, a refresh gives the server's rows.
-    while !pending.isEmpty { end(pending.count - 1) }
+    while !pending.isEmpty {
+      end(pending.count - 1)
+      try check()
+    }
     fail(nil)
     try answerEverything()
-    for list in lists { list.perform(.refresh) }
+    note("every list is refreshed") { for list in lists { list.perform(.refresh) } }
     try answerEverything()
     for (list, feed) in zip(lists, Self.feedOfList) {
       let served = server.feeds[feed].prefix(4).compactMap { server.rows[$0.id] }
@@ -143,7 +146,9 @@ final class EditModel {
     case 0..<4:
       let stamp = newNumber()
       server.rows[id]?.stamp = stamp
-      let result = (random.chance(0.3) ? items : nil)?.update(id) { $0.stamp = stamp } ?? list.update(id) { $0.stamp = stamp }
+      let result =
+        (random.chance(0.3) ? items : nil)?.update(id) { $0.stamp = stamp }
+        ?? list.update(id) { $0.stamp = stamp }
       note("list \(index) stamps \(id) with \(stamp): \(result)") { expect(feed) { $0.stamps[id] = stamp } }
       if result == .notFound { isExact = false }
     case 4:
@@ -175,7 +180,8 @@ final class EditModel {
     let (list, feed, id, number) = (lists[index], Self.feedOfList[index], anyID(), newNumber())
     guard !pending.contains(where: { $0.sentID == id }) else { return }
     // Lists that share nothing cannot order their edits of one row.
-    guard sharing != .none || id % 2 == feed || id >= 12 && server.feeds[feed].contains(where: { $0.id == id })
+    guard
+      sharing != .none || id % 2 == feed || id >= 12 && server.feeds[feed].contains(where: { $0.id == id })
     else { return }
     switch random.int(below: 6) {
     case 0..<3 where server.rows[id] != nil:
@@ -236,7 +242,9 @@ final class EditModel {
 
   private func table(of feed: Int) -> Int { sharing == .none ? feed : 0 }
 
-  private func expect(_ feed: Int, _ change: (inout EditExpectations) -> Void) { change(&expected[table(of: feed)]) }
+  private func expect(_ feed: Int, _ change: (inout EditExpectations) -> Void) {
+    change(&expected[table(of: feed)])
+  }
 
   private func anyID() -> Int {
     let ids = server.rows.keys.sorted()
@@ -268,7 +276,9 @@ final class EditModel {
   }
 
   private func open(feed: Int) -> List {
-    let list = items.map { PagedList(paginators[feed], pageSize: 4, sharing: $0) } ?? PagedList(paginators[feed], pageSize: 4)
+    let list =
+      items.map { PagedList(paginators[feed], pageSize: 4, sharing: $0) }
+      ?? PagedList(paginators[feed], pageSize: 4)
     list.perform(.start)
     return list
   }
@@ -319,7 +329,8 @@ final class EditModel {
   }
 
   private func setClockBack() {
-    let seconds = [3.0, 60, 3600][random.int(below: 3)]
+    // A real clock never comes back to the very instant of an earlier request.
+    let seconds = [3.0, 60, 3600][random.int(below: 3)] + Double(trace.count) / 9973
     latestTime = max(latestTime, clock.now)
     note("the clock is set back \(seconds) s") { clock.now -= seconds }
     // The app is running, and so its lists are in use.
@@ -378,10 +389,13 @@ final class EditModel {
         try require(agreed[table][row.id] ?? row == row, "two lists disagree on \(row.id)")
         try require(items.map { $0[row.id] == row } ?? true, "the shared items disagree on \(row.id)")
         agreed[table][row.id] = row
-        let begun = open.compactMap { if case .mark(let mark) = $0.kind, $0.id == row.id { mark } else { nil } }
+        let begun = open.compactMap {
+          if case .mark(let mark) = $0.kind, $0.id == row.id { mark } else { nil }
+        }
         // A later edit may have been committed, and then forgotten or lost.
         let highest = max(begun.max() ?? 0, committedMarks[row.id] ?? 0)
-        try require(((begun.max() ?? 0)...highest).contains(row.mark), "row \(row.id) has the wrong pending edits")
+        try require(
+          ((begun.max() ?? 0)...highest).contains(row.mark), "row \(row.id) has the wrong pending edits")
       }
       let drafts = open.filter { $0.id < 0 && $0.feed == feed }.map(\.id)
       try require(

@@ -40,8 +40,7 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
   private var isReading = false
   private var readsRest = false
   private var waiters: [(hints: [EditHint], retry: @Sendable () -> Void)] = []
-  /// Those that were made before the index was first read.
-  private var earlyEdits: [Edit]? = []
+  private var hasReadIndex = false
   private var isSaveQueued = false
   /// The pages that the edits concern which are yet to be written, and those that are being written.
   private var unsaved = ConcernedPages<ID>()
@@ -99,11 +98,10 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
     // A row that is removed twice is known only the first time.
     let witnesses = edit.witnesses.isEmpty ? shelves[edit.key]?.witnesses : nil
     shelves.add(witnesses.map { Edit(edit.content, witnesses: $0) } ?? edit)
-    if stage == .needsIndex { earlyEdits?.append(edit) }
     unsaved.add(edit)
     // A row that the app has inserted is in no stored page, but comes into the one that has its place.
-    if case .value(let id) = edit.key, let placement = feed?.placements.last(of: id) {
-      unsaved.add(Edit(.place(placement)))
+    for earlier in edit.mayHaveBeenPlaced ? feed?.placements.all(of: edit.id) ?? [] : [] {
+      unsaved.add(Edit(.place(earlier)))
     }
     readRest()
     queueSave()
@@ -126,7 +124,6 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
   /// The store is being emptied, with its pages.
   func noteClear() {
     shelves = Shelves()
-    earlyEdits = nil
     unsaved = ConcernedPages()
     // A save that is queued comes before the clear.
     isSaveQueued = false
@@ -136,7 +133,6 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
 
   func close() {
     shelves = Shelves()
-    earlyEdits = nil
     stage = .closed
     readOn()
   }
@@ -189,7 +185,11 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
     noteEarlierLaunch(until: index.writtenAt)
     table?.clock.pass(index.writtenAt)
     table?.clock.note(aheadUntil: index.aheadUntil)
-    for edit in earlyEdits.take() ?? [] where edit.date < index.writtenAt { table?.redate(edit, in: feed) }
+    // Until the index is first read, the shelves have only this launch's edits.
+    for edit in hasReadIndex ? [] : shelves.all where edit.date < index.writtenAt {
+      table?.redate(edit, in: feed)
+    }
+    hasReadIndex = true
     if !isWhole { noteLoss() }
   }
 

@@ -53,6 +53,8 @@ extension LogIndex {
     }
     forgottenUntil = date
     writtenAt = max(root.date(named: "writtenAt") ?? date, date)
+    // The store's pages have been marked stale since, perhaps for want of an edit that could not be saved.
+    if root.isStale { forgottenUntil = writtenAt }
     aheadUntil = root.date(named: "aheadUntil") ?? .distantPast
     // Version 1 gave only the keys. Its shelves are otherwise the same, and get labels once they have been read.
     namesEveryShelf = root.metadata["shelves"] == nil

@@ -31,6 +31,17 @@ struct SavedEdit<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
+  var id: ID {
+    switch key {
+    case .value(let id), .place(let id, _): id
+    }
+  }
+
+  /// False for the first insert of a row.
+  var mayHaveBeenPlaced: Bool {
+    if case .place(let placement) = content { placement.isMove } else { true }
+  }
+
   var date: Date {
     switch content {
     case .value(let record): record.version.asOf

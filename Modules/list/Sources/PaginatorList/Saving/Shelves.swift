@@ -19,6 +19,9 @@ struct Shelves<Item: Sendable, ID: Hashable & Sendable> {
   private var unsaved: Set<String> = []
   private(set) var hasChanges = false
 
+  /// The edits that have been made or read, oldest first.
+  var all: [Edit] { edits.values.flatMap(\.values).sorted { $0.date < $1.date } }
+
   subscript(key: Edit.Key) -> Edit? { shelfOfEdit[key].flatMap { edits[$0]?[key] } }
 
   func firstUnread(for hints: [EditHint]) -> String? {

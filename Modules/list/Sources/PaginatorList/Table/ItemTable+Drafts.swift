@@ -37,7 +37,9 @@ extension ItemTable {
     changePending(of: id, becoming: itemID) { $0 = stack }
 
     for member in members(of: draft.feed) where follower != nil {
-      post(.draft(.put(item, itemID: itemID, for: id)), to: member)
+      // A list that has loaded since may not reach as far as the row's true place.
+      let holdsPlace = placement.neighbour.map(member.holds) ?? true
+      post(.draft(holdsPlace ? .put(item, itemID: itemID, for: id) : .remove(id)), to: member)
     }
     show(
       placement, in: draft.feed, beyondRows: draft.isAlwaysVisible ? (draft.edge.direction, draft.token) : nil
@@ -65,20 +67,21 @@ extension ItemTable {
   ) -> Placement<Item, ID> {
     let (feed, side) = (draft.feed, draft.edge.direction)
     let loaded = members(of: feed).filter { $0.machine?.content.hasLoaded == true }
-    var target = InsertionTarget<ID>.edge(loaded.first?.edge(side) ?? draft.edge)
-    // One that has since been moved or removed says nothing of the draft's place.
-    if let follower, feed.placements.last(of: follower.id)?.date == follower.date,
-      find(follower.id)?.item != nil
-    {
-      target = .beside(follower.id, side.opposite)
-    }
+    // A reply may have brought the row already. It then stays where the server put it, and only earlier pages lack it.
     let brought = loaded.compactMap { $0.machine?.content.timeline.rows[id] }.filter {
       $0.standing == .landmark
     }
-    guard let seenAt = brought.map(\.asOf).min(), !isBack else {
-      return feed.placeNew(version, of: id, at: target, isBack: isBack)
+    let seenAt = isBack ? nil : brought.map(\.valueDate).min()
+
+    var target = InsertionTarget<ID>.edge(loaded.first?.edge(side) ?? draft.edge)
+    // One that has since been moved or removed says nothing of the draft's place.
+    if let follower, feed.placements.last(of: follower.id)?.date == follower.date,
+      find(follower.id)?.item != nil,
+      follower.date < seenAt ?? clock.now
+    {
+      target = .beside(follower.id, side.opposite)
     }
-    // A reply has brought the row already. It stays where the server put it, and only earlier pages lack it.
+    guard let seenAt else { return feed.placeNew(version, of: id, at: target, isBack: isBack) }
     let date = Date(timeIntervalSinceReferenceDate: seenAt.timeIntervalSinceReferenceDate.nextDown)
     let placement = Placement(id: id, version: version, date: date, target: target, isMove: false)
     feed.place(placement)

@@ -93,8 +93,9 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
   mutating func note(_ version: Version, isNewer: Bool, merge: ((Item, Item) -> Item)?) {
     guard let item = version.item else { return }
     let hasUpdate = layers.contains(where: \.isUpdate)
-    // A value that may lack an earlier edit is not worth keeping.
-    guard let own = origin?.item, hasUpdate, origin?.isInDoubt == false || !isNewer else {
+    // One from before the update began cannot hold it. And an origin that may lack an edit is not worth keeping.
+    let replacesOrigin = isNewer && (version.asOf < begunAt || origin?.isInDoubt == true)
+    guard let own = origin?.item, hasUpdate, !replacesOrigin else {
       origin = version
       if hasUpdate, version.asOf > begunAt { isOvertaken = true }
       return

@@ -38,6 +38,8 @@ struct Placements<Item: Sendable, ID: Hashable & Sendable> {
 
   func last(of id: ID) -> Placement<Item, ID>? { ids.contains(id) ? all.last { $0.id == id } : nil }
 
+  func all(of id: ID) -> [Placement<Item, ID>] { ids.contains(id) ? all.filter { $0.id == id } : [] }
+
   /// A store gives them in any order, and may give one twice.
   mutating func add(_ placement: Placement<Item, ID>) {
     let index = after(placement.date).startIndex
