@@ -41,6 +41,8 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
   private var readsRest = false
   private var waiters: [(hints: [EditHint], retry: @Sendable () -> Void)] = []
   private var hasReadIndex = false
+  /// When the index was written that this launch found, which its own saves have replaced since.
+  private var earlierWrittenAt: Date?
   private var isSaveQueued = false
   /// The pages that the edits concern which are yet to be written, and those that are being written.
   private var unsaved = ConcernedPages<ID>()
@@ -186,7 +188,7 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
     table?.clock.pass(index.writtenAt)
     table?.clock.note(aheadUntil: index.aheadUntil)
     // Until the index is first read, the shelves have only this launch's edits.
-    for edit in hasReadIndex ? [] : shelves.all where edit.date < index.writtenAt {
+    for edit in hasReadIndex ? [] : shelves.all where edit.date < earlierWrittenAt ?? index.writtenAt {
       table?.redate(edit, in: feed)
     }
     hasReadIndex = true
@@ -269,6 +271,7 @@ extension EditLog: RecordWriter {
       isSaveQueued = false
       saving = unsaved
       unsaved = ConcernedPages()
+      earlierWrittenAt = earlierWrittenAt ?? stored?.writtenAt ?? .distantPast
       if let stored {
         shelves.adopt(stored)
       } else if shelves.hasChanges || !shelves.index.labels.isEmpty {

@@ -76,8 +76,9 @@ extension ItemTable {
       entry.version.asOf = clock.tick()
       remember(entry.version, of: record.id, successor: entry.successor, witnesses: edit.witnesses)
     case .place(let old):
-      let version = Version(
-        item: old.version.item, asOf: old.version.asOf == old.date ? clock.tick() : old.version.asOf)
+      var version = old.version
+      let isEditedSince = values.edit(of: old.id, after: old.date) != nil
+      if version.asOf == old.date, !isEditedSince { version.asOf = clock.tick() }
       feed?.place(
         Placement(id: old.id, version: version, date: clock.tick(), target: old.target, isMove: true))
     }

@@ -63,13 +63,20 @@ struct TableClock {
 
   /// Takes note of a date that was stored. If it lies ahead, the clock was set back before this table was made.
   mutating func pass(_ date: Date) {
-    guard date > now + Self.tolerance else { return }
+    if date > now + Self.tolerance { overtake(date) }
+  }
+
+  /// An earlier table that was ahead may be so by only a moment now. Replies in that moment must still count as later.
+  mutating func note(aheadUntil date: Date) {
+    aheadUntil = max(aheadUntil, date)
+    if date > now { overtake(date) }
+  }
+
+  private mutating func overtake(_ date: Date) {
     lead += date.timeIntervalSince(now).rounded(.up) + Self.tolerance
     repeatsUntil = max(repeatsUntil, date)
     tick()
   }
-
-  mutating func note(aheadUntil date: Date) { aheadUntil = max(aheadUntil, date) }
 
   /// The table's date for a request. `sent` is given if it was made for a fetch, or joined by one.
   func date(ofRequestAt date: Date, sent: Moment? = nil) -> Date {
