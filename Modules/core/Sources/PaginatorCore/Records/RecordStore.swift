@@ -69,8 +69,8 @@ extension RecordStore {
   case none
   /// It finds no root.
   case removeRoot
-  /// It finds these pages stale, or gone.
-  case outdatePages(@Sendable (PaginatorPage<Item>) -> Bool)
+  /// It finds these pages and records stale, or gone.
+  case outdatePages(@Sendable (PageID, PaginatorPage<Item>) -> Bool)
 }
 
 extension PageID {

@@ -140,12 +140,13 @@ final class StoreWorker<Item: Sendable>: Sendable {
 
   /// Reads every page, those that were used last first.
   private func forEachPage(
-    done: @escaping Done, step: @escaping @Sendable (PageID, PaginatorPage<Item>, @escaping Done) -> Void
+    orRecord: Bool = false, done: @escaping Done,
+    step: @escaping @Sendable (PageID, PaginatorPage<Item>, @escaping Done) -> Void
   ) {
     client.entries { result in
       guard case .success(let entries) = result else { return done(result.failure) }
-      let ids = entries.sorted { $0.lastUsedAt > $1.lastUsedAt }.map(\.id).filter { !$0.isLocalRecord }
-      sequentially(ids) { id, next in
+      let ids = entries.sorted { $0.lastUsedAt > $1.lastUsedAt }.map(\.id)
+      sequentially(ids.filter { orRecord || !$0.isLocalRecord }) { id, next in
         self.client.peek(id) { result in
           guard case .success(let page?) = result else { return next(result.failure) }
           step(id, page, next)
@@ -198,8 +199,9 @@ final class StoreWorker<Item: Sendable>: Sendable {
     case .removeRoot: client.remove(.rootRecord, done: done)
     case .outdatePages(let isOutdated):
       markAllStale(done: done) {
-        self.forEachPage(done: done) { id, page, next in
-          if self.isFresh(page), isOutdated(page) { self.remove(id, done: next) } else { next(nil) }
+        self.forEachPage(orRecord: true, done: done) { id, page, next in
+          let passesAsCurrent = id.isLocalRecord || self.isFresh(page)
+          if passesAsCurrent, isOutdated(id, page) { self.remove(id, done: next) } else { next(nil) }
         }
       }
     }

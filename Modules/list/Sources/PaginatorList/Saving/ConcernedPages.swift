@@ -8,7 +8,11 @@ struct ConcernedPages<ID: Hashable & Sendable>: Sendable {
   var isEmpty: Bool { ids.isEmpty }
 
   func contains<Item>(_ page: PaginatorPage<Item>, identify: (Item) -> ID) -> Bool {
-    page.content.contains { ids.contains(identify($0)) } || edges.contains { $0.isReached(by: page) }
+    hasItem(in: page, identify: identify) || edges.contains { $0.isReached(by: page) }
+  }
+
+  func hasItem<Item>(in page: PaginatorPage<Item>, identify: (Item) -> ID) -> Bool {
+    page.content.contains { ids.contains(identify($0)) }
   }
 
   func joined(with other: Self) -> Self { Self(ids: ids.union(other.ids), edges: edges.union(other.edges)) }

@@ -306,10 +306,16 @@ extension EditLog: RecordWriter {
         shelves.markUnsaved(ids.map(\.key).filter(LogIndex.isShelf))
         unsaved = unsaved.joined(with: saving)
       }
+      // The fallback may delete any of them.
+      if !unsaved.isEmpty, format.identify != nil { shelves.markAllUnsaved() }
       return unsaved
     }
     guard !concerned.isEmpty else { return .none }
     guard let identify = format.identify else { return .removeRoot }
-    return .outdatePages { concerned.contains($0, identify: identify) }
+    return .outdatePages { id, page in
+      // A shelf with an earlier value of the item would pass for its latest, just as a page would.
+      id.isLocalRecord
+        ? concerned.hasItem(in: page, identify: identify) : concerned.contains(page, identify: identify)
+    }
   }
 }

@@ -90,14 +90,18 @@ extension ItemTable {
 
   private func stepInDrafts(before sent: Draft<Item, ID>, sentAs placement: Placement<Item, ID>) {
     let side = sent.edge.direction
-    for token in sent.feed.drafts[side].prefix(while: { $0 < sent.token }) {
-      if pending.followers[token]?.token ?? .max > sent.token {
-        pending.followers[token] = (sent.token, placement)
-      }
+    let earlier = sent.feed.drafts[side].prefix { $0 < sent.token }
+    for token in earlier where pending.followers[token]?.token ?? .max > sent.token {
+      pending.followers[token] = (sent.token, placement)
+    }
+    // A list that has loaded since a draft first stepped in shows it beyond the rows again, and may lack its
+    // follower. It then goes beside the next one, of a later draft, that the list holds.
+    var followers = earlier.compactMap { pending.followers[$0]?.placement.id }[...] + [placement.id]
+    for token in earlier {
+      defer { followers.removeFirst() }
       guard let id = pending.row(of: token), let item = pending[id]?.base?.item else { continue }
-      // A list that has loaded since it first stepped in shows it beyond the rows again, and may lack that follower.
-      let first = pending.followers[token]?.placement.id ?? placement.id
-      for follower in first == placement.id ? [first] : [first, placement.id] {
+      var tried: Set<ID> = []
+      for follower in followers where tried.insert(follower).inserted {
         let edit = ListEdit.insert(item, itemID: id, .beside(follower, side.opposite))
         for member in members(of: sent.feed) { post(.draft(edit), to: member) }
       }
