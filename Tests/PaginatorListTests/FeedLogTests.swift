@@ -137,6 +137,27 @@ struct FeedLogTests {
     #expect(canMark ? next.isStale : next.items.isEmpty)
   }
 
+  @Test func savedEditThatLacksALaterOneIsNoBaseForAThird() {
+    let rig = launch()
+    rig.list.update(1) { $0.likes = 1 }
+    #expect(flush(rig) == nil)
+    store.fail(.write, with: Broken())
+    rig.list.update(1) { $0.likes = 2 }
+    #expect(flush(rig) != nil)
+    store.fail(.write, with: nil)
+    clock.advance(by: .seconds(1))
+
+    let next = ListRig(posts.cursorSource(), size: 2, store: store, clock: clock)
+    next.source.hold()
+    next.run(.start)
+    next.list.insert(Post(id: 0), at: .start)
+    clock.settle()
+    next.list.update(1) { $0.title = "Third" }
+    posts.updateAll { $0.likes = 2 }
+    next.release()
+    #expect(next[1]?.likes == 2)
+  }
+
   @Test(arguments: [InMemoryPageStore<Post>.Operation.read, .write])
   func failedSaveIsMadeGoodByTheNextFlush(failing: InMemoryPageStore<Post>.Operation) {
     let rig = launch(on: MarkingStore(base: store))

@@ -133,6 +133,29 @@ struct IntentTests {
     #expect(rig.relaunched(isOffline: true).loadedFirstPage.map(\.likes) == [1, 0, 0, 0])
   }
 
+  @Test(arguments: [2.5, 3.5, 4.5]) func refreshOverrulesAnEditThatIsOnlyAMomentAhead(seconds: Double) {
+    rig.clock.now -= 3
+    rig.list.update(1) { $0.likes = 1 }
+    rig.clock.settle()
+    rig.clock.advance(by: .seconds(seconds))
+    posts.updateAll { $0.likes = 7 }
+    let next = rig.relaunched()
+    next.run(.start, .refresh)
+    #expect(next.snapshot.items.map(\.likes) == [7, 7, 7])
+    #expect(!next.snapshot.isStale)
+  }
+
+  @Test func draftKeepsItsTurnThoughTheRowThatFollowedItIsGone() {
+    let drafts = (1...5).map { rig.list.beginInsert(Post(id: -$0)) }
+    drafts[1].commit(as: Post(id: 5))
+    drafts[3].commit(as: Post(id: 7))
+    posts.append([7])
+    rig.run(.refresh)
+    drafts[4].commit(as: Post(id: 8))
+    #expect(rig.ids == [1, 2, 3, -1, -3, 7, 8])
+    withExtendedLifetime(drafts) {}
+  }
+
   @Test func draftsKeepTheirOrderThoughARefreshComesBetweenTheirReplies() {
     let drafts = (1...4).map { rig.list.beginInsert(Post(id: -$0)) }
     posts.append([5])

@@ -18,7 +18,9 @@ struct EditExpectations {
       if removed.contains(row.id) { return "the removed row \(row.id) shows" }
       if dismissed[feed].contains(row.id) { return "the dismissed row \(row.id) shows" }
       if row.stamp < stamps[row.id] ?? 0 { return "row \(row.id) lacks a plain edit" }
-      if row.mark < marks[row.id] ?? 0 { return "row \(row.id) lacks a committed edit, or has them out of order" }
+      if row.mark < marks[row.id] ?? 0 {
+        return "row \(row.id) lacks a committed edit, or has them out of order"
+      }
     }
     let sent = rows.map(\.id).filter(drafts[feed].contains)
     return sent == drafts[feed].reversed().filter(sent.contains) ? nil : "drafts are out of order"

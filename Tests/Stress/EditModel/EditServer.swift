@@ -71,7 +71,8 @@ struct MortalStore<Item: Sendable>: PaginatorStore {
     _ page: PaginatorPage<Item>, for id: PageID,
     completion: @escaping @Sendable (Result<PageWriteReceipt, any Error>) -> Void
   ) {
-    isAlive.value ? base.write(page, for: id, completion: completion) : completion(.success(.init(byteCount: 0)))
+    isAlive.value
+      ? base.write(page, for: id, completion: completion) : completion(.success(.init(byteCount: 0)))
   }
 
   func remove(_ id: PageID, completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
