@@ -59,8 +59,9 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
   /// does: it shows unless the item has been edited or requested since `requestedAt`, when its request began.
   public func receive(_ item: Item, requestedAt: Date) {
     let id = table.identify(item)
-    whenRead(id) { [table] in
-      guard !table.isClosed else { return }
+    edit(id) { table in
+      // A saved edit that turns out to be newer takes its place.
+      table.log?.readRest()
       let date = table.clock.date(
         ofRequestAt: requestedAt, sent: .init(wall: requestedAt, lead: table.clock.lead))
       table.take(ItemVersion(item: item, asOf: date, isInDoubt: date < table.doubtedUntil), of: id, from: nil)
@@ -124,6 +125,7 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
   }
 
   /// Nothing is edited once the account is purged, so that a late reply cannot bring an item back.
+  @discardableResult
   private func edit(_ id: ID, _ make: @escaping (ItemTable<Item, ID>) -> Void) -> PagedEditResult {
     table.edit(id, from: nil) { [table] in if !table.isClosed { make(table) } }
   }

@@ -155,6 +155,8 @@ extension ItemTable {
     guard isNewer || newer.item == nil else { return }
     tellHolders(of: id, except: nil)
     for member in members where entry.version.isInDoubt { post(.doubt(id), to: member) }
+    // However it is dated, a saved edit came before those that are pending.
+    if pending[id] != nil { changePending(of: id) { $0.begunAt = max($0.begunAt, clock.tick()) } }
     announce(entry.version, of: id)
   }
 

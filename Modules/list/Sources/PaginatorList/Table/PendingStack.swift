@@ -44,7 +44,7 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
   var origin: Version?
   /// What a draft was given. It stands in while there is no `origin`.
   var draftItem: Item?
-  let begunAt: Date
+  var begunAt: Date
   var layers: [Layer] = []
   /// The value with every layer, as of the last `refresh`.
   private(set) var shown: Item?
