@@ -51,9 +51,10 @@ struct LogoutTests {
       store: disk.store(for: SharedItems<Post, Int>.Record.self, scope: ["edits"]))
     let observation = posts.observe(1) { _ in }
     posts.receive(Post(id: 1), requestedAt: Date())
-    try await posts.flush()
     #expect(posts[1] != nil)
     try await account.purge()
+    #expect(posts[1] == nil)
+    posts.receive(Post(id: 1), requestedAt: Date())
     #expect(posts[1] == nil)
     observation.cancel()
   }

@@ -26,9 +26,11 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
     store: (any PaginatorStore<Record>)? = nil, maxEdits: Int = 1000,
     merge: (@Sendable (_ old: Item, _ new: Item) -> Item)? = nil
   ) {
+    // In one expression with `??`, the compiler makes this nil.
+    let owner: PaginatorGroup? = store?.owningGroup
     table = ItemTable(
       identify: id, maxEdits: max(maxEdits, 1),
-      sharing: .init(account: group ?? store?.owningGroup, store: store.map(SharedStore.init), merge: merge))
+      sharing: .init(account: group ?? owner, store: store.map(SharedStore.init), merge: merge))
   }
 
   /// Creates shared items that are `Identifiable`.

@@ -76,8 +76,7 @@ extension ItemTable {
     var target = InsertionTarget<ID>.edge(loaded.first?.edge(side) ?? draft.edge)
     // One that has since been moved or removed says nothing of the draft's place.
     if let follower, feed.placements.last(of: follower.id)?.date == follower.date,
-      find(follower.id)?.item != nil,
-      follower.date < seenAt ?? clock.now
+      isKnownToExist(follower.id, in: loaded), follower.date < seenAt ?? clock.now
     {
       target = .beside(follower.id, side.opposite)
     }
@@ -86,6 +85,12 @@ extension ItemTable {
     let placement = Placement(id: id, version: version, date: date, target: target, isMove: false)
     feed.place(placement)
     return placement
+  }
+
+  /// A row that no list holds may be in doubt because its removal has been forgotten.
+  private func isKnownToExist(_ id: ID, in members: [Member]) -> Bool {
+    guard let version = find(id), version.item != nil else { return false }
+    return !version.isInDoubt || members.contains { $0.holds(id) }
   }
 
   private func stepInDrafts(before sent: Draft<Item, ID>, sentAs placement: Placement<Item, ID>) {
