@@ -145,6 +145,16 @@ struct IntentTests {
     #expect(!next.snapshot.isStale)
   }
 
+  @Test func updatesWhoseOrderDoesNotMatterNeedNoRequest() {
+    let first = rig.list.beginUpdate(1) { $0.likes += 1 }
+    rig.list.beginUpdate(1) { $0.likes += 1 }.commit()
+    rig.list.update(1) { $0.likes += 1 }
+    first.commit()
+    rig.clock.settle()
+    #expect(rig[1]?.likes == 3)
+    #expect(rig.keys.count == 1)
+  }
+
   @Test func draftKeepsItsTurnThoughTheRowThatFollowedItIsGone() {
     let drafts = (1...5).map { rig.list.beginInsert(Post(id: -$0)) }
     drafts[1].commit(as: Post(id: 5))

@@ -7,7 +7,7 @@ import TestSupport
 
 /// Real threads on the real clock, for the thread sanitizer to watch.
 struct ThreadStress {
-  private struct Row: Identifiable, Codable {
+  private struct Row: Identifiable, Codable, Equatable {
     let id: Int
     var likes = 0
   }

@@ -24,7 +24,12 @@ extension ItemTable {
       // The same reply's row, unless the merge closure has made more of it since.
       let isAsKnown = row.valueDate == known.version.asOf && (row.isFromTable || sharing?.merge == nil)
       if !isAsKnown { take(version, of: row.id, from: member) }
-      if isNewHolder, values[row.id]?.version.isInDoubt == true { post(.doubt(row.id), to: member) }
+      guard values[row.id]?.version.isInDoubt == true else { continue }
+      // An inserted row's first value has come back, and the other lists now show that too.
+      let isFirstValueBack = row.isFromTable && row.valueDate > known.version.asOf
+      for other in isFirstValueBack ? members : isNewHolder ? [member] : [] {
+        post(.doubt(row.id), to: other)
+      }
     }
   }
 

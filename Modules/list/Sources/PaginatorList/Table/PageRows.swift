@@ -53,8 +53,10 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
     let oldIndex = ids.contains(id) ? entries.firstIndex { $0.id == id } : nil
     if let oldIndex {
       hasChanged = true
+      // Once an earlier row has been put in again, the later ones must follow it to keep their order.
+      let followsOthers = mayHaveIt && !outcome.standings.isEmpty
       // The row that had this ID all along keeps its own place, and the one that was given it goes.
-      let leavesPlace = placement.isMove || mayHaveIt || entries[oldIndex].isRenamed && !entry.isRenamed
+      let leavesPlace = placement.isMove || followsOthers || entries[oldIndex].isRenamed && !entry.isRenamed
       // A reply that was on its way may have a newer value than the one that was moved.
       if entries[oldIndex].version.asOf > entry.version.asOf { entry = entries[oldIndex] }
       guard leavesPlace else { return entries[oldIndex] = entry }

@@ -128,9 +128,11 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
     isOvertaken = version.isInDoubt
     // A like is pending, and a later unlike is committed. Beneath the like, the unlike would lose its place.
     if let last = layers.lastIndex(where: \.isCommitted), layers[..<last].contains(where: \.isPendingUpdate) {
-      if areKnownEqual(value(of: layers[...last]), base?.item) {
+      let inOrder = value(of: layers[...last])
+      let committedFirst = layers[...last].filter(\.isCommitted) + layers[...last].filter { !$0.isCommitted }
+      if areKnownEqual(inOrder, base?.item) {
         layers = layers[...last].filter { !$0.isUpdate } + layers[(last + 1)...]
-      } else {
+      } else if !areKnownEqual(inOrder, value(of: committedFirst)) {
         isOvertaken = true
       }
     }
