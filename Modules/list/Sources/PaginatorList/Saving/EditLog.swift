@@ -229,6 +229,7 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
   fileprivate func noteEarlierLaunch(until date: Date) {
     openedAt = max(openedAt, date)
     guard hasLoss else { return }
+    table?.clock.note(aheadUntil: date)
     noteLoss()
     queueSave()
   }

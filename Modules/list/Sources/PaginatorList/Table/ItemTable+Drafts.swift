@@ -31,12 +31,12 @@ extension ItemTable {
         commit(version, for: id)
       }
     }
-    let follower = pending.followers.removeValue(forKey: draft.token)?.placement
+    let followers = pending.followers.removeValue(forKey: draft.token)?.map(\.placement) ?? []
     let placement = place(
-      draft, version: values[itemID]?.version ?? version, id: itemID, before: follower, isBack: isBack)
+      draft, version: values[itemID]?.version ?? version, id: itemID, before: followers, isBack: isBack)
     changePending(of: id, becoming: itemID) { $0 = stack }
 
-    for member in members(of: draft.feed) where follower != nil {
+    for member in members(of: draft.feed) where !followers.isEmpty {
       // A list that has loaded since may not reach as far as the row's true place.
       let holdsPlace = placement.neighbour.map(member.holds) ?? true
       post(.draft(holdsPlace ? .put(item, itemID: itemID, for: id) : .remove(id)), to: member)
@@ -63,7 +63,7 @@ extension ItemTable {
   }
 
   private func place(
-    _ draft: Draft<Item, ID>, version: Version, id: ID, before follower: Placement<Item, ID>?, isBack: Bool
+    _ draft: Draft<Item, ID>, version: Version, id: ID, before followers: [Placement<Item, ID>], isBack: Bool
   ) -> Placement<Item, ID> {
     let (feed, side) = (draft.feed, draft.edge.direction)
     let loaded = members(of: feed).filter { $0.machine?.content.hasLoaded == true }
@@ -73,13 +73,13 @@ extension ItemTable {
     }
     let seenAt = isBack ? nil : brought.map(\.valueDate).min()
 
-    var target = InsertionTarget<ID>.edge(loaded.first?.edge(side) ?? draft.edge)
     // One that has since been moved or removed says nothing of the draft's place.
-    if let follower, feed.placements.last(of: follower.id)?.date == follower.date,
-      isKnownToExist(follower.id, in: loaded), follower.date < seenAt ?? clock.now
-    {
-      target = .beside(follower.id, side.opposite)
+    let follower = followers.first {
+      feed.placements.last(of: $0.id)?.date == $0.date && isKnownToExist($0.id, in: loaded)
+        && $0.date < seenAt ?? clock.now
     }
+    let edge = InsertionTarget<ID>.edge(loaded.first?.edge(side) ?? draft.edge)
+    let target = follower.map { .beside($0.id, side.opposite) } ?? edge
     guard let seenAt else { return feed.placeNew(version, of: id, at: target, isBack: isBack) }
     let date = Date(timeIntervalSinceReferenceDate: seenAt.timeIntervalSinceReferenceDate.nextDown)
     let placement = Placement(id: id, version: version, date: date, target: target, isMove: false)
@@ -95,18 +95,13 @@ extension ItemTable {
 
   private func stepInDrafts(before sent: Draft<Item, ID>, sentAs placement: Placement<Item, ID>) {
     let side = sent.edge.direction
-    let earlier = sent.feed.drafts[side].prefix { $0 < sent.token }
-    for token in earlier where pending.followers[token]?.token ?? .max > sent.token {
-      pending.followers[token] = (sent.token, placement)
-    }
-    // A list that has loaded since a draft first stepped in shows it beyond the rows again, and may lack its
-    // follower. It then goes beside the next one, of a later draft, that the list holds.
-    var followers = earlier.compactMap { pending.followers[$0]?.placement.id }[...] + [placement.id]
-    for token in earlier {
-      defer { followers.removeFirst() }
+    for token in sent.feed.drafts[side].prefix(while: { $0 < sent.token }) {
+      let all = pending.followers[token, default: []] + [(sent.token, placement)]
+      let followers = Array(all.sorted { $0.token < $1.token }.prefix(8))
+      pending.followers[token] = followers
       guard let id = pending.row(of: token), let item = pending[id]?.base?.item else { continue }
-      var tried: Set<ID> = []
-      for follower in followers where tried.insert(follower).inserted {
+      // A list that has loaded since it first stepped in shows it beyond the rows again, and may lack some of them.
+      for follower in followers.map(\.placement.id) + [placement.id] {
         let edit = ListEdit.insert(item, itemID: id, .beside(follower, side.opposite))
         for member in members(of: sent.feed) { post(.draft(edit), to: member) }
       }

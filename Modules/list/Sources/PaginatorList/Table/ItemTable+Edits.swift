@@ -11,7 +11,7 @@ extension ItemTable {
         whenFree { self.edit { self.doubt(id) } }
         return .notFound
       }
-      let base = edit { pending[id]?.base ?? find(id) }
+      let base = edit { baseForUpdate(of: id) }
       guard let base, var item = base.item else {
         edit { doubt(id) }
         return .notFound
@@ -38,6 +38,14 @@ extension ItemTable {
         return result(ofEditing: id, from: home)
       }
     } ?? .notFound
+  }
+
+  /// Pending edits that began before their row was known may have committed ones among them, which it must have.
+  private func baseForUpdate(of id: ID) -> Version? {
+    if let base = pending[id]?.base { return base }
+    guard let found = find(id) else { return nil }
+    changePending(of: id) { $0.note(found, isNewer: true, merge: nil) }
+    return pending[id]?.base ?? found
   }
 
   /// Gives a row a value, beneath its pending edits.

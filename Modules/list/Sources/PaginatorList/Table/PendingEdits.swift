@@ -14,8 +14,8 @@ struct Draft<Item: Sendable, ID: Hashable & Sendable> {
 struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
   /// The rows of the pending updates whose place a later edit's reply has taken, though it may not have had them.
   var overruled: [Int: ID] = [:]
-  /// For a draft, the first of the later ones at its end that have been sent. Its own place is just before that.
-  var followers: [Int: (token: Int, placement: Placement<Item, ID>)] = [:]
+  /// For each draft that has stepped in among the rows, the first few of the later drafts that have been sent.
+  var followers: [Int: [(token: Int, placement: Placement<Item, ID>)]] = [:]
   private var stacks: [ID: PendingStack<Item, ID>] = [:]
   private var rowOfToken: [Int: ID] = [:]
 
