@@ -283,9 +283,9 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func setCutKey(_ key: String?, at side: PageDirection) { edges[side].cutKey = key }
 
-  /// Marks every page stale, and stops the dropped ones from coming back as they were.
   mutating func markStale(_ page: Int) { stalePages.insert(page) }
 
+  /// Marks every page stale, and stops the dropped ones from coming back as they were.
   mutating func markStale() {
     stalePages = Set(records.keys)
     for side in PageDirection.both {
