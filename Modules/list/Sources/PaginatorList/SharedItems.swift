@@ -61,12 +61,8 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
   /// does: it shows unless the item has been edited or requested since `requestedAt`, when its request began.
   public func receive(_ item: Item, requestedAt: Date) {
     let id = table.identify(item)
-    edit(id) { table in
-      // A saved edit that turns out to be newer takes its place.
-      table.log?.readRest()
-      let date = table.clock.date(
-        ofRequestAt: requestedAt, sent: .init(wall: requestedAt, lead: table.clock.lead))
-      table.take(ItemVersion(item: item, asOf: date, isInDoubt: date < table.doubtedUntil), of: id, from: nil)
+    table.whenFree(for: id) { [table] in
+      table.edit { if !table.isClosed { table.receive(item, requestedAt: requestedAt) } }
     }
   }
 
@@ -122,12 +118,11 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
     table.whenFree { [table] in
       let ofFeeds = table.feeds.compactMap(\.log).filter(\.hasSaved).map { $0.store.flush }
       let flushes = (table.log.map { [$0.store.flush] } ?? []) + ofFeeds
-      Visit.afterwards { Self.run(flushes[...], firstError: nil, completion: completion) }
+      Visit.afterwards { concurrently(flushes) { completion(Result(failure: $0)) } }
     }
   }
 
   /// Nothing is edited once the account is purged, so that a late reply cannot bring an item back.
-  @discardableResult
   private func edit(_ id: ID, _ make: @escaping (ItemTable<Item, ID>) -> Void) -> PagedEditResult {
     table.edit(id, from: nil) { [table] in if !table.isClosed { make(table) } }
   }
@@ -137,13 +132,5 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
     table.whenFree { [self] in
       table.edit { if table.log?.wait(for: [id], then: { self.whenRead(id, body) }) != true { body() } }
     }
-  }
-
-  private static func run(
-    _ flushes: ArraySlice<@Sendable (@escaping @Sendable (PaginatorError?) -> Void) -> Void>,
-    firstError: PaginatorError?, completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void
-  ) {
-    guard let flush = flushes.first else { return completion(firstError.map(Result.failure) ?? .success(())) }
-    flush { run(flushes.dropFirst(), firstError: firstError ?? $0, completion: completion) }
   }
 }

@@ -135,12 +135,8 @@ final class StoreTier<Item: Sendable>: GroupMember {
 
   /// It stops at the first failure, since a store that stalls would make each further one wait.
   private func repair(_ changes: [StoreChange<Item>], for flush: StoreQueue<Item>.Entry) {
-    let hasFailed = Locked(false)
-    sequentially(changes, until: { hasFailed.withLock { $0 } }) { change, next in
-      self.worker.perform(change, undo: self.undoWrite) { error in
-        hasFailed.withLock { $0 = error != nil }
-        next(error)
-      }
+    sequentially(changes, stopsAtFailure: true) { change, next in
+      self.worker.perform(change, undo: self.undoWrite, done: next)
     } done: { error in
       if error == nil { self.state.withLock { $0.failed.noteRepaired() } }
       self.finish(flush, error: error)

@@ -165,12 +165,8 @@ final class StoreWorker<Item: Sendable>: Sendable {
         return self.fallBack(on: writer.saveDidFail([])) { _ in done(result.failure) }
       }
       let changes = writer.takeChanges(given: root)
-      let hasFailed = Locked(false)
-      sequentially(changes, until: { hasFailed.withLock { $0 } }) { change, next in
-        self.put(change.record, for: change.id, of: writer, undo: undo) { error in
-          hasFailed.withLock { $0 = error != nil }
-          next(error)
-        }
+      sequentially(changes, stopsAtFailure: true) { change, next in
+        self.put(change.record, for: change.id, of: writer, undo: undo, done: next)
       } done: { error in
         guard error != nil else { return done(nil) }
         self.fallBack(on: writer.saveDidFail(changes.map(\.id))) { _ in done(error) }

@@ -1,23 +1,25 @@
 /// Called once with the outcome of work that has no value.
-typealias Done = @Sendable (PaginatorError?) -> Void
+@_spi(Siblings) public typealias Done = @Sendable (PaginatorError?) -> Void
 
-/// Runs `step` for each element in turn, whatever fails, and reports the first failure.
+/// Runs `step` for each element in turn, and reports the first failure.
 /// Steps must complete asynchronously, or a long array would exhaust the stack.
 func sequentially<Element: Sendable>(
-  _ elements: some Collection<Element>, until isDone: @escaping @Sendable () -> Bool = { false },
+  _ elements: some Collection<Element>, stopsAtFailure: Bool = false,
   step: @escaping @Sendable (Element, @escaping Done) -> Void,
   done: @escaping Done
 ) {
   let elements = Array(elements)
   @Sendable func run(from index: Int, firstError: PaginatorError?) {
-    guard index < elements.count, !isDone() else { return done(firstError) }
+    let mustStop = stopsAtFailure && firstError != nil
+    guard index < elements.count, !mustStop else { return done(firstError) }
     step(elements[index]) { run(from: index + 1, firstError: firstError ?? $0) }
   }
   run(from: 0, firstError: nil)
 }
 
 /// Starts all `steps` at once, and reports the first failure when the last has ended.
-func concurrently(_ steps: [@Sendable (@escaping Done) -> Void], done: @escaping Done) {
+@_spi(Siblings) public func concurrently(_ steps: [@Sendable (@escaping Done) -> Void], done: @escaping Done)
+{
   guard !steps.isEmpty else { return done(nil) }
   let progress = Locked<(remaining: Int, errors: [PaginatorError])>((steps.count, []))
   for step in steps {
@@ -32,14 +34,16 @@ func concurrently(_ steps: [@Sendable (@escaping Done) -> Void], done: @escaping
   }
 }
 
-extension Result {
-  var failure: Failure? {
+@_spi(Siblings) extension Result {
+  /// Nil for a success.
+  public var failure: Failure? {
     if case .failure(let error) = self { error } else { nil }
   }
 }
 
-extension Result where Success == Void {
-  init(failure: Failure?) {
+@_spi(Siblings) extension Result where Success == Void {
+  /// A success if `failure` is nil.
+  public init(failure: Failure?) {
     self = failure.map(Self.failure) ?? .success(())
   }
 }

@@ -280,13 +280,13 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
   private func adopt(_ paginator: any Paginator<Item>, into account: PaginatorGroup) {
     // The eraser keeps `ungrouped` alive, so its address stays its own.
     let isLive = account.eraseOnPurge("\(ObjectIdentifier(ungrouped))") { [weak self, ungrouped] completion in
-      ungrouped.clear { [weak self] result in
+      ungrouped.clear { [weak self] error in
         let shown = self?.send { [$0.kept, $0.member].compactMap { $0 } } ?? []
         for member in shown where ungrouped.contains(member.paginator) {
           member.feed.take(PaginatorChange(.purged))
           self?.take(PaginatorChange(.purged), of: member)
         }
-        completion(result)
+        completion(Result(failure: error))
       }
     }
     if isLive { ungrouped.add(paginator, to: account) }

@@ -25,23 +25,9 @@ final class UngroupedFeeds<Item: Sendable>: @unchecked Sendable {
     lock.withLock { feeds.contains { $0.paginator === paginator } }
   }
 
-  /// Clears one after another, whatever fails, and reports the first failure.
-  func clear(completion: @escaping @Sendable (Result<Void, any Error>) -> Void) {
+  /// Clears them all, whatever fails, and reports the first failure.
+  func clear(done: @escaping Done) {
     let paginators = lock.withLock { feeds.compactMap { $0.paginator } }
-    Self.clear(paginators[...], failure: nil, completion: completion)
-  }
-
-  private static func clear(
-    _ paginators: ArraySlice<any Paginator<Item>>, failure: PaginatorError?,
-    completion: @escaping @Sendable (Result<Void, any Error>) -> Void
-  ) {
-    guard let first = paginators.first else { return completion(failure.map(Result.failure) ?? .success(())) }
-    first.clear { clear(paginators.dropFirst(), failure: failure ?? $0.failure, completion: completion) }
-  }
-}
-
-extension Result {
-  var failure: Failure? {
-    if case .failure(let error) = self { error } else { nil }
+    concurrently(paginators.map { paginator in { done in paginator.clear { done($0.failure) } } }, done: done)
   }
 }

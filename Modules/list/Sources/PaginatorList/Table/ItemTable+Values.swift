@@ -33,6 +33,13 @@ extension ItemTable {
     }
   }
 
+  /// Takes a value that the app has fetched. A saved edit that turns out to be newer takes its place.
+  func receive(_ item: Item, requestedAt: Date) {
+    log?.readRest()
+    let date = clock.date(ofRequestAt: requestedAt, sent: .init(wall: requestedAt, lead: clock.lead))
+    take(Version(item: item, asOf: date, isInDoubt: date < doubtedUntil), of: identify(item), from: nil)
+  }
+
   /// Takes a value from the server, which a list or else the app has got.
   func take(_ version: Version, of id: ID, from member: Member?) {
     guard var entry = values[id] else { return add(version, of: id, holders: []) }

@@ -245,7 +245,7 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
       // Any event finds that the group has been purged.
       self?.whenFree { self?.event {} }
       guard let store else { return completion(.success(())) }
-      store.records(on: .system).erase { completion($0.map(Result.failure) ?? .success(())) }
+      store.records(on: .system).erase { completion(Result(failure: $0)) }
     }
   }
 }

@@ -115,19 +115,21 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
     var outcome = outcome
     outcome.isInDoubt = outcome.isInDoubt || isInDoubt
     guard hasChanged || outcome.isInDoubt else { return nil }
-    let kept = Set(entries.map(\.id))
-    outcome.additions.removeAll { !kept.contains($0.id) }
+    let content = entries.compactMap { $0.version.item }
     var revised = page
     // A new value alone leaves the page as good for checking seams as it was.
-    if entries.map(\.id) != givenIDs {
+    if !entries.elementsEqual(givenIDs, by: { $0.id == $1 }) {
       // In two steps, so that a row out and a row in mark it as both shortened and lengthened.
       let given = Set(givenIDs)
       let own = entries.filter { $0.isRenamed || given.contains($0.id) }
-      revised = page.edited(to: own.compactMap(\.version.item)).edited(
-        to: entries.compactMap(\.version.item))
+      revised = page.edited(to: own.compactMap(\.version.item)).edited(to: content)
+    }
+    if !outcome.additions.isEmpty {
+      let kept = Set(entries.map(\.id))
+      outcome.additions.removeAll { !kept.contains($0.id) }
     }
     outcome.page = revised.with { [isInDoubt = outcome.isInDoubt] in
-      $0.content = entries.compactMap(\.version.item)
+      $0.content = content
       $0.isStale = page.isStale || isInDoubt
     }
     return outcome
