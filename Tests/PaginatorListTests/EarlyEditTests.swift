@@ -66,4 +66,16 @@ struct EarlyEditTests {
     rig.clock.settle()
     #expect(rig.keys.count > 10 && rig.ids == Array(1...20))
   }
+
+  @Test func updateKeepsACommittedOneThatWaitedForItsRow() {
+    let waiting = rig.list.beginUpdate(3) { $0.likes += 10 }
+    defer { waiting.rollBack() }
+    let like = rig.list.beginUpdate(3) { $0.likes += 1 }
+    rig.paginator.fetch(PaginatorFetchRequest(key: posts.cursorKey(at: 2), pageSize: 2)) { _ in }
+    like.commit()
+    rig.clock.settle()
+    var likesSeen: Int?
+    rig.list.update(3) { likesSeen = $0.likes }
+    #expect(likesSeen == 1)
+  }
 }

@@ -230,4 +230,47 @@ struct FeedLogTests {
     }
     #expect(ids.count < 40 && ids.contains(.rootRecord))
   }
+
+  @Test func savedEditIsInDoubtOnceItsStoreHasBeenMarkedStale() {
+    let marking = MarkingStore(base: store)
+    let rig = launch(on: marking)
+    rig.list.insert(Post(id: 0), at: .start)
+    #expect(flush(rig) == nil)
+    rig.list.update(1) { $0.likes = 1 }
+    #expect(flush(rig) == nil)
+    store.fail(.write, with: Broken())
+    rig.list.update(1) { $0.likes = 2 }
+    #expect(flush(rig) != nil)
+    store.fail(.write, with: nil)
+    clock.advance(by: .milliseconds(10))
+
+    let next = ListRig(posts.cursorSource(), size: 2, store: marking, clock: clock)
+    next.source.hold()
+    next.run(.start)
+    next.list.remove(20)
+    clock.settle()
+    next.list.update(1) { $0.title = "Third" }
+    posts.updateAll { $0.likes = 2 }
+    next.release()
+    #expect(next[1]?.likes == 2)
+  }
+
+  @Test func pageThatGainedARowIsOutdatedWhenItsRemovalCannotBeSaved() {
+    let rig = launch()
+    rig.list.insert(Post(id: 30), at: .after(1))
+    #expect(flush(rig) == nil)
+    store.fail(.write, with: Broken())
+    rig.list.remove(30)
+    #expect(flush(rig) != nil)
+    #expect(launch(isOffline: true).ids == [])
+  }
+
+  @Test func saveStopsAtItsFirstFailure() {
+    let rig = launch()
+    store.fail(.write, with: Broken())
+    let before = store.calls(of: .write).count
+    rig.list.update(1) { $0.likes = 1 }
+    clock.settle()
+    #expect(store.calls(of: .write).count == before + 1)
+  }
 }

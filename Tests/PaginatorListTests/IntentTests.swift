@@ -175,4 +175,30 @@ struct IntentTests {
     #expect(rig.ids == [1, 2, 3, -1, 5, -3, 7])
     withExtendedLifetime(drafts) {}
   }
+
+  @Test func pageFromBeforeALikeShowsBeneathIt() {
+    rig.source.hold()
+    posts.updateAll { $0.likes = 7 }
+    rig.run(.refresh)
+    rig.clock.advance(by: .seconds(1))
+    let like = rig.list.beginUpdate(1) { $0.likes += 1 }
+    rig.release()
+    like.commit()
+    rig.clock.settle()
+    #expect(rig[1]?.likes == 8 && rig.keys.count == 2)
+  }
+
+  @Test func editBeforeTheStoreIsReadCountsAsLaterThoughTheClockWasSetBack() {
+    rig.list.update(1) { $0.likes = 1 }
+    rig.list.move(3, to: .start)
+    rig.clock.settle()
+    rig.clock.now -= 3600
+    let next = rig.relaunched(isOffline: true)
+    next.list.replace(1, with: Post(id: 1, likes: 2))
+    next.list.insert(Post(id: 4), at: .start)
+    next.list.update(4) { $0.likes = 4 }
+    let expected = [Post(id: 4, likes: 4), Post(id: 3), Post(id: 1, likes: 2), Post(id: 2)]
+    #expect(next.loadedFirstPage == expected)
+    #expect(next.relaunched(isOffline: true).loadedFirstPage == expected)
+  }
 }

@@ -101,4 +101,13 @@ struct LogoutTests {
     app.clock.settle()
     #expect(store.keys == [])
   }
+
+  @Test func draftThatBeginsAfterALogoutDoesNotShow() {
+    let app = SharingRig()
+    let home = app.open("home")
+    app.account.purge { _ in }
+    app.clock.settle()
+    let draft = home.list.beginInsert(Post(id: -1), alwaysVisible: true)
+    #expect(draft.result == .notFound && home.ids == [])
+  }
 }

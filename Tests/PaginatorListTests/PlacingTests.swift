@@ -84,4 +84,32 @@ struct PlacingTests {
     #expect(rig.ids == [11, 12, 2, 3, 10])
     #expect(rig.relaunched(isOffline: true).loadedFirstPage.map(\.id) == rig.ids)
   }
+
+  @Test func ownPostRisesAboveAPageOfOlderOnesThatWereMissed() {
+    let posts = server(down(20, 1))
+    let rig = ListRig(linkedSource(posts), size: 4)
+    rig.run(.start)
+    posts.prepend(21...25)
+    rig.list.insert(Post(id: 25), at: .start)
+    rig.load(pages: 3, .loadPrevious)
+    #expect(rig.ids == down(25, 17))
+  }
+
+  @Test(arguments: [false, true]) func unknownRowThatMovesIntoViewIsAskedFor(isOffline: Bool) {
+    if isOffline { rig.source.fail(with: offline) }
+    posts.remove([8])
+    posts.prepend([8])
+    #expect(rig.list.move(8, to: .start) == .notFound)
+    rig.clock.settle()
+    #expect(isOffline ? rig.snapshot.isStale : rig.ids.first == 8)
+    let reader = isOffline ? rig.relaunched() : rig
+    reader.load(pages: 5)
+    #expect(reader.ids == [8, 1, 2, 3, 4, 5, 6, 7, 9])
+  }
+
+  @Test func unknownRowThatMovesOutOfViewCostsNothing() {
+    rig.list.move(8, to: .end)
+    rig.clock.settle()
+    #expect(rig.keys.count == 1 && !rig.snapshot.isStale)
+  }
 }

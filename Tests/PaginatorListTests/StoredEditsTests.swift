@@ -175,4 +175,19 @@ struct StoredEditsTests {
       content: [], key: "", metadata: ["shelves": "paginator.edits/a", "forgottenUntil": "0"])
     #expect(app.relaunched().open("closed").snapshot.items.first == Post(id: 7, likes: 1))
   }
+
+  @Test func receivedValueShowsAtOnceAndYieldsToALaterSavedEdit() {
+    let first = SharingRig()
+    let requestedAt = first.clock.now
+    first.open("home").list.update(1) { $0.likes = 1 }
+    first.clock.settle()
+    let next = first.relaunched()
+    let idle = ListRig(next.backend.offsetSource(), size: 4, clock: next.clock, sharing: next.posts)
+    let seen = Box<[Int?]>([])
+    next.posts.receive(Post(id: 1, likes: 7), requestedAt: requestedAt - 1)
+    seen.append(next.posts[1]?.likes)
+    idle.clock.settle()
+    seen.append(next.posts[1]?.likes)
+    #expect(seen.value == [7, 1])
+  }
 }

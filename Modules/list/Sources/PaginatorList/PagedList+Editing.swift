@@ -29,7 +29,7 @@ extension PagedList {
   /// `item`'s ID already, that row takes its value and the other goes. It holds whatever the result.
   @discardableResult
   public func replace(_ id: ID, with item: Item) -> PagedEditResult {
-    edit(id) { $0.put(item, for: id) }
+    edit(id) { $0.replace(id, with: item) }
   }
 
   /// Removes an item from every feed, as when it is deleted. It holds whatever the result.
@@ -59,7 +59,8 @@ extension PagedList {
   }
 
   /// Moves an item, as when a conversation rises to the top. At an end that is not loaded, it shows beyond the rows
-  /// that are. If the item is unknown, or its new neighbour is not known to be in this feed, it stays where it is.
+  /// that are. If the item is unknown, the page at its new place is loaded again. If its new neighbour is not known to
+  /// be in this feed, it stays where it is.
   @discardableResult
   public func move(_ id: ID, to place: PagedListPlace<ID>) -> PagedEditResult {
     placeRow(id) { member, table in

@@ -37,12 +37,16 @@ extension PagedList {
     -> PagedPendingEdit<Item>
   {
     let (id, member) = (identify(item), runtime.member)
+    // After a logout the list stays empty.
+    guard member.paginator.configuredGroup?.isPurged != true else { return .nothing }
     let table = member.table
     let token = table.lock.run(table.newNumber)
     let isShown = table.whenFree(for: id) {
       table.edit {
         let end = member.edge(edge.side)
-        let draft = Draft(token: token, feed: member.feed, edge: end, isAlwaysVisible: alwaysVisible)
+        let draft = Draft(
+          token: token, begunAt: table.clock.now, feed: member.feed, edge: end, isAlwaysVisible: alwaysVisible
+        )
         table.push(.insert(draft), token: token, onto: id, draftItem: item)
         return alwaysVisible || member.holds(id)
           || member.machine?.content.current?.pages.holdsEnd(edge.side) == true

@@ -68,7 +68,9 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
 
   /// Puts `item` in the place of the item `id`, even if the result is `notFound`.
   @discardableResult
-  public func replace(_ id: ID, with item: Item) -> PagedEditResult { edit(id) { $0.put(item, for: id) } }
+  public func replace(_ id: ID, with item: Item) -> PagedEditResult {
+    edit(id) { $0.replace(id, with: item) }
+  }
 
   /// Removes an item from every list, even if the result is `notFound`.
   @discardableResult

@@ -48,6 +48,12 @@ struct PendingOverlay<Item: Sendable, ID: Hashable & Sendable> {
 
   var rows: some Sequence<ID> { Array(entries.keys) + sent.keys }
 
+  /// How far the pending edits could lower or raise the feed's total.
+  var reachOfTotal: ClosedRange<Int> {
+    let removals = entries.values.count { if case .hidden = $0.row.value { true } else { false } }
+    return -removals...entries.values.count { $0.row.insert != nil }
+  }
+
   func isInsert(_ id: ID) -> Bool { insert(of: id) != nil }
 
   func insert(of id: ID) -> PendingRow<Item>.Insert? { entries[id]?.row.insert ?? sent[id]?.place }

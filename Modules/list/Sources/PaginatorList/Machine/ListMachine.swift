@@ -111,8 +111,11 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
       case .draft(let edit):
         list.context.editDate = .distantPast
         if !areOfKeptRows { applyToDraft(edit) }
-      case .doubt(let id):
-        if !areOfKeptRows { renew(id) }
+      case .doubt(let id), .doubtPlace(.beside(let id, _)):
+        if !areOfKeptRows { renew(page: content.page(of: id)) }
+      case .doubtPlace(.edge(let edge)):
+        guard !areOfKeptRows, content.timeline.reaches(edge) else { continue }
+        renew(page: content.timeline.pages.number(at: edge.direction))
       }
     }
     list.shown.changeContent { $0.showPosted() }
@@ -152,10 +155,10 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
     list.shown.applyToRowsOnScreen(edit, context: context)
   }
 
-  /// Asks the server again for a row whose value is in doubt. Until it answers, the row's page is stale.
-  private mutating func renew(_ id: ID) {
+  /// Asks the server again for a page that may lack an edit. Until it answers, the page is stale.
+  private mutating func renew(page: Int?) {
     // A page that came stale has been asked for already, or is about to be.
-    guard content.hasLoaded, let page = content.page(of: id),
+    guard content.hasLoaded, let page,
       content.timeline.pages[page]?.page.isStale == false
     else { return }
     list.shown.changePages { $0.markStale(page) }

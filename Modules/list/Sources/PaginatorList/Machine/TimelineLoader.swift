@@ -149,7 +149,7 @@ struct TimelineLoader<Item: Sendable, ID: Hashable & Sendable>: ListLoader {
   }
 
   mutating func noteRemoval(ofUnloaded id: ID, _ list: inout Parts) {
-    list.shown.changeTimeline { [now = list.context.now] in $0.noteRemoval(ofUnloaded: id, at: now) }
+    list.shown.changeTimeline { [now = list.context.now] in $0.total.remove(id, at: now) }
   }
 
   mutating func filterDidChange(_ list: inout Parts) { list.loads.wake() }

@@ -32,19 +32,36 @@ extension ItemTable {
       }
     }
     let followers = pending.followers.removeValue(forKey: draft.token)?.map(\.placement) ?? []
-    let placement = place(
-      draft, version: values[itemID]?.version ?? version, id: itemID, before: followers, isBack: isBack)
+    version = values[itemID]?.version ?? version
+    let later = isBack ? nil : laterPlacement(of: itemID, than: draft, hasNewID: itemID != id)
+    var placement = later ?? place(draft, version: version, id: itemID, before: followers, isBack: isBack)
+    placement.version = version
     changePending(of: id, becoming: itemID) { $0 = stack }
 
     for member in members(of: draft.feed) where !followers.isEmpty {
       // A list that has loaded since may not reach as far as the row's true place.
-      let holdsPlace = placement.neighbour.map(member.holds) ?? true
+      let holdsPlace = placement.neighbour.map(member.holds) ?? (placement.target != nil)
       post(.draft(holdsPlace ? .put(item, itemID: itemID, for: id) : .remove(id)), to: member)
     }
     show(
       placement, in: draft.feed, beyondRows: draft.isAlwaysVisible ? (draft.edge.direction, draft.token) : nil
     )
+    guard let target = placement.target else { return }
+    // A row that is put back leaves its old place. So does a draft that a reply has put its follower behind.
+    let move = ListEdit.move(version.item ?? item, itemID: itemID, target)
+    for member in members(of: draft.feed) where isBack || member.shows(id, onWrongSideOf: target) {
+      post(.committed(move, valueDate: version.asOf), to: member)
+    }
     stepInDrafts(before: draft, sentAs: placement)
+  }
+
+  /// Where the app has put a draft's row while it was being sent, as by inserting its echo. That place stands.
+  private func laterPlacement(of id: ID, than draft: Draft<Item, ID>, hasNewID: Bool) -> Placement<Item, ID>?
+  {
+    guard let last = draft.feed.placements.last(of: id), last.date > draft.begunAt else { return nil }
+    // A dismissal of the draft's own ID would have ended the draft, had it not begun first.
+    let stands = last.target == nil ? hasNewID : !last.version.lacksValue
+    return stands ? last : nil
   }
 
   /// Comes after the pending edits of a draft's row, which was `id`, have changed.

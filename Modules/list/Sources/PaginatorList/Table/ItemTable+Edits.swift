@@ -48,13 +48,22 @@ extension ItemTable {
     return pending[id]?.base ?? found
   }
 
-  /// Gives a row a value, beneath its pending edits.
+  /// Gives a row the value that an update has made, beneath its pending edits.
   func put(_ item: Item, for id: ID, isInDoubt: Bool = false) {
     let version = Version(item: item, asOf: clock.now, isInDoubt: isInDoubt)
+    put(version, for: id) { $0.rebase(on: version) }
+  }
+
+  /// Gives a row a value from elsewhere, which may have its pending edits already.
+  func replace(_ id: ID, with item: Item) {
+    let version = Version(item: item, asOf: clock.now)
+    put(version, for: id) { $0.receive(version) }
+  }
+
+  private func put(_ version: Version, for id: ID, inStack change: (inout Stack) -> Void) {
     // A change to a row that is still being sent goes with that row.
     if pending[id]?.isUnsent != true { commit(version, for: id) }
-    guard pending[id] != nil else { return }
-    changePending(of: id, becoming: identify(item)) { $0.rebase(on: version) }
+    changePending(of: id, becoming: version.item.map(identify), change)
   }
 
   /// Makes a value lasting, and has every list show it. Its item may have another ID.
@@ -83,9 +92,9 @@ extension ItemTable {
     tellObservers(of: id)
   }
 
-  /// Takes a row out of one feed.
-  func dismiss(_ id: ID, from feed: Feed) {
-    if let draft = pending[id]?.draft(in: feed) { rollBack(draft.token) }
+  /// Takes a row out of one feed. A pending dismissal gives its `token`, and spares a draft that began after it.
+  func dismiss(_ id: ID, from feed: Feed, token: Int = .max) {
+    if let draft = pending[id]?.draft(in: feed), draft.token < token { rollBack(draft.token) }
     let isAgain = feed.placements.last(of: id).map { $0.target == nil } ?? false
     let nothing = Version(item: nil, asOf: clock.now)
     feed.place(Placement(id: id, version: nothing, date: clock.now, target: nil, isMove: true))
@@ -96,15 +105,14 @@ extension ItemTable {
   /// end even if that is not loaded.
   func insert(_ given: Item, into feed: Feed, at target: InsertionTarget<ID>?, isBeyondRows: Bool) {
     let (item, id) = (withKnownFields(given), identify(given))
-    guard let target else { return put(item, for: id) }
+    guard let target else { return replace(id, with: item) }
     // Pages may still hold a removed row in its old place.
     let isBack = values[id]?.version.isRemoved == true
     let version = Version(item: item, asOf: clock.now)
     commitNewRow(version, of: id)
     // A pushed row may be the server's form of a draft, which then needs to stand in for it no longer.
     changePending(of: id) { stack in
-      stack.origin = stack.origin ?? version
-      stack.rebase(on: version)
+      if stack.isUnsent { stack.origin = version } else { stack.receive(version) }
     }
     let place = isBeyondRows ? target.edge.map { (side: $0.direction, token: newNumber()) } : nil
     show(feed.placeNew(version, of: id, at: target, isBack: isBack), in: feed, beyondRows: place)
@@ -113,7 +121,7 @@ extension ItemTable {
   /// Returns false if nothing is known of the item.
   func move(_ id: ID, in feed: Feed, to target: InsertionTarget<ID>) -> Bool {
     guard let version = find(id), let item = version.item else {
-      doubt(id)
+      moveUnknownRow(id, in: feed, to: target)
       return false
     }
     if values[id]?.version.item == nil { take(version, of: id, from: nil) }
@@ -128,6 +136,14 @@ extension ItemTable {
         .sent(item, id, .moved(to: edge.direction, token: newNumber()), valueDate: version.asOf), to: member)
     }
     return true
+  }
+
+  /// Later pages will lack a row that has gone to the top, so the page at its new place is asked for again.
+  private func moveUnknownRow(_ id: ID, in feed: Feed, to target: InsertionTarget<ID>) {
+    doubt(id)
+    guard let version = values[id]?.version, version.lacksValue else { return }
+    feed.place(Placement(id: id, version: version, date: clock.now, target: target, isMove: false))
+    for member in members(of: feed) { post(.doubtPlace(target), to: member) }
   }
 
   /// Gives a new row its value. Its placement keeps that, so only other feeds need the edit remembered.
@@ -145,6 +161,7 @@ extension ItemTable {
     for member in members(of: feed) {
       hold(id, by: member)
       post(.committed(.insert(item, itemID: id, target), valueDate: date), to: member)
+      if placement.version.isInDoubt { post(.doubt(id), to: member) }
       if let place {
         post(.sent(item, id, .sent(to: place.side, token: place.token), valueDate: date), to: member)
       }

@@ -82,18 +82,18 @@ extension ItemTable {
     let change = stack.layers[index].change
     switch change {
     case .update, .insert:
-      if let final {
-        let version = Version(item: withKnownFields(final), asOf: clock.now)
-        for token in stack.settle(index, as: version) { pending.overruled[token] = identify(final) }
+      let reply = final.flatMap { value(ofReply: $0, to: index, of: stack, id: id) }
+      if let reply {
+        guard let item = reply.item else { return rollBack(token) }
+        for token in stack.settle(index, as: reply) { pending.overruled[token] = identify(item) }
         stack.refresh()
       }
-      if case .insert(let draft) = change { return send(draft, of: stack, id: id, isGiven: final != nil) }
-      if final == nil { stack.layers[index].isCommitted = true }
+      if case .insert(let draft) = change { return send(draft, of: stack, id: id, isGiven: reply != nil) }
+      if reply == nil { stack.layers[index].isCommitted = true }
       commitUpdate(of: stack, id: id)
     case .dismiss(let feed):
       rollBack(token)
-      // If the user has put the row back since, that stands.
-      if pending[id]?.draft(in: feed)?.token ?? 0 < token { dismiss(id, from: feed) }
+      dismiss(id, from: feed, token: token)
     case .remove:
       guard let back = stack.layers[index...].firstIndex(where: { $0.draft != nil }) else {
         return remove(id)
@@ -104,6 +104,28 @@ extension ItemTable {
         stack.origin = nil
       }
     }
+  }
+
+  /// What the server's reply to a layer makes of its row, which later edits may have overtaken. Nil if the reply adds
+  /// nothing to the layer, which is then committed as it is.
+  private func value(ofReply reply: Item, to index: Int, of stack: Stack, id: ID) -> Version? {
+    var version = Version(item: withKnownFields(reply), asOf: clock.now)
+    let newID = identify(reply)
+    guard newID == id else {
+      // Draft -1 is sent, its echo 7 comes, and 7 is liked or deleted. The reply is the first value that 7 had.
+      let echoedAt = stack.layers[index].draft?.feed.placements.all(of: newID).first?.date ?? .distantPast
+      guard let later = values.edit(of: newID, after: max(stack.begunAt, echoedAt))?.version else {
+        return version
+      }
+      if !later.lacksValue { version.item = later.item }
+      version.isInDoubt = later.isInDoubt
+      return version
+    }
+    // A like is pending, and the text is updated. The reply to the like may have either text.
+    guard let expected = stack.expectedReplies(to: index) else { return version }
+    guard !areKnownEqual(version.item, expected.without) else { return nil }
+    version.isInDoubt = !areKnownEqual(version.item, expected.withLaterEdits)
+    return version
   }
 
   private func commitUpdate(of stack: Stack, id: ID) {

@@ -46,6 +46,12 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   mutating func apply(_ placement: Placement<Item, ID>, leads: Sides<Bool>, currentID: (ID) -> ID) {
+    // An unknown row cannot be put in, so the page that has its place is incomplete.
+    if placement.version.lacksValue, let target = placement.target {
+      let hasPlace = index(at: target, since: placement.date, leads: leads, currentID: currentID) != nil
+      if hasPlace { outcome.isInDoubt = true }
+      return
+    }
     let id = currentID(placement.id)
     var entry = Entry(id: id, version: placement.version, isRenamed: id != placement.id)
     // The page may be from after the placement, with newer rows above this one, or this one pushed out of it.

@@ -4,6 +4,7 @@ import PaginatorAsync
 /// A pending insert.
 struct Draft<Item: Sendable, ID: Hashable & Sendable> {
   let token: Int
+  let begunAt: Date
   let feed: FeedEdits<Item, ID>
   /// The end as it was when the draft began, for when no list is left to say.
   let edge: FeedEdge

@@ -20,6 +20,8 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
     let change: Change
     /// A committed update stays while an earlier edit is pending, so that it keeps its place after that one.
     var isCommitted = false
+    /// The origin as it was before a later edit was committed beneath this one.
+    var formerOrigin: Item?
 
     var draft: Draft<Item, ID>? {
       if case .insert(let draft) = change { draft } else { nil }
@@ -106,6 +108,13 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
     if isNewer, !bringsNothingElse { isOvertaken = true }
   }
 
+  /// The two forms that the reply to a layer should have: with the edits made beneath it since, and without them.
+  /// Nil if there are no such edits.
+  func expectedReplies(to index: Int) -> (withLaterEdits: Item?, without: Item?)? {
+    guard let former = layers[index].formerOrigin else { return nil }
+    return (value(of: layers[...index]), value(of: layers[...index], over: former))
+  }
+
   /// Takes the server's form of the item in the place of a layer, and so of the updates before it.
   ///
   /// Gives the tokens of those among them that are pending, if it cannot be told whether the server had them yet.
@@ -123,6 +132,16 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
     return hasThem || lacksThem ? [] : pendingUpdates.map(\.token)
   }
 
+  /// Takes a whole value that the app has given, such as a push. Like a page, it may have the pending updates already.
+  mutating func receive(_ version: Version) {
+    guard !isUnsent else { return draftItem = version.item }
+    let hasUpdate = layers.contains(where: \.isPendingUpdate)
+    if hasUpdate, areKnownEqual(version.item, value(of: layers)) { return }
+    rebase(on: version)
+    // `isLiked = true` may be made twice, but `likes += 1` may not.
+    if hasUpdate, !areKnownEqual(value(of: layers), value(of: layers + layers)) { isOvertaken = true }
+  }
+
   /// Puts a committed value beneath the pending edits. It was made from `base`, so it has the committed ones.
   mutating func rebase(on version: Version) {
     isOvertaken = version.isInDoubt
@@ -137,14 +156,17 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
       }
     }
     layers.removeAll(where: \.isCommitted)
+    for index in layers.indices where layers[index].formerOrigin == nil {
+      layers[index].formerOrigin = origin?.item ?? draftItem
+    }
     guard !isUnsent else { return draftItem = version.item }
     // A sound origin stays sound, so that the next reply does not take its place.
     origin = Version(
       item: version.item, asOf: version.asOf, isInDoubt: version.isInDoubt && origin?.isInDoubt != false)
   }
 
-  private func value(of layers: some Sequence<Layer>) -> Item? {
-    guard var item = origin?.item ?? draftItem else { return nil }
+  private func value(of layers: some Sequence<Layer>, over start: Item? = nil) -> Item? {
+    guard var item = start ?? origin?.item ?? draftItem else { return nil }
     for layer in layers {
       if case .update(let change) = layer.change { change(&item) }
     }

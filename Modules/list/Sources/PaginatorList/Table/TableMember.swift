@@ -15,6 +15,8 @@ enum ItemChange<Item: Sendable, ID: Hashable & Sendable> {
   case draft(ListEdit<Item, ID>)
   /// The row's value is to be asked for again.
   case doubt(ID)
+  /// So is the page that has this place, to which an unknown row has gone.
+  case doubtPlace(InsertionTarget<ID>)
 }
 
 /// Ties a list, for one of its feeds, to that feed's table. `Sendable` is guarded by the table's lock.
@@ -64,10 +66,18 @@ final class TableMember<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     return side.map { .edge(edge($0)) } ?? .beside(anchor, place.side)
   }
 
+  /// Whether a row that belongs before another stands after it, or the other way round.
+  func shows(_ id: ID, onWrongSideOf target: InsertionTarget<ID>) -> Bool {
+    guard case .beside(let neighbour, let side) = target, let rows = machine?.content.current?.rows,
+      let place = rows.place(of: id)
+    else { return false }
+    return rows.place(of: neighbour)?.isBeyond(place, toward: side) == true
+  }
+
   /// Whether the feed is known to have a row.
   func feedHas(_ id: ID) -> Bool {
     guard !holds(id) else { return true }
     guard table.values[id]?.version.isRemoved != true else { return false }
-    return feed.placements.last(of: id).map { $0.target != nil } ?? (feed.cachedVersion(of: id) != nil)
+    return feed.placements.last(of: id).map { $0.version.item != nil } ?? (feed.cachedVersion(of: id) != nil)
   }
 }

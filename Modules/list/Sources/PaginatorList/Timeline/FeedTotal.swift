@@ -10,14 +10,27 @@ struct FeedTotal<ID: Hashable & Sendable> {
   private var departed: Set<ID> = []
   /// Those that it has been raised for.
   private var arrived: Set<ID> = []
+  /// How much of the pending edits it has counted. Say a removal is pending, and a reply lowers it from 12 to 11.
+  /// The server has then made that removal, whose commit must not lower it again.
+  private(set) var advance = 0
 
   mutating func note<Item>(_ page: PageOutline<Item, ID>, context: ListContext<Item, ID>) {
+    // The page's own edits are committed ones, which must not use it up.
+    var newAdvance = advance
+    advance = 0
+    defer { advance = newAdvance }
     if let count = page.page.totalCount, context.isNewer(page.requestedAt, than: asOf) {
+      newAdvance &+= count &- (self.count ?? count)
       (self.count, countedAt, asOf, departed) = (count, page.requestedAt, page.requestedAt, [])
       arrived = []
     }
     for (id, date) in page.removals where date > countedAt { remove(id, at: date) }
     for (id, date) in page.additions where date > countedAt && !arrived.contains(id) { add(id, at: date) }
+  }
+
+  /// Comes after each event. What the pending edits cannot explain was done by others.
+  mutating func limitAdvance(to range: ClosedRange<Int>) {
+    advance = min(max(advance, range.lowerBound), range.upperBound)
   }
 
   mutating func add(_ id: ID, at date: Date) {
@@ -32,6 +45,7 @@ struct FeedTotal<ID: Hashable & Sendable> {
 
   private mutating func change(by difference: Int, at date: Date) {
     guard let old = count else { return }
-    (count, asOf) = (max(old &+ difference, 0), max(asOf, date))
+    asOf = max(asOf, date)
+    if advance.signum() == difference { advance -= difference } else { count = max(old &+ difference, 0) }
   }
 }

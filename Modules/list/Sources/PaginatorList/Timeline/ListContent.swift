@@ -78,6 +78,7 @@ struct ListContent<Item: Sendable, ID: Hashable & Sendable> {
   /// Brings up to date what follows from the rows, at the end of an event.
   mutating func finishEvent(since lastShown: RowTree<Item, ID>?, context: ListContext<Item, ID>) {
     if hasLoaded { edits.pending.retireSentRows(in: timeline) }
+    if timeline.total.advance != 0 { timeline.total.limitAdvance(to: edits.pending.reachOfTotal) }
     show()
     guard var rows = staged, stagedRowsHaveChanged || screen.tree !== lastShown else { return }
     let isLeft = rows.recount(beside: timeline, known: Set(newestRows(context: context) ?? [])) {

@@ -8,7 +8,7 @@ import PaginatorAsync
 struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var rows = RowChunks<Item, ID>()
   private(set) var pages = PageChain<Item, ID>()
-  private(set) var total = FeedTotal<ID>()
+  var total = FeedTotal<ID>()
   /// Rows that the app removed, which reading a page again to check a seam must not bring back.
   private(set) var removedIDs: Set<ID> = []
 
@@ -323,9 +323,6 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
     default: break
     }
   }
-
-  /// The app has removed a row of the feed that the timeline does not hold.
-  mutating func noteRemoval(ofUnloaded id: ID, at date: Date) { total.remove(id, at: date) }
 
   /// Takes a value that the table has. It says nothing of the row's place in this feed.
   mutating func adopt(_ item: Item, for id: ID, from date: Date, context: ListContext<Item, ID>) {

@@ -138,7 +138,8 @@ struct Weave<Item: Sendable, ID: Hashable & Sendable> {
     else {
       return false
     }
-    if place.standing == .passedOver || crossesGap(at: index) { return true }
+    let getsItsPlace = place.standing == .local && row.standing == .landmark
+    if getsItsPlace || place.standing == .passedOver || crossesGap(at: index) { return true }
     if context.duplicates.keepsFirst, place.standing == .landmark, isBehindLastTie(place) { return false }
     if index < overlap.ties.first ?? 0 { return true }
     guard start.map({ place.isBeyond($0, toward: side) }) ?? true else { return false }
