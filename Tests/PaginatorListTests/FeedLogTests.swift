@@ -273,4 +273,16 @@ struct FeedLogTests {
     clock.settle()
     #expect(store.calls(of: .write).count == before + 1)
   }
+
+  @Test func storeThatCouldNotBeReadIsReadWithTheNextSave() {
+    launch().list.remove(1)
+    clock.advance(by: .seconds(1))
+    store.fail(.read, with: Broken())
+    let rig = launch()
+    store.fail(.read, with: nil)
+    rig.list.remove(2)
+    #expect(flush(rig) == nil)
+    let reads = store.calls(of: .read).compactMap(\.self)
+    #expect(reads.last.map { $0.isLocalRecord && $0 != .rootRecord } == true)
+  }
 }

@@ -135,4 +135,16 @@ struct OvertakenReplyTests {
     #expect(rig.ids == [2, 1, 3] && rig.snapshot.totalCount == 3)
     #expect(afterRelaunch.map(\.id) == rig.ids)
   }
+
+  @Test func replyDoesNotPutItsEchoAboveNewerRows() {
+    let posts = server(1...9)
+    let rig = ListRig(posts.cursorSource(), size: 2)
+    rig.run(.start)
+    let draft = rig.list.beginInsert(Post(id: -1), at: .start)
+    rig.list.insert(Post(id: 10), at: .start)
+    posts.prepend(10...12)
+    rig.run(.refresh)
+    draft.commit(as: Post(id: 10))
+    #expect(rig.ids == [12, 11])
+  }
 }

@@ -112,4 +112,17 @@ struct PlacingTests {
     rig.clock.settle()
     #expect(rig.keys.count == 1 && !rig.snapshot.isStale)
   }
+
+  @Test func refreshThatHasReadTheTopDoesNotHideAMoveOfAnUnknownRow() {
+    rig.run(.loadNext)
+    rig.appear(3, 4)
+    rig.source.hold("3")
+    rig.run(.refreshInPlace)
+    posts.remove([8])
+    posts.prepend([8])
+    rig.list.move(8, to: .start)
+    rig.source.hold("0")
+    rig.release("3")
+    #expect(rig.snapshot.isStale)
+  }
 }

@@ -10,7 +10,7 @@ extension EditModel {
     let (list, feed, id) = (lists[index], Self.feedOfList[index], anyID())
     let isInFeed = server.feeds[feed].contains { $0.id == id }
     // A draft is in no feed until it is sent, and has no other ID that an app could know.
-    guard server.rows[id] != nil, !pending.contains(where: { $0.sentID == id }) else { return }
+    guard server.rows[id] != nil, !pending.contains(where: { $0.secretID == id }) else { return }
     switch random.int(below: 10) {
     case 0..<4:
       let stamp = newNumber()
@@ -28,9 +28,11 @@ extension EditModel {
       server.take(id, outOf: feed)
       note("list \(index) dismisses \(id)") { list.dismiss(id) }
       expect(feed) { $0.dismissed[feed].insert(id) }
-    case 6 where isInFeed && list.snapshot.items.contains { $0.id == id }:
+    case 6 where isInFeed:
       server.putOnTop(id, of: feed)
-      note("list \(index) raises \(id)") { list.move(id, to: .start) }
+      let result = list.move(id, to: .start)
+      trace.append("list \(index) raises \(id): \(result)")
+      if result == .notFound { isExact = false }
       expect(feed) {
         $0.raised[feed].insert(id)
         $0.drafts[feed].removeAll { $0 == id }
@@ -47,7 +49,7 @@ extension EditModel {
 
   func begin(through index: Int) {
     let (list, feed, id, number) = (lists[index], Self.feedOfList[index], anyID(), newNumber())
-    guard !pending.contains(where: { $0.sentID == id }) else { return }
+    guard !pending.contains(where: { $0.secretID == id }) else { return }
     // Lists that share nothing cannot order their edits of one row.
     guard
       sharing != .none || id % 2 == feed || id >= 12 && server.feeds[feed].contains(where: { $0.id == id })
@@ -66,13 +68,34 @@ extension EditModel {
     trace.append("list \(index) begins \(pending.last.map { "\($0.kind) of \($0.id)" } ?? "")")
   }
 
+  /// The server stores the next draft of a feed, and pushes it before it answers.
+  func echo(through index: Int) {
+    let feed = Self.feedOfList[index]
+    guard let next = pending.firstIndex(where: { $0.feed == feed && $0.secretID != nil }),
+      let id = pending[next].sentID, server.rows[id] == nil
+    else { return }
+    let row = EditedRow(id: id, account: account)
+    pending[next].isEchoed = true
+    server.rows[id] = row
+    server.putOnTop(id, of: feed)
+    note("list \(index) inserts the echo \(id)") { lists[index].insert(row, at: .start) }
+    expectSentDraft(id, in: feed)
+  }
+
+  private func expectSentDraft(_ id: Int, in feed: Int) {
+    expect(feed) {
+      $0.raised[feed].insert(id)
+      $0.drafts[feed] = ($0.drafts[feed] + [id]).sorted()
+    }
+  }
+
   func end(_ index: Int) {
     let edit = pending[index]
     let succeeds = if case .draft(_, let willBeSent) = edit.kind { willBeSent } else { random.chance(0.7) }
     trace.append("\(edit.kind) of \(edit.id) succeeds: \(succeeds)")
     // The server stores drafts in the order in which they were sent, though it may answer in another.
     for earlier in pending[...index] where succeeds && edit.sentID != nil && earlier.feed == edit.feed {
-      guard let id = earlier.sentID, server.rows[id] == nil else { continue }
+      guard let id = earlier.secretID, server.rows[id] == nil else { continue }
       server.rows[id] = EditedRow(id: id, account: account)
       server.putOnTop(id, of: edit.feed)
     }
@@ -95,11 +118,9 @@ extension EditModel {
       edit.handle.commit()
       noteRemoval(of: edit.id, feed: edit.feed)
     case .draft(let id, _):
-      edit.handle.commit(as: server.rows[id])
-      expect(edit.feed) {
-        $0.raised[edit.feed].insert(id)
-        $0.drafts[edit.feed] = ($0.drafts[edit.feed] + [id]).sorted()
-      }
+      // The reply has the row as it was first stored.
+      edit.handle.commit(as: edit.isEchoed ? EditedRow(id: id, account: account) : server.rows[id])
+      if !edit.isEchoed { expectSentDraft(id, in: edit.feed) }
     }
   }
 

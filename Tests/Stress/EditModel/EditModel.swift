@@ -24,6 +24,11 @@ final class EditModel {
     let kind: Kind
     let id: Int
     let feed: Int
+    /// The server has pushed a draft's row, and is yet to answer.
+    var isEchoed = false
+
+    /// The ID that the server has given a draft, or will, while the app cannot know it.
+    var secretID: Int? { isEchoed ? nil : sentID }
 
     /// The ID that the server gives a draft.
     var sentID: Int? {
@@ -118,7 +123,8 @@ final class EditModel {
       note("list \(index): \(name)") { lists[index].perform(command) }
     case 40..<58: edit(through: index)
     case 58..<70: begin(through: index)
-    case 70..<82: if !pending.isEmpty { end(random.int(below: pending.count)) }
+    case 70..<72: echo(through: index)
+    case 72..<82: if !pending.isEmpty { end(random.int(below: pending.count)) }
     case 82..<85:
       let id = anyID()
       note("the server changes \(id)") { server.rows[id]?.stamp = newNumber() }

@@ -300,6 +300,13 @@ struct LoadTable<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
+  /// Returns whether a running reload has read that place already.
+  mutating func doubtReloadedPage(at target: InsertionTarget<ID>) -> Bool {
+    guard case .running(var load, let demand) = reloadState, load.doubtPage(at: target) else { return false }
+    reloadState = .running(load, demand)
+    return true
+  }
+
   /// A caller has been cancelled. Its load goes on only if someone else wants it, and the first load also while
   /// a fill waits for it.
   mutating func withdraw(_ caller: Int, hasLoaded: Bool) {

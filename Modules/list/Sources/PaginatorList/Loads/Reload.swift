@@ -78,6 +78,13 @@ struct Reload<Item: Sendable, ID: Hashable & Sendable> {
     stage = .filling(fill)
   }
 
+  /// Marks the draft's page at a place stale. Returns false if it has none there.
+  mutating func doubtPage(at target: InsertionTarget<ID>) -> Bool {
+    guard let page = draft.page(at: target) else { return false }
+    draft.changePages { $0.markReplyStale(page) }
+    return true
+  }
+
   /// The key at which the position's rows should be, if its own key gives others now.
   private func detour(from page: PageOutline<Item, ID>, context: ListContext<Item, ID>) -> String? {
     guard plan.isRecorded, plan.freshness != .cacheOnly else { return nil }

@@ -111,11 +111,12 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
       case .draft(let edit):
         list.context.editDate = .distantPast
         if !areOfKeptRows { applyToDraft(edit) }
-      case .doubt(let id), .doubtPlace(.beside(let id, _)):
+      case .doubt(let id):
         if !areOfKeptRows { renew(page: content.page(of: id)) }
-      case .doubtPlace(.edge(let edge)):
-        guard !areOfKeptRows, content.timeline.reaches(edge) else { continue }
-        renew(page: content.timeline.pages.number(at: edge.direction))
+      case .doubtPlace(let target):
+        guard !areOfKeptRows else { continue }
+        renew(page: content.timeline.page(at: target))
+        if list.loads.doubtReloadedPage(at: target) { feedWasInvalidated() }
       }
     }
     list.shown.changeContent { $0.showPosted() }

@@ -23,6 +23,8 @@ extension EditLog: RecordWriter {
     let stored = root.flatMap(LogIndex.init)
     let (changes, index) = lock.run {
       isSaveQueued = false
+      // The store has just given its index, so a read that failed is worth trying again.
+      if stage == .failed { open() }
       saving = unsaved
       unsaved = ConcernedPages()
       earlierWrittenAt = earlierWrittenAt ?? stored?.writtenAt ?? .distantPast

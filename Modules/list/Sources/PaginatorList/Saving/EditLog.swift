@@ -11,7 +11,7 @@ final class EditLog<Stored: Sendable, Value: Sendable, ID: Hashable & Sendable>:
   enum Stage {
     case needsIndex
     case hasIndex
-    /// Nobody waits for it any more. It is read again when the next list comes.
+    /// Nobody waits for it any more. It is read again with the next list or save.
     case failed
     case closed
   }

@@ -91,6 +91,7 @@ final class FeedEdits<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   }
 
   /// Places a row that the feed's lists do not hold. `isBack` says that it had been removed.
+  @discardableResult
   func placeNew(_ version: Version, of id: ID, at target: InsertionTarget<ID>, isBack: Bool) -> Placement<
     Item, ID
   > {

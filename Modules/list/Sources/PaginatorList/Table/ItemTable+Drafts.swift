@@ -15,12 +15,11 @@ extension ItemTable {
     var stack = stack
     let hasNewValue = isGiven || stack.isUnsent
     if stack.isUnsent { stack.origin = Version(item: stack.draftItem, asOf: clock.now) }
-    guard var version = stack.base, let item = version.item else { return }
+    guard var version = stack.base, let itemID = version.item.map(identify) else { return }
     // It comes after the removals that began before it, as when the user undoes one.
     let isPutBack = stack.layers.contains { $0.token < draft.token && $0.hides(in: draft.feed) }
     stack.layers.removeAll { $0.token == draft.token || $0.token < draft.token && $0.hides(in: draft.feed) }
 
-    let itemID = identify(item)
     let isBack = isPutBack || values[itemID]?.version.isRemoved == true
     if hasNewValue {
       version.asOf = clock.now
@@ -34,23 +33,27 @@ extension ItemTable {
     let followers = pending.followers.removeValue(forKey: draft.token)?.map(\.placement) ?? []
     version = values[itemID]?.version ?? version
     let later = isBack ? nil : laterPlacement(of: itemID, than: draft, hasNewID: itemID != id)
-    var placement = later ?? place(draft, version: version, id: itemID, before: followers, isBack: isBack)
-    placement.version = version
+    let placement = later ?? place(draft, version: version, id: itemID, before: followers, isBack: isBack)
     changePending(of: id, becoming: itemID) { $0 = stack }
-
-    for member in members(of: draft.feed) where !followers.isEmpty {
-      // A list that has loaded since may not reach as far as the row's true place.
-      let holdsPlace = placement.neighbour.map(member.holds) ?? (placement.target != nil)
-      post(.draft(holdsPlace ? .put(item, itemID: itemID, for: id) : .remove(id)), to: member)
+    guard let target = placement.target, let item = version.item else {
+      for member in members(of: draft.feed) { post(.draft(.remove(id)), to: member) }
+      return
     }
-    show(
-      placement, in: draft.feed, beyondRows: draft.isAlwaysVisible ? (draft.edge.direction, draft.token) : nil
-    )
-    guard let target = placement.target else { return }
-    // A row that is put back leaves its old place. So does a draft that a reply has put its follower behind.
-    let move = ListEdit.move(version.item ?? item, itemID: itemID, target)
-    for member in members(of: draft.feed) where isBack || member.shows(id, onWrongSideOf: target) {
-      post(.committed(move, valueDate: version.asOf), to: member)
+
+    for member in members(of: draft.feed) {
+      // A list that has loaded since the draft stepped in may not reach as far as the row's true place.
+      let holdsPlace = later == nil ? placement.neighbour.map(member.holds) ?? true : member.holds(itemID)
+      if !followers.isEmpty {
+        post(.draft(holdsPlace ? .put(item, itemID: itemID, for: id) : .remove(id)), to: member)
+      }
+      if later == nil { post(.insert(item, itemID: itemID, target), giving: version, to: member) }
+      // A row that is put back leaves its old place. So does a draft that a reply has put its follower behind.
+      if isBack || later == nil && member.shows(id, onWrongSideOf: target) {
+        post(.move(item, itemID: itemID, target), giving: version, to: member)
+      }
+      guard draft.isAlwaysVisible else { continue }
+      let place = PendingRow<Item>.Insert.sent(to: draft.edge.direction, token: draft.token)
+      post(.sent(item, itemID, place, valueDate: version.asOf), to: member)
     }
     stepInDrafts(before: draft, sentAs: placement)
   }

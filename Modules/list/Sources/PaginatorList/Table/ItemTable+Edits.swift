@@ -114,8 +114,13 @@ extension ItemTable {
     changePending(of: id) { stack in
       if stack.isUnsent { stack.origin = version } else { stack.receive(version) }
     }
-    let place = isBeyondRows ? target.edge.map { (side: $0.direction, token: newNumber()) } : nil
-    show(feed.placeNew(version, of: id, at: target, isBack: isBack), in: feed, beyondRows: place)
+    feed.placeNew(version, of: id, at: target, isBack: isBack)
+    for member in members(of: feed) {
+      post(.insert(item, itemID: id, target), giving: version, to: member)
+      guard isBeyondRows, let edge = target.edge else { continue }
+      post(
+        .sent(item, id, .sent(to: edge.direction, token: newNumber()), valueDate: version.asOf), to: member)
+    }
   }
 
   /// Returns false if nothing is known of the item.
@@ -127,9 +132,7 @@ extension ItemTable {
     if values[id]?.version.item == nil { take(version, of: id, from: nil) }
     feed.place(Placement(id: id, version: version, date: clock.now, target: target, isMove: true))
     for member in members(of: feed) {
-      hold(id, by: member)
-      post(.committed(.move(item, itemID: id, target), valueDate: version.asOf), to: member)
-      if version.isInDoubt { post(.doubt(id), to: member) }
+      post(.move(item, itemID: id, target), giving: version, to: member)
       // It must not vanish for having gone to an end that is not loaded.
       guard let edge = target.edge, member.machine?.content.hasLoaded == true else { continue }
       post(
@@ -152,20 +155,12 @@ extension ItemTable {
     values.set(.init(version), for: id)
   }
 
-  /// Has the lists of a feed insert a row. With `beyondRows`, those that lack its place show it at that end.
-  func show(
-    _ placement: Placement<Item, ID>, in feed: Feed, beyondRows place: (side: PageDirection, token: Int)?
-  ) {
-    guard let item = placement.version.item, let target = placement.target else { return }
-    let (id, date) = (placement.id, placement.version.asOf)
-    for member in members(of: feed) {
-      hold(id, by: member)
-      post(.committed(.insert(item, itemID: id, target), valueDate: date), to: member)
-      if placement.version.isInDoubt { post(.doubt(id), to: member) }
-      if let place {
-        post(.sent(item, id, .sent(to: place.side, token: place.token), valueDate: date), to: member)
-      }
-    }
+  /// Has a list make an edit that gives it a row, whose value is `version`.
+  func post(_ edit: ListEdit<Item, ID>, giving version: Version, to member: Member) {
+    guard let id = version.item.map(identify) else { return }
+    hold(id, by: member)
+    post(.committed(edit, valueDate: version.asOf), to: member)
+    if version.isInDoubt { post(.doubt(id), to: member) }
   }
 
   /// Notes that an item has changed in a way that cannot be worked out here. Older pages that hold it are stale.

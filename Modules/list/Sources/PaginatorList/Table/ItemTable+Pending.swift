@@ -115,6 +115,7 @@ extension ItemTable {
       // Draft -1 is sent, its echo 7 comes, and 7 is liked or deleted. The reply is the first value that 7 had.
       let echoedAt = stack.layers[index].draft?.feed.placements.all(of: newID).first?.date ?? .distantPast
       guard let later = values.edit(of: newID, after: max(stack.begunAt, echoedAt))?.version else {
+        version.isInDoubt = values.forgottenUntil > stack.begunAt
         return version
       }
       if !later.lacksValue { version.item = later.item }

@@ -5,7 +5,7 @@ import PaginatorAsync
 struct Placement<Item: Sendable, ID: Hashable & Sendable> {
   let id: ID
   /// The row's value at the time. A dismissal has none, and nor has the move of an unknown row.
-  var version: ItemVersion<Item>
+  let version: ItemVersion<Item>
   let date: Date
   /// Nil for a dismissal.
   let target: InsertionTarget<ID>?

@@ -285,6 +285,13 @@ struct PageChain<Item: Sendable, ID: Hashable & Sendable> {
 
   mutating func markStale(_ page: Int) { stalePages.insert(page) }
 
+  /// As if the page had come stale, so that it stays so when it is put into another timeline.
+  mutating func markReplyStale(_ page: Int) {
+    markStale(page)
+    guard let reply = self[page]?.page else { return }
+    records[page]?.outline.page = reply.with { $0.isStale = true }
+  }
+
   /// Marks every page stale, and stops the dropped ones from coming back as they were.
   mutating func markStale() {
     stalePages = Set(records.keys)

@@ -4,7 +4,7 @@ import PaginatorAsync
 
 /// A page without its items: what is needed to lead on from it, and to tell whether another touches it.
 struct PageOutline<Item: Sendable, ID: Hashable & Sendable> {
-  let page: PaginatorPage<Item>
+  var page: PaginatorPage<Item>
   let ids: [ID]
   let precedingID: ID?
   /// The rows that edits took out of the reply on its way into the list, and when they were made.

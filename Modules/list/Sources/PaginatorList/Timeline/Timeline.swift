@@ -342,6 +342,14 @@ struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
       || edge.marks.firstKey != nil && pages.isFirstPage(at: edge.direction)
   }
 
+  /// The page that has a place, if the timeline holds it.
+  func page(at target: InsertionTarget<ID>) -> Int? {
+    switch target {
+    case .beside(let neighbour, _): rows.chunk(holding: neighbour)?.page
+    case .edge(let edge): reaches(edge) ? pages.number(at: edge.direction) : nil
+    }
+  }
+
   private mutating func markPins(_ ids: [ID]) {
     for id in pins where !ids.contains(id) {
       rows.update(id) { if $0.standing == .stray { $0.standing = .landmark } }
