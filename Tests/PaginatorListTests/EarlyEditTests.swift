@@ -78,4 +78,15 @@ struct EarlyEditTests {
     rig.list.update(3) { likesSeen = $0.likes }
     #expect(likesSeen == 1)
   }
+
+  @Test func refreshThatHasReadARowDoesNotHideADoubtOfIt() {
+    rig.load(pages: 2)
+    rig.appear(2, 3)
+    rig.source.hold(posts.cursorKey(at: 2))
+    rig.run(.refreshInPlace)
+    rig.list.update(1) { _ in rig.list.update(1) { $0.likes = 1 } }
+    rig.source.hold(rig.paginator.firstKey)
+    rig.release(posts.cursorKey(at: 2))
+    #expect(rig.snapshot.isStale)
+  }
 }

@@ -111,12 +111,8 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
       case .draft(let edit):
         list.context.editDate = .distantPast
         if !areOfKeptRows { applyToDraft(edit) }
-      case .doubt(let id):
-        if !areOfKeptRows { renew(page: content.page(of: id)) }
       case .doubtPlace(let target):
-        guard !areOfKeptRows else { continue }
-        renew(page: content.timeline.page(at: target))
-        if list.loads.doubtReloadedPage(at: target) { feedWasInvalidated() }
+        if !areOfKeptRows { renewPage(at: target) }
       }
     }
     list.shown.changeContent { $0.showPosted() }
@@ -157,9 +153,11 @@ struct ListMachine<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// Asks the server again for a page that may lack an edit. Until it answers, the page is stale.
-  private mutating func renew(page: Int?) {
+  private mutating func renewPage(at target: InsertionTarget<ID>) {
+    // A reload that has read it already would bring it back as fresh.
+    if list.loads.doubtReloadedPage(at: target) { feedWasInvalidated() }
     // A page that came stale has been asked for already, or is about to be.
-    guard content.hasLoaded, let page,
+    guard content.hasLoaded, let page = content.timeline.page(at: target),
       content.timeline.pages[page]?.page.isStale == false
     else { return }
     list.shown.changePages { $0.markStale(page) }

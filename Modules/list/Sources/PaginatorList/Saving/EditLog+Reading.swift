@@ -68,7 +68,10 @@ extension EditLog {
     // Only until the index is first read do the shelves have nothing but this launch's edits.
     guard !hasReadIndex else { return }
     hasReadIndex = true
-    for edit in shelves.edits(before: earlierWrittenAt ?? index.writtenAt) { table.redate(edit, in: feed) }
+    let edits = shelves.all
+    guard let first = edits.first, first.date < earlierWrittenAt ?? index.writtenAt else { return }
+    // All of them, so that they keep their order.
+    for edit in edits { table.redate(edit, in: feed) }
   }
 
   private func readShelf(_ key: String) {

@@ -19,11 +19,8 @@ struct Shelves<Item: Sendable, ID: Hashable & Sendable> {
   private var unsaved: Set<String> = []
   private(set) var hasChanges = false
 
-  /// The edits that have been made or read, and are dated before `date`. The oldest comes first.
-  func edits(before date: Date) -> [Edit] {
-    guard !edits.isEmpty else { return [] }
-    return edits.values.flatMap(\.values).filter { $0.date < date }.sorted { $0.date < $1.date }
-  }
+  /// The edits that have been made or read, oldest first.
+  var all: [Edit] { edits.isEmpty ? [] : edits.values.flatMap(\.values).sorted { $0.date < $1.date } }
 
   subscript(key: Edit.Key) -> Edit? { shelfOfEdit[key].flatMap { edits[$0]?[key] } }
 

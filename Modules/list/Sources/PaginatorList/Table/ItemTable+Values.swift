@@ -89,8 +89,9 @@ extension ItemTable {
       remember(entry.version, of: record.id, successor: entry.successor, witnesses: edit.witnesses)
     case .place(let old):
       var version = old.version
-      let isEditedSince = values.edit(of: old.id, after: old.date) != nil
-      if version.asOf == old.date, !isEditedSince { version.asOf = clock.tick() }
+      let mayBeEditedSince =
+        values.edit(of: old.id, after: old.date) != nil || values.forgottenUntil > old.date
+      if version.asOf == old.date, !mayBeEditedSince { version.asOf = clock.tick() }
       feed?.place(
         Placement(id: old.id, version: version, date: clock.tick(), target: old.target, isMove: true))
     }

@@ -13,10 +13,11 @@ enum ItemChange<Item: Sendable, ID: Hashable & Sendable> {
   case sent(Item, ID, PendingRow<Item>.Insert, valueDate: Date)
   /// A pending insert takes a place among the rows, gets another ID there, or leaves.
   case draft(ListEdit<Item, ID>)
-  /// The row's value is to be asked for again.
-  case doubt(ID)
-  /// So is the page that has this place, to which an unknown row has gone.
+  /// The page that has this place is to be asked for again.
   case doubtPlace(InsertionTarget<ID>)
+
+  /// The row's value is to be asked for again.
+  static func doubt(_ id: ID) -> Self { .doubtPlace(.beside(id, .forward)) }
 }
 
 /// Ties a list, for one of its feeds, to that feed's table. `Sendable` is guarded by the table's lock.
