@@ -285,4 +285,32 @@ struct FeedLogTests {
     let reads = store.calls(of: .read).compactMap(\.self)
     #expect(reads.last.map { $0.isLocalRecord && $0 != .rootRecord } == true)
   }
+
+  @Test(arguments: [false, true]) func savedEditIsInDoubtIfALaterOneIsLost(isReadFirst: Bool) throws {
+    let first = launch()
+    first.list.replace(9, with: Post(id: 9, likes: 1))
+    first.list.replace(10, with: Post(id: 10, likes: 1))
+    clock.advance(by: .seconds(1))
+    let shelf = try #require(store.pages.keys.first { $0.isLocalRecord && $0 != .rootRecord })
+    // Shelves are read in the order of their names.
+    let lost = isReadFirst ? "paginator.edits/~" : "paginator.edits/-"
+    store.pages[.rootRecord] = store.pages[.rootRecord]?.with { $0.metadata[lost] = $0.metadata[shelf.key] }
+    let rig = launch(isOffline: true)
+    rig.list.move(9, to: .start)
+    rig.clock.settle()
+    #expect(rig.ids.first == 9 && rig.snapshot.isStale)
+  }
+
+  @Test func editsThatAFailedSaveHasDeletedAreSavedAgain() {
+    let first = launch()
+    for id in [1, 3] { first.list.replace(id, with: Post(id: id, likes: 1)) }
+    clock.advance(by: .seconds(1))
+    let rig = launch()
+    store.fail(.write, with: Broken())
+    rig.list.update(1) { $0.likes = 2 }
+    #expect(flush(rig) != nil)
+    store.fail(.write, with: nil)
+    #expect(flush(rig) == nil)
+    #expect(records.flatMap(\.content).contains(Post(id: 3, likes: 1)))
+  }
 }

@@ -90,13 +90,24 @@ extension EditLog {
     finishReading { [self] in
       guard shelves.unread.contains(key) else { return }
       let isDamaged = !isWhole || version < shelves.index.labels[key]?.version ?? 0
-      if isDamaged { noteLoss() }
+      if isDamaged {
+        noteLoss()
+        doubtEdits(thatMayBeReplacedOn: key)
+      }
       // With no index, only the edits themselves show how late the earlier launch's clock was.
       if hasLoss, let latest = edits.map(\.date).max() { noteEarlierLaunch(until: latest) }
       shelves.adopt(edits, shelf: key)
       // Left as it is, it would make the pages stale again in every launch.
       if isDamaged { shelves.empty(key) }
       table?.restore(edits, from: feed)
+    }
+  }
+
+  /// The edits that were read before a shelf turned out to be damaged, which may have had later ones of their items.
+  private func doubtEdits(thatMayBeReplacedOn shelf: String) {
+    let hints = shelves.index.labels[shelf]?.hints
+    for edit in shelves.all where edit.hint != .everyPage && hints?.contains(edit.hint) != false {
+      if table?.values[edit.id]?.version.asOf ?? .distantFuture <= openedAt { table?.doubt(edit.id) }
     }
   }
 
