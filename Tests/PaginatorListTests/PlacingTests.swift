@@ -125,4 +125,29 @@ struct PlacingTests {
     rig.release("3")
     #expect(rig.snapshot.isStale)
   }
+
+  @Test func rowForTheStartOfAChatIsHeldBackThoughItComesBeforeTheFirstPage() {
+    let latest = InlineSource<Post>(firstKey: "latest") { request in
+      PaginatorPage(content: [Post(id: 8), Post(id: 9)], key: request.key, prevKey: "older")
+    }
+    let rig = ListRig(latest, size: 2)
+    rig.source.hold()
+    rig.run(.start)
+    rig.list.insert(Post(id: 0), at: .start)
+    rig.release()
+    #expect(rig.ids == [8, 9])
+  }
+
+  @Test func movedRowIsDroppedWithItsNewPageAndStaysAwayWhenItsOldOneComesBack() {
+    let rig = ListRig(server(1...40).cursorSource(), size: 3) { window, _ in window.maxPages = 3 }
+    rig.load(pages: 2)
+    rig.list.move(5, to: .start)
+    for _ in 0..<3 {
+      rig.appear(rig.ids.last ?? 0)
+      rig.run(.loadNext)
+    }
+    rig.appear(7)
+    rig.run(.loadPrevious)
+    #expect(rig.ids.prefix(3) == [4, 6, 7])
+  }
 }

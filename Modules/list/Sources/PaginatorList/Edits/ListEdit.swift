@@ -62,6 +62,8 @@ struct FeedEdge: Hashable, Sendable {
     var keys: [String]
     /// The first key, if its page counts as this end although it links to newer rows, as Mastodon's does.
     var firstKey: String?
+    /// No page had come to show at which end the first one lies.
+    var isGuess: Bool?
   }
 
   let direction: PageDirection
@@ -71,7 +73,9 @@ struct FeedEdge: Hashable, Sendable {
     let key = page.copiedKey ?? page.key
     let endsFeed =
       page.key(toward: direction) == nil && (marks.sourceLeadsThisWay || marks.keys.contains(key))
-    return endsFeed || key == marks.firstKey
+    // A chat's first page is its latest: it links to older rows, and has none after it.
+    let isOtherEnd = marks.isGuess == true && page.key(toward: direction.opposite) == nil
+    return endsFeed || key == marks.firstKey && !isOtherEnd
   }
 }
 
@@ -85,7 +89,7 @@ extension FeedEdge {
     let marks = Marks(
       sourceLeadsThisWay: traits.isPositional || pages?.leads[direction] == true,
       keys: [firstKey, endKey].compactMap { $0 },
-      firstKey: isFirstPagesEnd && !traits.isPositional ? firstKey : nil)
+      firstKey: isFirstPagesEnd && !traits.isPositional ? firstKey : nil, isGuess: pages == nil ? true : nil)
     self.init(direction: direction, marks: marks)
   }
 }

@@ -87,7 +87,7 @@ extension ListRuntime {
         return nil
       }
       feed.saveEdits(in: revised, of: page)
-      feed.showDepartures(from: revised, in: fetch.member)
+      feed.showDepartures(from: revised, in: fetch.member, holding: state.machine.content.current?.pages)
       return page
     }
   }

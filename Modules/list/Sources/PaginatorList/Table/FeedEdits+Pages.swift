@@ -71,9 +71,13 @@ extension FeedEdits {
   }
 
   /// Has a list show the rows that a page has lost to an end of the feed, until it gets to that end.
-  func showDepartures(from revised: RevisedPage<Item, ID>, in member: TableMember<Item, ID>) {
+  func showDepartures(
+    from revised: RevisedPage<Item, ID>, in member: TableMember<Item, ID>, holding pages: PageChain<Item, ID>?
+  ) {
     for (id, version, side) in revised.departures {
-      guard let item = version.item else { continue }
+      // A list that has dropped that end has had the row there, and gets it back with those pages.
+      let hasDroppedEnd = pages?.nearestStop(side) != nil
+      guard let item = version.item, !hasDroppedEnd else { continue }
       table.post(
         .sent(item, id, .moved(to: side, token: table.newNumber()), valueDate: version.asOf), to: member)
     }
