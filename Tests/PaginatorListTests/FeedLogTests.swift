@@ -137,20 +137,26 @@ struct FeedLogTests {
     #expect(canMark ? next.isStale : next.items.isEmpty)
   }
 
-  @Test func savedEditThatLacksALaterOneIsNoBaseForAThird() {
-    let rig = launch()
+  @Test(arguments: [false, true]) func savedEditThatLacksALaterOneIsNoBaseForAThird(canMark: Bool) {
+    let used: any PaginatorStore<Post> = canMark ? MarkingStore(base: store) : store
+    let rig = launch(on: used)
+    if canMark {
+      rig.list.insert(Post(id: 0), at: .start)
+      #expect(flush(rig) == nil)
+    }
     rig.list.update(1) { $0.likes = 1 }
     #expect(flush(rig) == nil)
     store.fail(.write, with: Broken())
     rig.list.update(1) { $0.likes = 2 }
     #expect(flush(rig) != nil)
     store.fail(.write, with: nil)
-    clock.advance(by: .seconds(1))
+    clock.advance(by: canMark ? .milliseconds(10) : .seconds(1))
 
-    let next = ListRig(posts.cursorSource(), size: 2, store: store, clock: clock)
+    let next = ListRig(posts.cursorSource(), size: 2, store: used, clock: clock)
     next.source.hold()
     next.run(.start)
-    next.list.insert(Post(id: 0), at: .start)
+    // Any edit has the saved ones read.
+    if canMark { next.list.remove(20) } else { next.list.insert(Post(id: 0), at: .start) }
     clock.settle()
     next.list.update(1) { $0.title = "Third" }
     posts.updateAll { $0.likes = 2 }
@@ -229,30 +235,6 @@ struct FeedLogTests {
       store.entries { continuation.resume(with: $0.map { $0.map(\.id) }) }
     }
     #expect(ids.count < 40 && ids.contains(.rootRecord))
-  }
-
-  @Test func savedEditIsInDoubtOnceItsStoreHasBeenMarkedStale() {
-    let marking = MarkingStore(base: store)
-    let rig = launch(on: marking)
-    rig.list.insert(Post(id: 0), at: .start)
-    #expect(flush(rig) == nil)
-    rig.list.update(1) { $0.likes = 1 }
-    #expect(flush(rig) == nil)
-    store.fail(.write, with: Broken())
-    rig.list.update(1) { $0.likes = 2 }
-    #expect(flush(rig) != nil)
-    store.fail(.write, with: nil)
-    clock.advance(by: .milliseconds(10))
-
-    let next = ListRig(posts.cursorSource(), size: 2, store: marking, clock: clock)
-    next.source.hold()
-    next.run(.start)
-    next.list.remove(20)
-    clock.settle()
-    next.list.update(1) { $0.title = "Third" }
-    posts.updateAll { $0.likes = 2 }
-    next.release()
-    #expect(next[1]?.likes == 2)
   }
 
   @Test func pageThatGainedARowIsOutdatedWhenItsRemovalCannotBeSaved() {

@@ -125,14 +125,14 @@ extension EditModel {
   }
 
   /// A removal ends the row's pending edits.
-  func noteRemoval(of id: Int, feed: Int) {
+  private func noteRemoval(of id: Int, feed: Int) {
     expect(feed) { $0.removed.insert(id) }
     pending.removeAll { $0.id == id && table(of: $0.feed) == table(of: feed) }
   }
 
   func table(of feed: Int) -> Int { sharing == .none ? feed : 0 }
 
-  func expect(_ feed: Int, _ change: (inout EditExpectations) -> Void) {
+  private func expect(_ feed: Int, _ change: (inout EditExpectations) -> Void) {
     change(&expected[table(of: feed)])
   }
 

@@ -48,7 +48,7 @@ extension EditModel {
   }
 
   /// As a directory's limit would. A feed's root record goes only after its pages.
-  func loseARecord() {
+  private func loseARecord() {
     isExact = false
     let store = stores[random.int(below: 2)]
     // Shelves have random names, so they are chosen by what they hold.

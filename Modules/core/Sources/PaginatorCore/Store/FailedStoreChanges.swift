@@ -38,6 +38,7 @@ struct FailedStoreChanges<Item: Sendable>: Sendable {
   }
 
   func changes(affecting id: PageID) -> [StoreChange<Item>] {
+    // Nearly always nothing has failed. The rest builds a generic key path, which a launch would pay for.
     guard hasBroadFailure || outdated.contains(id) || undeleted.contains(id) else { return [] }
     let ofKeys = hasPlainKeys && !PageCopy.names(id.key) ? [keys[id.key]] : keys.values.map { $0 }
     let broad = (ofKeys + [everything, freshness]).compactMap { $0 }

@@ -19,7 +19,8 @@ struct Shelves<Item: Sendable, ID: Hashable & Sendable> {
   private var unsaved: Set<String> = []
   private(set) var hasChanges = false
 
-  /// The edits that have been made or read, oldest first.
+  /// The edits that have been made or read, oldest first. A launch has none, and should not pay for building
+  /// the generic key path.
   var all: [Edit] { edits.isEmpty ? [] : edits.values.flatMap(\.values).sorted { $0.date < $1.date } }
 
   subscript(key: Edit.Key) -> Edit? { shelfOfEdit[key].flatMap { edits[$0]?[key] } }

@@ -76,10 +76,8 @@ extension FeedEdits {
   ) {
     for (id, version, side) in revised.departures {
       // A list that has dropped that end has had the row there, and gets it back with those pages.
-      let hasDroppedEnd = pages?.nearestStop(side) != nil
-      guard let item = version.item, !hasDroppedEnd else { continue }
-      table.post(
-        .sent(item, id, .moved(to: side, token: table.newNumber()), valueDate: version.asOf), to: member)
+      guard pages?.nearestStop(side) == nil else { continue }
+      table.showBeyondRows(version, of: id, at: .moved(to: side, token: table.newNumber()), in: member)
     }
   }
 }

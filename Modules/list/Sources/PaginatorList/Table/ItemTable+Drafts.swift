@@ -40,20 +40,22 @@ extension ItemTable {
       return
     }
 
+    let isPlacedNow = later == nil
     for member in members(of: draft.feed) {
-      // A list that has loaded since the draft stepped in may not reach as far as the row's true place.
-      let holdsPlace = later == nil ? placement.neighbour.map(member.holds) ?? true : member.holds(itemID)
       if !followers.isEmpty {
+        // A list that has loaded since the draft stepped in may not reach as far as the row's true place.
+        let holdsPlace = (isPlacedNow ? placement.neighbour : itemID).map(member.holds) ?? true
         post(.draft(holdsPlace ? .put(item, itemID: itemID, for: id) : .remove(id)), to: member)
       }
-      if later == nil { post(.insert(item, itemID: itemID, target), giving: version, to: member) }
-      // A row that is put back leaves its old place. So does a draft that a reply has put its follower behind.
-      if isBack || later == nil && member.shows(id, onWrongSideOf: target) {
-        post(.move(item, itemID: itemID, target), giving: version, to: member)
+      if isPlacedNow {
+        post(.insert(item, itemID: itemID, target), giving: version, of: itemID, to: member)
+        // A row that is put back leaves its old place. So does a draft that a reply has put its follower behind.
+        if isBack || member.shows(id, onWrongSideOf: target) {
+          post(.move(item, itemID: itemID, target), giving: version, of: itemID, to: member)
+        }
       }
       guard draft.isAlwaysVisible else { continue }
-      let place = PendingRow<Item>.Insert.sent(to: draft.edge.direction, token: draft.token)
-      post(.sent(item, itemID, place, valueDate: version.asOf), to: member)
+      showBeyondRows(version, of: itemID, at: .sent(to: draft.edge.direction, token: draft.token), in: member)
     }
     stepInDrafts(before: draft, sentAs: placement)
   }

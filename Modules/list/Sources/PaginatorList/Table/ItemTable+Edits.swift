@@ -63,6 +63,7 @@ extension ItemTable {
   private func put(_ version: Version, for id: ID, inStack change: (inout Stack) -> Void) {
     // A change to a row that is still being sent goes with that row.
     if pending[id]?.isUnsent != true { commit(version, for: id) }
+    guard pending[id] != nil else { return }
     changePending(of: id, becoming: version.item.map(identify), change)
   }
 
@@ -116,10 +117,9 @@ extension ItemTable {
     }
     feed.placeNew(version, of: id, at: target, isBack: isBack)
     for member in members(of: feed) {
-      post(.insert(item, itemID: id, target), giving: version, to: member)
+      post(.insert(item, itemID: id, target), giving: version, of: id, to: member)
       guard isBeyondRows, let edge = target.edge else { continue }
-      post(
-        .sent(item, id, .sent(to: edge.direction, token: newNumber()), valueDate: version.asOf), to: member)
+      showBeyondRows(version, of: id, at: .sent(to: edge.direction, token: newNumber()), in: member)
     }
   }
 
@@ -132,11 +132,10 @@ extension ItemTable {
     if values[id]?.version.item == nil { take(version, of: id, from: nil) }
     feed.place(Placement(id: id, version: version, date: clock.now, target: target, isMove: true))
     for member in members(of: feed) {
-      post(.move(item, itemID: id, target), giving: version, to: member)
+      post(.move(item, itemID: id, target), giving: version, of: id, to: member)
       // It must not vanish for having gone to an end that is not loaded.
       guard let edge = target.edge, member.machine?.content.hasLoaded == true else { continue }
-      post(
-        .sent(item, id, .moved(to: edge.direction, token: newNumber()), valueDate: version.asOf), to: member)
+      showBeyondRows(version, of: id, at: .moved(to: edge.direction, token: newNumber()), in: member)
     }
     return true
   }
@@ -156,11 +155,16 @@ extension ItemTable {
   }
 
   /// Has a list make an edit that gives it a row, whose value is `version`.
-  func post(_ edit: ListEdit<Item, ID>, giving version: Version, to member: Member) {
-    guard let id = version.item.map(identify) else { return }
+  func post(_ edit: ListEdit<Item, ID>, giving version: Version, of id: ID, to member: Member) {
     hold(id, by: member)
     post(.committed(edit, valueDate: version.asOf), to: member)
     if version.isInDoubt { post(.doubt(id), to: member) }
+  }
+
+  /// Has a list show a row at an end, until it gets to that end or to the row.
+  func showBeyondRows(_ version: Version, of id: ID, at place: PendingRow<Item>.Insert, in member: Member) {
+    guard let item = version.item else { return }
+    post(.sent(item, id, place, valueDate: version.asOf), to: member)
   }
 
   /// Notes that an item has changed in a way that cannot be worked out here. Older pages that hold it are stale.
