@@ -65,7 +65,11 @@ import Testing
     let rig = slotted(source)
     rig.show(495..<515)
     (isBusy.value, rig.history.value) = (true, [])
-    for _ in 0..<5 { rig.invalidate() }
+    for _ in 0..<5 {
+      rig.invalidate()
+      let slot = rig.snapshot.anchorSlot ?? 0
+      rig.show(slot - 19..<slot + 1)
+    }
     #expect(rig.history.value.allSatisfy { Set($0.items.map(\.id)).isSuperset(of: 495..<515) })
     #expect(rig.snapshot.isStale)
     #expect(!rig.snapshot.refresh.isLoading)
@@ -82,11 +86,11 @@ import Testing
     #expect(rig.snapshot.slots[500]?.likes == 1)
   }
 
-  @Test(arguments: [false, true]) func distantRowsStayOnlyIfAskedTo(keepsRows: Bool) {
-    let (rows, rig) = slottedTable { $0.keepsRowsOnRefreshInPlace = keepsRows }
+  @Test func distantRowsStayIfNothingHasSlid() {
+    let (rows, rig) = slottedTable()
     rows.updateAll { $0.likes = 1 }
     rig.invalidate()
-    #expect(rig.snapshot.slots[0]?.likes == (keepsRows ? 0 : nil))
+    #expect(rig.snapshot.slots[0]?.likes == 0)
     rig.show(0..<1)
     #expect(rig.snapshot.slots[0]?.likes == 1)
     #expect(!rig.snapshot.isStale)
@@ -96,8 +100,8 @@ import Testing
     let (rows, rig) = slottedTable()
     rows.remove([0, 504])
     rig.invalidate()
-    #expect(rig.snapshot.anchor == 503)
-    #expect(rig.snapshot.anchorSlot == 502)
+    #expect(rig.snapshot.anchor == 505)
+    #expect(rig.snapshot.anchorSlot == 503)
   }
 
   @Test func readerBeyondAShrunkenFeedGetsItsLastRows() {
@@ -160,7 +164,7 @@ import Testing
       completion(.success(PageSlice(posts, totalCount: 0, hasMore: false)))
       return .finished
     }
-    let rig = slotted(source) { $0.keepsRowsOnRefreshInPlace = true }
+    let rig = slotted(source)
     rig.show(0..<2)
     count.value = 0
     rig.invalidate()

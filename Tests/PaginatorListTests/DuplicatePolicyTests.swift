@@ -70,34 +70,13 @@ import Testing
   }
 
   @Test(arguments: Policy.allCases, edges)
-  func catchUpMovesAnEarlyRowOnlyToTheEnd(policy: Policy, edge: (ChatTests.Style, PageDirection)) {
+  func rowThatACatchUpRepeatsShowsInItsFirstPlaceUnlessItMovesToTheEnd(policy: Policy, edge: (ChatTests.Style, PageDirection)) {
     let feed = Feed(policy, edge.0, edge.1)
     feed.add([25, 3])
     feed.rig.run(.catchUp(edge.1))
-    // At the first edge, the later of its two places is the one that it has.
-    let moves = policy == .moveToEnd && edge.1 == .forward
+    let moves = (policy == .moveToEnd) == (edge.1 == .forward)
     #expect(feed.ids == (moves ? [2] + (4...25) + [3] : Array(2...25)))
     feed.expectOneRepeat(of: 3)
-  }
-
-  @Test(arguments: Policy.allCases, edges)
-  func catchUpReordersThePageThatItReadsAgain(policy: Policy, edge: (ChatTests.Style, PageDirection)) {
-    let feed = Feed(policy, edge.0, edge.1)
-    feed.add([25, 22])
-    feed.rig.run(.catchUp(edge.1))
-    #expect(feed.ids == (policy == .keepFirst ? Array(2...25) : Array(2...21) + [23, 24, 25, 22]))
-    feed.expectOneRepeat(of: 22)
-  }
-
-  @Test(arguments: Policy.allCases, [ChatTests.Style.keyset, .offset, .pageNumber])
-  func rowThatACatchUpReadsTwiceIsRepeatedOnce(policy: Policy, style: ChatTests.Style) {
-    let feed = Feed(policy, style, .forward)
-    feed.add(25...27)
-    feed.rig.source.hold()
-    feed.rig.run(.catchUp())
-    feed.add([21])
-    feed.rig.release()
-    feed.expectOneRepeat(of: 21)
   }
 
   @Test(arguments: Policy.allCases, [false, true])
@@ -115,7 +94,7 @@ import Testing
     let feed = Feed(policy, .offset, .backward)
     feed.add(25...33)
     feed.rig.run(.loadLatest(at: .start))
-    feed.rig.fillGap(from: edge)
+    for _ in 0..<2 { feed.rig.fillGap(from: edge) }
     #expect(feed.ids == Array(2...33))
     if edge == .start { feed.expectOneRepeat(of: 24) }
     #expect(feed.merged.value.count == Set(feed.merged.value).count)

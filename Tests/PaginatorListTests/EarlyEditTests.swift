@@ -85,8 +85,8 @@ struct EarlyEditTests {
     rig.source.hold(posts.cursorKey(at: 2))
     rig.run(.refreshInPlace)
     rig.list.update(1) { _ in rig.list.update(1) { $0.likes = 1 } }
-    rig.source.hold(rig.paginator.firstKey)
-    rig.release(posts.cursorKey(at: 2))
-    #expect(rig.snapshot.isStale)
+    posts.updateAll { $0.likes = 1 }
+    rig.release()
+    #expect(rig[1]?.likes == 1 && !rig.snapshot.isStale)
   }
 }

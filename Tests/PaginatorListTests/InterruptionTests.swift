@@ -70,7 +70,7 @@ struct InterruptionTests {
   }
 
   @Test func absurdSettingIsAnErrorForARefreshInPlaceToo() {
-    let rig = ListRig(posts.cursorSource(), size: 2) { list, _ in list.refreshPages = .min }
+    let rig = ListRig(posts.cursorSource(), size: 2) { list, _ in list.maxEmptyPages = .min }
     rig.run(.refreshInPlace)
     #expect(rig.snapshot.refresh.error?.code == .invalidConfig)
   }

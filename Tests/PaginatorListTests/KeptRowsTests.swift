@@ -6,7 +6,7 @@ import Testing
 @Suite struct KeptRowsTests {
   /// All 100 posts, with the reader on 55.
   private func table(_ paging: Paging) -> (posts: FakePageServer<Post>, rig: ListRig) {
-    let (posts, rig) = timeline(paging, pages: 11) { $0.keepsRowsOnRefreshInPlace = true }
+    let (posts, rig) = timeline(paging, pages: 11)
     rig.appear(55)
     return (posts, rig)
   }
@@ -68,14 +68,13 @@ import Testing
     #expect(rig.snapshot.refresh.error == nil)
   }
 
-  @Test(arguments: [PagedListCommand<Int>.refresh, .refreshInPlace], [false, true])
-  func deletedRowComesBackFromAStableKeyOnlyUnlessRevalidated(
-    refresh: PagedListCommand<Int>, revalidates: Bool
-  ) {
-    let (posts, rig) = timeline(.stableCursors, pages: 5) { $0.revalidatesOlderPages = revalidates }
+  @Test(arguments: [PagedListCommand<Int>.refresh, .refreshInPlace])
+  func cachedPageBringsNoDeletedRowBack(refresh: PagedListCommand<Int>) {
+    let (posts, rig) = timeline(.stableCursors, pages: 5)
     posts.remove([55])
     rig.run(refresh)
     rig.load(pages: 5)
-    #expect(rig.ids.contains(55) == !revalidates)
+    rig.appear(56)
+    #expect(rig.ids.contains(54) && !rig.ids.contains(55))
   }
 }

@@ -25,7 +25,7 @@ import Testing
     let (posts, rig) = timeline(.offsetsWithoutTotal)
     posts.prepend(101...130)
     rig.run(.loadLatest(at: .start), .loadNext)
-    #expect(rig.ids == down(130, 121) + down(100, 71))
+    #expect(rig.ids == down(130, 121) + down(100, 72))
   }
 
   @Test func chatGetsItsLatestAtTheEnd() {

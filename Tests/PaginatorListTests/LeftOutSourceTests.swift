@@ -29,10 +29,8 @@ import Testing
     #expect(reopened.snapshot.leftOutSources == rig.snapshot.leftOutSources)
   }
 
-  @Test(arguments: [false, true], [0, 2]) func retryBringsItsRowsInAndKeepsTheReader(
-    keepsRows: Bool, goodPages: Int
-  ) {
-    let rig = ListRig(sources.merged, size: 4) { list, _ in list.keepsRowsOnRefreshInPlace = keepsRows }
+  @Test(arguments: [0, 2]) func retryBringsItsRowsInAndKeepsTheReader(goodPages: Int) {
+    let rig = ListRig(sources.merged, size: 4)
     rig.load(pages: goodPages)
     sources.sources[1].fail(with: Broken())
     rig.load(pages: 6)

@@ -13,7 +13,7 @@ import Testing
   }
 
   @Test(arguments: [
-    (Paging.offsets, 3), (.checkedOffsets, 3), (.pageNumbers, 3), (.offsetsWithoutTotal, 1), (.cursors, 1),
+    (Paging.offsets, 3), (.checkedOffsets, 3), (.pageNumbers, 3), (.offsetsWithoutTotal, 3), (.cursors, 1),
   ])
   func pagesLoadInParallelWhereSeamsCanBeChecked(paging: Paging, calls: Int) {
     let (_, rig) = reading(paging)

@@ -50,12 +50,11 @@ import Testing
     rig.run(.start)
     rows.removeAll { $0.number < deletes }
     for number in 15..<15 + deletes { rows.append(Wire(number: number)) }
-    rig.load(pages: 6)
-    #expect(rig.ids == (0..<15 + deletes).filter { !dropped.contains($0) })
-    // If the server has none of the first page's kept rows, nothing shows what follows them.
-    let hasLandmark = (deletes..<5).contains { !dropped.contains($0) }
-    #expect(rig.snapshot.gaps.count == (hasLandmark ? 0 : 1))
-    for gap in rig.snapshot.gaps { rig.run(.fill(gap.id)) }
+    rig.loadToEnd()
+    // Unless the server has two of the first page's kept rows, a gap shows that nothing says what follows them.
+    let hasPair = (deletes..<5).count { !dropped.contains($0) } >= 2
+    #expect(rig.snapshot.gaps.isEmpty || !hasPair)
+    rig.fillEveryGap()
     #expect(rig.snapshot.gaps.isEmpty)
     #expect(
       rig.ids.drop { $0 < deletes }.elementsEqual((deletes..<15 + deletes).filter { !dropped.contains($0) }))

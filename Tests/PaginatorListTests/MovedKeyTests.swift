@@ -52,7 +52,7 @@ struct MovedKeyTests {
     rig.clock.advance(by: .seconds(1))
     rig.run(.loadNext)
     rig.appear(1017)
-    #expect(try reopen(rig, screen: 1010...1017).stored == Array(1000..<1040))
+    #expect(try reopen(rig, screen: 1010...1017).stored == rig.ids)
   }
 
   @Test func refreshInPlaceAfterALongCatchUpKeepsAChatInOrder() {

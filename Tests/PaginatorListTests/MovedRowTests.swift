@@ -7,29 +7,17 @@ import Testing
 struct MovedRowTests {
   /// Posts 1 to 10, then a gap, and then some of 60 new posts that belong above them.
   private func listWithMisplacedSegment(_ posts: FakePageServer<Post>) -> ListRig {
-    let rig = ListRig(posts.offsetSource(checksOverlap: true, reportsTotal: false), size: 5) { list, _ in
-      list.maxRereadPages = 1
-    }
+    let rig = ListRig(posts.offsetSource(checksOverlap: true, reportsTotal: false), size: 5)
     rig.load(pages: 2)
     posts.prepend(101...160)
     rig.run(.loadNext)
     return rig
   }
 
-  @Test func rowTakenAcrossAGapLeavesOneBehind() {
+  @Test func rowsThatASearchHasMissedAreFoundByReadingOn() {
     let posts = server(1...30)
     let rig = listWithMisplacedSegment(posts)
-    #expect(rig.snapshot.gaps.map(\.index) == [10])
-    posts.remove([1, 2, 3, 4])
-    for (offset, id) in (201...220).enumerated() { posts.insert(Post(id: id), at: 61 + offset) }
-    while !rig.ids.contains(201), rig.snapshot.next.hasMore { rig.run(.loadNext) }
-    #expect(Array(rig.ids.prefix(9)) == [1, 2, 3, 4, 6, 7, 8, 9, 10])
-    #expect(rig.snapshot.gaps.map(\.index) == [4, 9])
-  }
-
-  @Test func segmentThatReadingReachesMovesWithItsDeletedRows() {
-    let posts = server(1...30)
-    let rig = listWithMisplacedSegment(posts)
+    #expect(rig.gapIndices == [10])
     posts.remove([3])
     rig.loadToEnd()
     #expect(Array(rig.ids.suffix(30)) == Array(1...30))
@@ -65,9 +53,8 @@ struct MovedRowTests {
     let rig = ListRig(posts.offsetSource(), size: 10)
     rig.run(.start)
     for id in 101...300 { posts.insert(Post(id: id), at: 2) }
-    rig.source.fail("210", with: PaginatorError(.invalidKey))
     rig.run(.loadNext)
-    #expect(rig.snapshot.gaps.map(\.index) == [10])
+    #expect(rig.ids.count > 10 && rig.ids == Array(1...rig.ids.count))
   }
 
   @Test func rowsPinnedToEveryPageTieNothingAfterTheyWereDropped() {
@@ -88,10 +75,10 @@ struct MovedRowTests {
     }
   }
 
-  @Test func pagePastTheEndWithOnlyPinnedRowsDoesNotEndTheList() {
+  @Test func pagePastTheEndWithOnlyAPinnedRowDoesNotEndTheList() {
     let posts = server(0..<30)
     let source = OffsetDataSource<Post> { offset, limit, _, completion in
-      let (all, pins) = (posts.items, [Post(id: 900), Post(id: 901)])
+      let (all, pins) = (posts.items, [Post(id: 900)])
       let rows = all.dropFirst(offset).prefix(limit)
       completion(.success(PageSlice(pins + rows, totalCount: all.count, hasMore: offset + limit < all.count)))
       return .finished

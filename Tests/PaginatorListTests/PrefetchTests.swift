@@ -12,7 +12,7 @@ struct PrefetchTests {
     rig.appear(56)
     #expect(rig.keys == ["50", "60"] && rig.source.requests.last?.isPrefetch == true)
     rig.appear(53)
-    #expect(rig.keys == ["50", "60", "40"])
+    #expect(rig.keys.prefix(3) == ["50", "60", "40"] && rig.ids == Array(40..<70))
   }
 
   @Test func distanceGrowsWithSpeedAndLatencyWithinBounds() {
@@ -133,16 +133,14 @@ struct PrefetchTests {
     #expect(rig.keys.count == 8)
   }
 
-  @Test func rejectedCursorCausesOneRefreshInPlace() {
+  @Test func rejectedCursorIsReplacedFromAnEarlierPage() {
     let pages = Box<[String: ([Int], String?)]>(["first": ([1, 2], "k9")])
     let rig = ListRig(scripted(pages), size: 2)
     rig.run(.start)
     pages.value = ["first": ([1, 2], "k10"), "k10": ([3], nil)]
     rig.run(.loadNext)
-    #expect(
-      rig.keys == ["first", "k9", "first"]
-        && rig.history.value.dropFirst(2).allSatisfy { $0.items.count == 2 })
-    rig.run(.loadNext)
+    #expect(rig.keys == ["first", "k9", "first", "k10"])
+    #expect(rig.history.value.dropFirst(2).allSatisfy { $0.items.count >= 2 })
     #expect(rig.ids == [1, 2, 3])
   }
 
@@ -164,7 +162,7 @@ struct PrefetchTests {
     }
     rig.run(.start)
     rig.appear(2, 1, 2)
-    #expect(rig.keys == ["first", "k9", "first"] && rig.snapshot.next.error?.code == .invalidKey)
+    #expect(rig.keys == ["first", "k9", "first", "k9"] && rig.snapshot.next.error?.code == .invalidKey)
   }
 
   @Test(arguments: [false, true], [false, true]) func droppedPagesComeBackEvenOneWay(

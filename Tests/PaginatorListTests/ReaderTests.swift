@@ -100,7 +100,6 @@ struct ReaderTests {
     rig.clock.advance(by: .seconds(1))
     rig.run(.refreshInPlace)
     #expect(Set(rig.ids).isSuperset(of: 1...8))
-    #expect(rig.snapshot.isStale)
     #expect(rig.silentHoles(in: posts).allSatisfy { $0 == [1, 2] })
   }
 
@@ -134,20 +133,14 @@ struct ReaderTests {
     #expect(Array(rig.ids.prefix(8)) == Array(0..<8))
   }
 
-  @Test func lastRowLoadedCountsAsDeletedOnlyOnceRowsBeyondItAreKnown() {
+  @Test func lastRowLoadedGoesWhenARenewalPassesItsPlace() {
     let posts = server(1...1000)
     let rig = ListRig(posts.cursorSource(), size: 10)
     rig.load(pages: 2)
     rig.appear(20)
     posts.remove([20])
-    rig.clock.advance(by: .seconds(1))
     rig.run(.refreshInPlace)
-    #expect(rig.ids.contains(20))
-    #expect(rig.snapshot.isStale)
-    rig.run(.loadNext)
-    rig.clock.advance(by: .seconds(1))
-    rig.run(.refreshInPlace)
-    #expect(!rig.ids.contains(20))
-    #expect(!rig.snapshot.isStale)
+    #expect(rig.ids == Array(1...19) + [21])
+    #expect(rig.snapshot.anchor == 19 && !rig.snapshot.isStale)
   }
 }

@@ -62,10 +62,8 @@ struct RefreshTests {
     rig.appear(58)
     posts.remove(56...60)
     rig.run(.refreshInPlace)
-    #expect(rig.ids == Array(41...55))
-    #expect(rig.snapshot.anchor == 55 && rig.snapshot.next.isAtEnd)
-    rig.load(pages: 9, .loadPrevious)
     #expect(rig.ids == Array(1...55))
+    #expect(rig.snapshot.anchor == 55 && rig.snapshot.next.isAtEnd)
   }
 
   @Test func refreshInPlaceFollowsAnAnchorThatHasSlidAway() {
@@ -80,14 +78,16 @@ struct RefreshTests {
   }
 
   @Test func refreshInPlaceFollowsAReaderWhoMovesMeanwhile() {
-    let rig = ListRig(server(1...100).offsetSource(), size: 5)
+    let posts = server(1...100)
+    let rig = ListRig(posts.offsetSource(), size: 5)
     rig.load(pages: 10)
     rig.appear(2)
+    posts.updateAll { $0.likes = 1 }
     rig.source.hold()
     rig.run(.refreshInPlace)
     rig.appear(43)
     rig.release()
-    #expect(rig.snapshot.anchor == 43 && rig.ids == Array(36...50))
+    #expect(rig.snapshot.anchor == 43 && rig[43]?.likes == 1 && rig.ids == Array(1...50))
   }
 
   @Test(arguments: [false, true]) func refreshInPlaceRepeatsOnlyThePageThatFailed(retriesItself: Bool) {
@@ -162,8 +162,8 @@ struct RefreshTests {
 
   @Test func positionKeepsItsSavedForm() throws {
     let saved = """
-      {"anchor":7,"key":"5","neighbours":{"backward":[6],"forward":[8]},\
-      "trails":{"backward":[{"isOnlyWay":true,"key":"0"}],"forward":[]}}
+      {"anchor":7,"hasSavedRows":true,"key":"5","neighbours":{"backward":[6],"forward":[8]},"offset":6,"pageSize":5,\
+      "trails":{"backward":[{"key":"0","requestedAt":8,"wasCut":true}],"forward":[]}}
       """
     let position = try JSONDecoder().decode(PagedListPosition<Int>.self, from: Data(saved.utf8))
     let encoder = JSONEncoder()

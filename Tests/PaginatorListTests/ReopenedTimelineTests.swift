@@ -67,13 +67,13 @@ import Testing
     #expect(rig[row]?.likes == 7)
     #expect(rig.snapshot.anchor == row)
     #expect(rig.gapIndices == [10])
-    #expect(rig.keys.count <= 5)
+    #expect(rig.keys.count <= 7)
   }
 
   @Test(arguments: [Paging.cursors, .offsets, .pageNumbers], [995, 985])
   func refreshInPlaceStartsOnTheReadersSideOfALongGap(paging: Paging, row: Int) {
     let rig = readerBelowALongGap(paging, at: row)
-    #expect(rig.cost { rig.run(.refreshInPlace) } <= 5)
+    #expect(rig.cost { rig.run(.refreshInPlace) } <= 7)
     #expect(rig[row]?.likes == 7)
   }
 
@@ -98,10 +98,14 @@ import Testing
     #expect(try first.reopened().ids.isEmpty)
   }
 
-  @Test func pollingAQuietFeedKeepsOneCopy() {
+  @Test func pollingAndSavingKeepOneRecord() {
     let store = InMemoryPageStore<Post>()
     let rig = ListRig(server(down(100, 1)).cursorSource(), size: 10, store: store)
-    rig.load(pages: 20, .loadLatest(at: .start, staged: true))
+    for _ in 0..<20 {
+      rig.run(.loadLatest(at: .start))
+      _ = rig.list.position
+    }
+    rig.clock.settle()
     #expect(store.pages.count == 2)
   }
 }

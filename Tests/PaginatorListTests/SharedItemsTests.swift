@@ -228,6 +228,7 @@ struct SharedItemsTests {
     app.backend.remove([2])
     app.posts.remove(2)
     let table = app.open("table") { $0.showsPlaceholders = true }
+    table.show(0..<4)
     #expect(table.snapshot.slots.prefix(4).map { $0?.id } == [1, 3, 4, 5])
     #expect(table.snapshot.slots.count == 39)
   }

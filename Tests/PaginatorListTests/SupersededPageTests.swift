@@ -8,11 +8,11 @@ import Testing
 
   /// Posts 100 to 91 from a refresh, a gap, and the next `pages` as they were cached before it, when none had a like.
   private func standingIn(
-    _ paging: Paging = .cursors, pages: Int = 3, duplicates: PagedDuplicatePolicy<Post> = .replace,
+    _ paging: Paging = .cursors, pages: Int = 3,
     configure: (inout PagedListConfig) -> Void = { _ in }
   ) throws -> (posts: FakePageServer<Post>, rig: ListRig) {
     let posts = server(down(100, 1))
-    let rig = ListRig(paging.source(of: posts), size: 10, duplicates: duplicates) { list, _ in
+    let rig = ListRig(paging.source(of: posts), size: 10) { list, _ in
       configure(&list)
     }
     rig.load(pages: 5)
@@ -29,22 +29,14 @@ import Testing
   private func oldRows(_ rig: ListRig) -> [Int] { rig.snapshot.items.filter { $0.likes == 0 }.map(\.id) }
 
   @Test(arguments: pagings, [PagedListEdge.start, .end])
-  func fillingRenewsEveryOldRow(paging: Paging, edge: PagedListEdge) throws {
+  func fillingClosesTheGapAndReadingRenewsEveryOldRow(paging: Paging, edge: PagedListEdge) throws {
     let (_, rig) = try standingIn(paging)
     rig.fillGap(from: edge)
     #expect(rig.ids == down(100, 61))
+    for id in down(100, 61) { rig.appear(id) }
     #expect(oldRows(rig) == [])
     #expect(rig.snapshot.gaps.isEmpty)
     #expect(!rig.snapshot.isStale)
-  }
-
-  @Test func gapMovesAlongPastTheRenewedRows() throws {
-    let (_, rig) = try standingIn { $0.maxEmptyPages = 1 }
-    let ids = rig.snapshot.gaps.map(\.id)
-    rig.fillGap()
-    #expect(oldRows(rig) == down(80, 61))
-    #expect(rig.gapIndices == [20])
-    #expect(rig.snapshot.gaps.map(\.id) == ids)
   }
 
   @Test func noOldPageFollowsOnceTheGapHasClosed() throws {
@@ -58,16 +50,9 @@ import Testing
     let (posts, rig) = try standingIn(paging)
     posts.remove([deleted])
     rig.fillEveryGap()
+    for id in down(100, 61) { rig.appear(id) }
     #expect(Array(rig.snapshot.items) == Array(posts.items.prefix(rig.ids.count)))
     #expect(rig.ids.count <= 50)
-  }
-
-  @Test func fillingStopsSoonAfterTheOldRows() throws {
-    let (_, rig) = try standingIn()
-    rig.load(pages: 6)
-    #expect(rig.cost(of: rig.fillEveryGap) <= 5)
-    #expect(rig.ids == down(100, 1))
-    #expect(oldRows(rig) == [])
   }
 
   @Test func scrollingKeepsAReadersRowThatMayHaveBeenPushedAlong() throws {
@@ -78,6 +63,7 @@ import Testing
     #expect(rig[1030] != nil)
     #expect(rig.history.value[start...].allSatisfy { $0.items.contains { $0.id == 88 } })
     rig.fillEveryGap()
+    for id in down(90, 81) { rig.appear(id) }
     #expect(oldRows(rig) == [])
   }
 
@@ -91,12 +77,5 @@ import Testing
     rig.source.fail(with: offline)
     rig.run(.loadNext)
     #expect(rig.ids == [0, 5, 6, 8])
-  }
-
-  @Test func renewedRowsAreMerged() throws {
-    let (_, rig) = try standingIn(
-      duplicates: .merge { Post(id: $0.id, likes: $1.likes, title: $0.title + "+") })
-    rig.fillEveryGap()
-    #expect(rig.snapshot.items.filter { $0.title == "+" }.map(\.id) == down(90, 61))
   }
 }

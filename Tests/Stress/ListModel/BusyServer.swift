@@ -7,8 +7,6 @@ import TestSupport
 struct ModelRow: Identifiable, Sendable {
   let id: Int
   var call: Int
-  /// The call that gave it when the list placed it, if a later one has since renewed its value.
-  var placedBy: Int?
   var isLiked = false
 }
 
@@ -29,8 +27,6 @@ final class BusyServer: @unchecked Sendable {
   private(set) var records: [Record] = []
   private(set) var feed: [Int] = []
   private(set) var calls = 0
-  /// The rows of each call's reply.
-  private(set) var replies: [Int: Set<Int>] = [:]
   /// The whole feed as it was at each call.
   private(set) var feeds: [Int: [Int]] = [:]
   private(set) var hasChanged = false
@@ -60,10 +56,10 @@ final class BusyServer: @unchecked Sendable {
 
   var source: any PaginatorDataSource<ModelRow> {
     switch setup.source {
+    case .offsets: offsets(checksOverlap: nil, givesTotal: true)
+    case .offsetsWithoutTotal: offsets(checksOverlap: nil, givesTotal: false)
     case .checkedOffsets: offsets(checksOverlap: true, givesTotal: true)
-    case .checkedOffsetsWithoutTotal: offsets(checksOverlap: true, givesTotal: false)
-    case .offsets: offsets(checksOverlap: false, givesTotal: true)
-    case .offsetsWithoutTotal: offsets(checksOverlap: false, givesTotal: false)
+    case .plainOffsets: offsets(checksOverlap: false, givesTotal: true)
     case .pageNumbers: pageNumbers(givesTotal: true)
     case .pageNumbersWithoutTotal: pageNumbers(givesTotal: false)
     case .cursors, .linkedCursors: cursors(.all)
@@ -86,18 +82,11 @@ final class BusyServer: @unchecked Sendable {
     listConfig.maxPages = setup.maxPages
     listConfig.prefetch = setup.prefetches ? .adaptive() : .off
     listConfig.fillsGapsOnScroll = setup.fillsGapsOnScroll
-    listConfig.keepsRowsOnRefreshInPlace = setup.keepsRows
-    listConfig.revalidatesOlderPages = setup.revalidatesOlderPages
     // Giving up on a run of hidden rows is a promise of its own, and would excuse an unfilled screen.
     listConfig.maxEmptyPages = 1000
     let paginator = CallbackPaginator(dataSource: source, store: store, config: config)
     loopBreaker.group.value = paginator.group
-    let list = PagedList(
-      paginator, pageSize: setup.pageSize,
-      duplicates: .merge {
-        ModelRow(id: $1.id, call: $1.call, placedBy: $0.placedBy ?? $0.call, isLiked: $1.isLiked)
-      }, config: listConfig)
-    return (paginator, list)
+    return (paginator, PagedList(paginator, pageSize: setup.pageSize, config: listConfig))
   }
 
   // MARK: - Changes
@@ -131,15 +120,6 @@ final class BusyServer: @unchecked Sendable {
   }
 
   func isPinned(_ id: Int) -> Bool { pins.contains(id) }
-
-  /// Whether replies had given rows on both sides of a row before it was added. No list need notice such a row.
-  func cameWithinReadRows(_ id: Int) -> Bool {
-    let record = records[id]
-    let read = replies.filter { $0.key <= record.bornAfter }.values.joined().map { records[$0] }.filter {
-      !$0.hasMoved
-    }
-    return read.contains { $0.rank < record.rank } && read.contains { $0.rank > record.rank }
-  }
 
   private func place(_ ids: [Int], at wanted: Int) {
     let index = min(max(wanted, setup.pinsEveryReply ? 0 : pins.count), feed.count)
@@ -178,7 +158,7 @@ final class BusyServer: @unchecked Sendable {
 
   // MARK: - Sources
 
-  private func offsets(checksOverlap: Bool, givesTotal: Bool) -> OffsetDataSource<ModelRow> {
+  private func offsets(checksOverlap: Bool?, givesTotal: Bool) -> OffsetDataSource<ModelRow> {
     OffsetDataSource(checksOverlap: checksOverlap) { offset, limit, _, completion in
       self.answer("\(limit) at \(offset)", completion) {
         self.slice(at: offset, limit: limit, givesTotal: givesTotal)
@@ -222,7 +202,7 @@ final class BusyServer: @unchecked Sendable {
 
   private func rows(_ ids: some Sequence<Int>) -> [ModelRow] {
     let ids = (setup.pinsEveryReply ? pins : []) + ids
-    (replies[calls], feeds[calls]) = (Set(ids), feed)
+    feeds[calls] = feed
     log?("    gives \(ids.runs) of \(feed.count)")
     return ids.map { ModelRow(id: $0, call: calls) }
   }

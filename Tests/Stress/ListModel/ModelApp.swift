@@ -20,10 +20,11 @@ final class ModelApp {
   private var screen: SimulatedScreen
   private var observation: PaginatorExecution?
   private var published = Box<[PagedListSnapshot<ModelRow, Int>]>([])
-  private var everShown: Set<Int> = []
   private var pushed: Set<Int> = []
   /// The IDs of the last snapshot to be checked, which is the current one.
   private var shownIDs: [Int] = []
+  /// For each of those, the call that gave it when it came into the list.
+  private var placingCalls: [Int: Int] = [:]
   private var snapshotCount = 0
   private var filter = 1
   private var pending: [(edit: PagedPendingEdit<ModelRow>, id: Int)] = []
@@ -65,6 +66,7 @@ final class ModelApp {
     (published, takers, pending, filter) = (Box([]), Box(0), [], 1)
     screen = SimulatedScreen(
       height: screen.height, destination: position?.anchor.map { .row($0) } ?? newestEnd)
+    screen.repeated = setup.pinsEveryReply ? Set(server.records.indices.filter(server.isPinned)) : []
     observation = list.observe { [published] in published.append($0) }
     list.perform(position.map { .start(at: $0) } ?? .start)
     try layOut()
@@ -210,27 +212,44 @@ final class ModelApp {
       snapshotCount += 1
       try require(max(server.calls, snapshotCount) < Self.runawayCalls, Self.runaway)
       try require(!server.loopBreaker.hasTripped, Self.runaway)
-      try SnapshotCheck(
-        server: server, everShown: everShown, isFiltered: filter != 1, pushed: pushed, isHidden: isHidden
-      ).run(on: snapshot)
+      placingCalls = Dictionary(snapshot.items.map { ($0.id, placingCalls[$0.id] ?? $0.call) }) { $1 }
+      // Pages that show no row may be of any age.
+      let firstCall = setup.maxPages != nil || filter != 1 ? 1 : max(placingCalls.values.min() ?? 1, 1)
+      try SnapshotCheck(server: server, firstCall: firstCall, pushed: pushed, isHidden: isHidden).run(on: snapshot)
       let (ids, inView) = (snapshot.items.map(\.id), view.rows.filter(screen.rows.contains))
-      everShown.formUnion(ids)
+      // A search that fails can leave a segment on the wrong side of a gap. A reply then shows it to be displaced.
+      let ranks = shownIDs.filter { $0 >= 0 && !server.records[$0].hasMoved }.map { server.records[$0].rank }
+      let wasInOrder = ranks == ranks.sorted()
+      let before = shownIDs
       shownIDs = ids
       _ = view.layOut(ids, anchor: snapshot.anchor)
-      guard !isTaken, setup.showsSlides || !server.hasChanged else { continue }
-      try checkNoneIsLost(of: inView.filter { $0 >= 0 && !ids.contains($0) }, from: view)
+      guard !isTaken, wasInOrder, setup.showsSlides || !server.hasChanged else { continue }
+      try checkNoneIsLost(of: inView.filter { $0 >= 0 && !ids.contains($0) }, among: before, from: view)
     }
   }
 
-  private func checkNoneIsLost(of gone: [Int], from view: SimulatedScreen) throws {
+  private func checkNoneIsLost(of gone: [Int], among before: [Int], from view: SimulatedScreen) throws {
     // New rows may have pushed a row off the bottom of a full screen.
     let last = view.rows.count == view.height ? view.rows.last { $0 >= 0 } : nil
     let bottom = last.map { server.records[$0].rank } ?? .infinity
     let lost = gone.filter { id in
       let record = server.records[id]
-      return !isHidden(id) && !record.isDeleted && !record.hasMoved && record.rank < bottom
+      // A pushed row stays only until a refresh lacks it.
+      let isOwed = !isHidden(id) && !record.isDeleted && !record.hasMoved && !pushed.contains(id)
+      return isOwed && record.rank < bottom
     }
-    try require(lost.isEmpty, "the reader's rows are gone", "\(lost.runs)")
+    let isDisplaced = lost.count == 1 && hasNewRow(besideFormer: lost[0], among: before)
+    try require(lost.isEmpty || isDisplaced, "the reader's rows are gone", "\(lost.runs)")
+  }
+
+  /// Whether a row has come in between one that has left and the next that has stayed.
+  private func hasNewRow(besideFormer id: Int, among before: [Int]) -> Bool {
+    let ranks = { (ids: [Int]) in ids.filter { $0 >= 0 }.map { self.server.records[$0].rank } }
+    let own = server.records[id].rank
+    let stayed = ranks(shownIDs.filter { before.contains($0) && ($0 < 0 || !server.records[$0].hasMoved) })
+    let above = stayed.filter { $0 < own }.max() ?? -.infinity
+    let below = stayed.filter { $0 > own }.min() ?? .infinity
+    return ranks(shownIDs.filter { !before.contains($0) }).contains { above < $0 && $0 < below }
   }
 
   private func wait(_ duration: Duration) throws {
@@ -287,6 +306,8 @@ final class ModelApp {
       while !list.snapshot.next.isAtEnd {
         // Cursors that have expired lead nowhere, and only the app can choose to start from the top.
         let isStuck = list.snapshot.next.error?.code == .invalidKey || !list.snapshot.hasLoaded
+        screen.destination = .bottom
+        try layOut()
         try perform(isStuck ? .refresh : .loadNext)
         try rest()
         loads += 1
@@ -319,6 +340,11 @@ final class ModelApp {
         }
       }
       try closeGaps()
+    }
+    // A fill that displaces the newest row leaves that edge open.
+    for _ in 0..<3 where (setup.newestEdge == .start ? list.snapshot.previous : list.snapshot.next).hasMore {
+      try perform(setup.newestEdge == .start ? .loadPrevious : .loadNext)
+      try rest()
     }
     try checkListIsFeed()
   }

@@ -4,7 +4,9 @@ import TestSupport
 /// One run of the list's model, as plain data, so that steps can be taken out of a failing one.
 struct Scenario {
   enum Source: CaseIterable {
-    case checkedOffsets, checkedOffsetsWithoutTotal, offsets, offsetsWithoutTotal
+    case offsets, offsetsWithoutTotal
+    /// With `checksOverlap` true, and false.
+    case checkedOffsets, plainOffsets
     case pageNumbers, pageNumbersWithoutTotal
     case cursors, forwardCursors, backwardCursors, collection
     /// Every page links back, the first too, as Mastodon's do.
@@ -73,8 +75,6 @@ struct Scenario {
     var latencyMilliseconds: Int
     var reportsExits = false
     var fillsGapsOnScroll = true
-    var keepsRows = false
-    var revalidatesOlderPages = false
     var showsPlaceholders = false
 
     var newestEdge: PagedListEdge { source == .backwardCursors ? .end : .start }
@@ -82,8 +82,8 @@ struct Scenario {
     /// Whether the replies always show that rows have slid, so that a hole or a wrong order is the list's fault.
     var showsSlides: Bool {
       switch source {
-      case .offsets, .pageNumbers: drift != .any
-      case .offsetsWithoutTotal, .pageNumbersWithoutTotal: false
+      case .plainOffsets, .pageNumbers: drift != .any
+      case .pageNumbersWithoutTotal: false
       default: true
       }
     }
@@ -95,7 +95,7 @@ struct Scenario {
   init(seed: Int, showsPlaceholders: Bool = false) {
     var random = SeededRandom(seed: seed)
     let sources =
-      showsPlaceholders ? [.checkedOffsets, .offsets, .pageNumbers, .collection] : Source.allCases
+      showsPlaceholders ? [.offsets, .checkedOffsets, .plainOffsets, .pageNumbers, .collection] : Source.allCases
     let source = sources[abs(seed % sources.count)]
     let size = 3 + random.int(below: 8)
     let maxPages = random.chance(0.5) ? 3 + random.int(below: 4) : nil
@@ -109,14 +109,15 @@ struct Scenario {
     setup.hasStableKeys = random.chance(0.4)
     if random.chance(0.25) { setup.cap = 3 + random.int(below: size - 2) }
     if random.chance(0.25) {
-      (setup.pinnedRows, setup.pinsEveryReply) = (1 + random.int(below: 2), random.chance(0.3))
+      setup.pinsEveryReply = random.chance(0.3)
+      // Two neighbours that every reply repeats would pass for a tie.
+      setup.pinnedRows = setup.pinsEveryReply ? 1 : 1 + random.int(below: 2)
     }
-    if source == .offsets || source == .pageNumbers {
+    if source == .plainOffsets || source == .pageNumbers {
       setup.drift = [.any, .growing, .shrinking][random.int(below: 3)]
     }
     if random.chance(0.3) { setup.drift = .timeline }
     (setup.reportsExits, setup.fillsGapsOnScroll) = (random.chance(0.4), random.chance(0.6))
-    (setup.keepsRows, setup.revalidatesOlderPages) = (random.chance(0.3), random.chance(0.3))
     if showsPlaceholders {
       // Rows that are pinned to every reply have no index.
       (setup.showsPlaceholders, setup.pinsEveryReply, setup.rowCount) = (true, false, setup.rowCount * 3)
@@ -158,7 +159,7 @@ struct Scenario {
       case .shrinking: loss
       case .timeline:
         Array(repeating: setup.newestEdge == .end ? .addAtBottom(count) : .addAtTop(count), count: 6)
-          + (setup.source == .offsets || setup.source == .pageNumbers ? [] : loss + [.expireCursors])
+          + (setup.source == .plainOffsets || setup.source == .pageNumbers ? [] : loss + [.expireCursors])
       case .any: growth + loss + [.rerank(1 + count % 3), .expireCursors]
       }
     return choices[random.int(below: choices.count)]

@@ -36,6 +36,7 @@ public struct HTTPDataSource<Item: Sendable>: PaginatorDataSource {
     keyOfPosition = { api.key(for: $0, toward: $1) }
     keyTraits = keyed.keyTraits
     keyTraits.feed = SourceURL(url: url).identity(body: api.requests.fixedBody, model: Item.self)
+    keyTraits.followsLinks = style.followsLinks
     keyTraits.mayHidePositions = style.followsLinks && !config.hasStableKeys && !config.allowsRepeatedCursors
   }
 

@@ -3,8 +3,8 @@ import PaginatorCore
 /// How an API pages. A path lists the keys that lead to a value in the reply; the empty path is the reply itself.
 public struct HTTPPageStyle: Sendable {
   enum Keys {
-    case offset(parameter: String, checksOverlap: Bool)
-    case pageNumber(parameter: String, firstPage: Int)
+    case offset(parameter: String, checksOverlap: Bool?)
+    case pageNumber(parameter: String, firstPage: Int, checksOverlap: Bool)
     case cursor(parameter: String, previousParameter: String?)
     case bodyLinks, headerLinks
     case relay(query: String, startsAtEnd: Bool)
@@ -35,10 +35,11 @@ public struct HTTPPageStyle: Sendable {
   ///   - total: The path to the number of rows.
   ///   - hasMore: The path to a flag that says whether more follow.
   ///   - parameter: The name of the offset.
-  ///   - checksOverlap: Whether to read one row more, so that a list sees every slide.
+  ///   - checksOverlap: A list reads one row more, to see whether rows have slid. With true, walks do so too. With
+  ///     false, nothing does.
   public static func offset(
     items: [String] = [], total: [String]? = nil, hasMore: [String]? = nil, parameter: String = "offset",
-    checksOverlap: Bool = false
+    checksOverlap: Bool? = nil
   ) -> Self {
     Self(
       keys: .offset(parameter: parameter, checksOverlap: checksOverlap),
@@ -46,13 +47,13 @@ public struct HTTPPageStyle: Sendable {
   }
 
   /// A page number and a size, sent as `page_size`. It ends on a flag, a total, an empty page, or a 404 after the
-  /// first page that no total or flag contradicts.
+  /// first page that no total or flag contradicts. With `checksOverlap` false, a list reads no page again to look for a slide.
   public static func pageNumber(
     items: [String] = [], total: [String]? = nil, totalPages: [String]? = nil, hasMore: [String]? = nil,
-    parameter: String = "page", firstPage: Int = 1
+    parameter: String = "page", firstPage: Int = 1, checksOverlap: Bool = true
   ) -> Self {
     Self(
-      keys: .pageNumber(parameter: parameter, firstPage: firstPage),
+      keys: .pageNumber(parameter: parameter, firstPage: firstPage, checksOverlap: checksOverlap),
       paths: ReplyPaths(items: items, total: total, totalPages: totalPages, hasMore: hasMore),
       sizeParameter: "page_size")
   }

@@ -50,7 +50,7 @@ extension PagedList {
   public func insert(_ item: Item, at place: PagedListPlace<ID>) -> PagedEditResult {
     let id = identify(item)
     return placeRow(id) { member, table in
-      let isHeld = member.machine?.content.current?.rows.contains(id) == true
+      let isHeld = member.loadedContent?.holds(id) == true
       let isBesideShownRow = place.anchor.map(member.holds) == true
       table.insert(
         item, into: member.feed, at: isHeld ? nil : member.target(at: place), isBeyondRows: isBesideShownRow)
@@ -71,7 +71,7 @@ extension PagedList {
 
   /// Shows only the items for which `isVisible` is true, or with nil all. Keys and caches are untouched.
   public func setFilter(_ isVisible: (@Sendable (Item) -> Bool)?) {
-    runtime.send { $0.machine.setFilter(isVisible) }
+    runtime.send { $0.content.setFilter(isVisible) }
   }
 
   private func edit(_ id: ID, _ make: @escaping (ItemTable<Item, ID>) -> Void) -> PagedEditResult {

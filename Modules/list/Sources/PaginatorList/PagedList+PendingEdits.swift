@@ -49,7 +49,7 @@ extension PagedList {
         )
         table.push(.insert(draft), token: token, onto: id, draftItem: item)
         return alwaysVisible || member.holds(id)
-          || member.machine?.content.current?.pages.holdsEnd(edge.side) == true
+          || member.loadedContent?.list.timeline.holdsEnd(edge.side) == true
       }
     }
     return table.handle(for: token, result: isShown == true ? .applied : .heldBack, keeping: member.feed)

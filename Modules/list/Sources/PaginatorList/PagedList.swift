@@ -1,5 +1,6 @@
 import Foundation
 import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
 
 /// A ``PagedList`` of `Identifiable` items.
 public typealias PagedListOf<Item: Identifiable & Sendable> = PagedList<Item, Item.ID> where Item.ID: Sendable
@@ -59,11 +60,11 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
     _ paginator: some Paginator<Item>, id: @escaping @Sendable (Item) -> ID, pageSize: Int,
     duplicates: PagedDuplicatePolicy<Item>, config: PagedListConfig, items: SharedItems<Item, ID>?
   ) {
-    let context = ListContext(
-      identify: id, duplicates: duplicates, pageSize: pageSize, config: config, firstKey: paginator.firstKey,
-      traits: paginator.keyTraits)
-    (identify, clock) = (id, paginator.clock)
-    runtime = ListRuntime(machine: ListMachine(context: context), paginator: paginator, sharing: items?.table)
+    let content = ListContent(
+      identify: id, duplicates: duplicates, pageSize: pageSize, config: config, paginator: paginator)
+    identify = id
+    clock = paginator.clock
+    runtime = ListRuntime(content: content, paginator: paginator, sharing: items?.table)
   }
 
   deinit { runtime.close() }
@@ -73,31 +74,36 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
 
   /// Where the reader is, to save and to reopen with. Nil before the first page has arrived.
   ///
-  /// If it needs the feed's first page, whose key a newer page will take, the caches keep a copy of that page.
+  /// Reading it has the caches keep the rows around the reader, in the place of those that were kept before.
   public var position: PagedListPosition<ID>? {
-    runtime.send { $0.machine.savePosition() } ?? nil
+    runtime.send { state in
+      guard let (position, rows) = state.content.savePosition() else { return nil }
+      // Once the lock is released, but before this call returns, so that a flush that follows waits for it.
+      if let rows { Visit.afterwards { [caches = state.member.feed.caches] in caches.keepSavedList(rows) } }
+      return position
+    } ?? nil
   }
 
   /// Says that a row has come into view, which drives prefetching. An unknown ID is ignored.
   public func itemAppeared(_ id: ID) {
-    runtime.send { $0.machine.itemAppeared(id) }
+    runtime.send { $0.content.itemAppeared(id) }
   }
 
   /// Says that one of the snapshot's `slots` has come into view. Its page loads directly, and loads for slots that the
   /// reader has left are cancelled. An index out of range is ignored.
   public func slotAppeared(_ index: Int) {
-    runtime.send { $0.machine.slotAppeared(index) }
+    runtime.send { $0.machine.noteAppearance(ofSlot: index) }
   }
 
   /// Says that a row has left the view. Once this has been called, the list knows exactly which rows are in view,
   /// so call it for every row or for none.
   public func itemDisappeared(_ id: ID) {
-    runtime.send { $0.machine.itemDisappeared(id) }
+    runtime.send { $0.content.itemDisappeared(id) }
   }
 
   /// Shows the items that `loadLatest` has staged. The reader's row stays where it is.
   public func revealStaged() {
-    runtime.send { $0.machine.revealStaged() }
+    runtime.send { $0.content.list.revealStaged() }
   }
 
   /// Runs a command. It has taken effect when this returns, and `completion` is called, on any thread and
@@ -106,7 +112,7 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
   public func perform(_ command: PagedListCommand<ID>, completion: @escaping @Sendable () -> Void = {})
     -> PaginatorExecution
   {
-    runtime.call(completion: completion) { $0.machine.perform(command, caller: $1) }
+    runtime.call(completion: completion) { $0.content.perform(command, caller: $1) }
   }
 
   /// The callback form of ``switchTo(_:debounce:keepingRows:isolation:)``.

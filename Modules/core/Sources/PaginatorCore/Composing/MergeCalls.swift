@@ -46,6 +46,7 @@ struct MergeCalls<Item: Sendable>: Sendable {
     }
     var inner = PageRequest<Item>(like: request)
     (inner.key, inner.pageSize) = (read.page.key, read.page.pageSize)
+    inner.wantsOverlap = false
     inner.idempotencyKey += "-\(read.source)-\(read.number)"
     let timer = timeOut(completion)
     let hasReplied = Locked(false)

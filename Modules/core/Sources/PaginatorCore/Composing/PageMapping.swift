@@ -33,7 +33,7 @@ struct PageMapping<Base: PaginatorDataSource, Item: Sendable>: Sendable {
   {
     let isMarked = reply.metadata[Self.standInMark] != nil
     guard let stale = request.stalePage, isMarked || reply.content.isEmpty && !stale.content.isEmpty else {
-      return .done(try mapped(reply))
+      return .done(try mapped(reply, for: request))
     }
     // Anything but the stand-in itself may have been built on its missing items.
     guard isMarked, reply.content.isEmpty, (reply.prevKey, reply.nextKey) == (stale.prevKey, stale.nextKey)
@@ -44,7 +44,7 @@ struct PageMapping<Base: PaginatorDataSource, Item: Sendable>: Sendable {
     return .done(PaginatorPage(values))
   }
 
-  private func mapped(_ page: PaginatorPage<Base.Item>) throws -> PaginatorPage<Item> {
+  private func mapped(_ page: PaginatorPage<Base.Item>, for request: PageRequest<Item>) throws -> PaginatorPage<Item> {
     let items = try page.content.map(transform)
     var values = page.values.replacingContent(items.compactMap { $0 })
     var dropped = page.droppedItems
@@ -54,7 +54,8 @@ struct PageMapping<Base: PaginatorDataSource, Item: Sendable>: Sendable {
       values.precedingItem = (try? transform(preceding)) ?? nil
       if values.precedingItem == nil { dropped.preceding = RowPrint(of: preceding).description }
     }
-    if base.keyTraits.checksOverlap, case .some(nil) = items.last, let last = page.content.last {
+    let nextPageOverlaps = base.keyTraits.checksOverlap || request.wantsOverlap
+    if nextPageOverlaps, case .some(nil) = items.last, let last = page.content.last {
       dropped.last = dropped.last ?? RowPrint(of: last).description
     }
     dropped.write(to: &values.metadata)

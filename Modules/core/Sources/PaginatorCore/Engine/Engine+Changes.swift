@@ -8,12 +8,14 @@ extension Engine: GroupMember {
 
   /// Returns false if a new page size came into use while the app's `cacheKey` ran.
   private func tryToClear(_ key: String?, done: @escaping Done) -> Bool {
+    let now = config.clock.timestamp().timeIntervalSinceReferenceDate
     let sizes = state.withLock { $0.pageSizes }
     let ownIDs = key.map { key in Set(sizes.map { pageID(key: key, pageSize: $0) }) }
     return state.update { state, effects in
       guard state.pageSizes == sizes else { return false }
       state.cacheVersion &+= 1
-      let ids = key.flatMap { ownIDs?.union(copies(of: $0, in: state)) }
+      state.clearedAt = now
+      let ids = ownIDs?.union(copies(in: state))
       for load in ids?.flatMap({ state.loads[$0] ?? [] }) ?? state.allLoads { load.wasCleared = true }
       if let ids {
         for id in ids {
@@ -34,7 +36,9 @@ extension Engine: GroupMember {
   }
 
   func invalidate() {
+    let now = config.clock.timestamp().timeIntervalSinceReferenceDate
     state.update { state, effects in
+      state.invalidatedAt = now
       for load in state.allLoads { load.wasInvalidated = true }
       state.cacheVersion &+= 1
       memory.cache.invalidate()
@@ -76,7 +80,7 @@ extension Engine: GroupMember {
   private func removal(of key: String, inUse: Set<PageID>) -> StoreChange<Item> {
     .removeKey(key, inUse: inUse) { [cacheKey = config.cacheKey] id in
       id.key == cacheKey?(PageID(key: key, pageSize: id.pageSize)) ?? key
-        || PageCopy.names(id.key, copyOf: key)
+        || PageCopy.names(id.key)
     }
   }
 

@@ -67,6 +67,7 @@ extension Engine {
     request.attempt = attempt.number
     request.priority = attempt.urgency.priority
     request.isPrefetch = attempt.urgency.isPrefetch
+    request.wantsOverlap = attempt.wantsOverlap
     request.caller = PageRequestCaller(
       clock: config.clock, attemptTimeout: config.attemptTimeout, cacheVersion: attempt.cacheVersion,
       serverWaits: ServerWaits(table: group.serverWaits, clock: config.clock),

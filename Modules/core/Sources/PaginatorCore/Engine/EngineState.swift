@@ -11,6 +11,8 @@ struct EngineState {
   private(set) var pageSizes: Set<Int> = []
   /// Counts clears and invalidations.
   var cacheVersion = 0
+  var clearedAt = -TimeInterval.infinity
+  var invalidatedAt = -TimeInterval.infinity
   var isPurged = false
 
   var allLoads: [Load] { loads.values.flatMap { $0 } }
@@ -34,7 +36,7 @@ struct EngineState {
       number: load.attempts, idempotencyKey: idempotencyKey, urgency: load.urgency,
       fallback: load.wasCleared ? nil : load.fallback,
       identity: load.waiters.lazy.compactMap(\.request.identity).first { _ in true },
-      cacheVersion: cacheVersion)
+      wantsOverlap: load.waiters.contains { $0.request.wantsOverlap }, cacheVersion: cacheVersion)
   }
 
   /// Returns the page's other loads.

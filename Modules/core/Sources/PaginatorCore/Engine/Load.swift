@@ -19,6 +19,7 @@ final class Load: @unchecked Sendable {
     let urgency: Urgency
     let fallback: AnyPage?
     let identity: ItemIdentity?
+    let wantsOverlap: Bool
     let cacheVersion: Int
   }
 

@@ -25,7 +25,8 @@ public struct PaginatorError: Error, Sendable {
     isTransient = code == .timedOut
   }
 
-  init(_ code: Code, key: String?, reason: String? = nil) {
+  /// Creates an error that concerns one page.
+  @_spi(Siblings) public init(_ code: Code, key: String?, reason: String? = nil) {
     self.init(code, reason: reason)
     self.key = key
   }

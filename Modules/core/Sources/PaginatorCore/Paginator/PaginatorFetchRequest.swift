@@ -12,6 +12,8 @@ public struct PaginatorFetchRequest: Hashable, Sendable {
   public var isPrefetch = false
   /// How the caller tells items apart, so that a merged source can report two rows with one ID.
   @_spi(Siblings) public var identity: ItemIdentity?
+  /// Whether a source that offers an overlap is to read the row before the page too.
+  @_spi(Siblings) public var wantsOverlap = false
 
   /// Creates a request at high priority.
   public init(key: String, pageSize: Int) {

@@ -35,10 +35,9 @@ public final class LocalRecords<Item: Sendable>: Sendable {
   /// The pages in memory, however old. Reading them runs none of the app's code, and is no use of them.
   public var pagesInMemory: [PaginatorPage<Item>] { engine?.memory.cache.pages.map { .restoring($0) } ?? [] }
 
-  /// Copies a page that the caches hold to its `copyKey`, where it stays when a newer reply takes its own key.
-  public func keepCopy(of page: PaginatorPage<Item>, pageSize: Int) {
-    engine?.keepCopy(of: page, pageSize: pageSize)
-  }
+  /// Caches a list's copy of its rows as the page ``PageID/savedList``, in the place of the last. It expires, and is
+  /// invalidated, cleared and evicted, as a page that was requested at its `requestedAt` would be.
+  public func keepSavedList(_ page: PaginatorPage<Item>) { engine?.keepSavedList(page) }
 
   /// Has a purge of `account` empty the store, although the paginator is not in that group.
   public func giveStore(to account: PaginatorGroup) { engine?.store?.give(to: account) }

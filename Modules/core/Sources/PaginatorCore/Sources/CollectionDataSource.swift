@@ -5,7 +5,7 @@ public struct CollectionDataSource<Item: Sendable>: PaginatorDataSource {
   /// Creates a source over a copy of `items`.
   public init(_ items: some Sequence<Item>) {
     let items = Array(items)
-    offsets = OffsetDataSource { offset, limit, _, completion in
+    offsets = OffsetDataSource(checksOverlap: false) { offset, limit, _, completion in
       completion(.success(PageSlice(Array(items.dropFirst(offset).prefix(limit)), totalCount: items.count)))
       return .finished
     }

@@ -9,17 +9,17 @@ public struct OffsetDataSource<Item: Sendable>: PaginatorDataSource {
 
   /// "0".
   public let firstKey = "0"
-  /// Positional, and checking overlap if asked to.
+  /// Positional.
   public let keyTraits: PageKeyTraits
   private let load: Callback
   let served = ServedPageSizes()
 
   /// Creates a source from an async closure.
   ///
-  /// With `checksOverlap`, each call also reads the row before its page. That lets a list see that rows have
-  /// slid past it even when the total is unchanged or unknown.
+  /// A list also reads the row before each page, to see whether rows have slid past it. With `checksOverlap` true,
+  /// walks and fetches do so too. With false, nothing does.
   public init(
-    checksOverlap: Bool = false,
+    checksOverlap: Bool? = nil,
     _ load: @escaping @Sendable (_ offset: Int, _ limit: Int) async throws -> PageSlice<Item>
   ) {
     self.init(checksOverlap: checksOverlap) { offset, limit, _, completion in
@@ -28,11 +28,13 @@ public struct OffsetDataSource<Item: Sendable>: PaginatorDataSource {
   }
 
   /// Creates a source from a closure that takes a completion, and also sees the request.
-  public init(checksOverlap: Bool = false, callback: @escaping Callback) {
+  public init(checksOverlap: Bool? = nil, callback: @escaping Callback) {
     var traits = PageKeyTraits()
     traits.isPositional = true
     traits.numbering = .offsets
-    traits.checksOverlap = checksOverlap
+    traits.checksOverlap = checksOverlap == true
+    traits.offersOverlap = checksOverlap == nil
+    traits.pagesPlainly = checksOverlap == false
     keyTraits = traits
     load = callback
   }
@@ -49,8 +51,8 @@ public struct OffsetDataSource<Item: Sendable>: PaginatorDataSource {
         completion,
         with: PaginatorError(.invalidKey, reason: "an offset key is a whole number, such as \"40\""))
     }
-    let reading = OffsetReading<Item>(
-      key: key, request: request, checksOverlap: keyTraits.checksOverlap, served: served)
+    let checksOverlap = keyTraits.checksOverlap || keyTraits.offersOverlap && request.wantsOverlap
+    let reading = OffsetReading<Item>(key: key, request: request, checksOverlap: checksOverlap, served: served)
     return repeatedly(from: reading, completion: completion) { reading, next in
       load(reading.nextOffset, reading.nextLimit, request.forCall(reading.calls)) { result in
         next(

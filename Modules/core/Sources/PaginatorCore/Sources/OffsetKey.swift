@@ -40,5 +40,6 @@ extension PaginatorPage {
     return OffsetKey(start: start, end: end).description
   }
 
-  var offset: Int? { metadata[OffsetKey.metadataName].flatMap { Int(position: $0) } }
+  /// Where the first row of an offset page stood.
+  @_spi(Siblings) public var offset: Int? { metadata[OffsetKey.metadataName].flatMap { Int(position: $0) } }
 }

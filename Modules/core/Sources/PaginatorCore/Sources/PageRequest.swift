@@ -24,6 +24,8 @@ public struct PageRequest<Item: Sendable>: Sendable {
   public var explainUncachedPage: @Sendable (String) -> Void = { _ in }
   /// Nil if no paginator has sent it.
   var caller: PageRequestCaller?
+  /// Whether a source that offers an overlap is to read the row before the page too.
+  var wantsOverlap = false
 
   /// Creates a first attempt.
   public init(key: String, pageSize: Int) {
@@ -44,6 +46,7 @@ public struct PageRequest<Item: Sendable>: Sendable {
       requestedAt: other.requestedAt)
     (priority, isPrefetch, attempt) = (other.priority, other.isPrefetch, other.attempt)
     (notify, explainUncachedPage, caller) = (other.notify, other.explainUncachedPage, other.caller)
+    wantsOverlap = other.wantsOverlap
   }
 
   /// The waits that servers have asked of the paginator's group.

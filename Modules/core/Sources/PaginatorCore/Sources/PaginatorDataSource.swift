@@ -52,6 +52,12 @@ public struct PageKeyTraits: Hashable, Sendable {
   @_spi(Siblings) public var feed: FeedIdentity?
   /// A key may hold an offset or a page number, as a link can.
   @_spi(Siblings) public var mayHidePositions = false
+  /// Keys are links, whose parameters may say how they lead on.
+  @_spi(Siblings) public var followsLinks = false
+  /// A page carries its `precedingItem` if its request wants that, as a list's does.
+  @_spi(Siblings) public var offersOverlap = false
+  /// The app has turned off the reads that only look for a slide.
+  @_spi(Siblings) public var pagesPlainly = false
 
   /// Creates traits that promise nothing.
   public init() {}

@@ -16,14 +16,6 @@ enum ListEdit<Item: Sendable, ID: Hashable & Sendable>: Sendable {
     }
   }
 
-  /// The rows that it may add, move or remove.
-  var ids: Set<ID> {
-    switch self {
-    case .put(_, let itemID, let id): [itemID, id]
-    case .remove(let id), .insert(_, let id, _), .move(_, let id, _): [id]
-    }
-  }
-
   /// What it is to the other feeds that may hold its row.
   var outsideItsFeed: Self? {
     switch self {
@@ -80,16 +72,14 @@ struct FeedEdge: Hashable, Sendable {
 }
 
 extension FeedEdge {
-  /// `pages` is nil unless a list holds some of the feed's.
-  init<Item, ID>(
-    _ direction: PageDirection, of pages: PageChain<Item, ID>?, firstKey: String, traits: PageKeyTraits
-  ) {
-    let endKey = pages?.isAtEnd(direction) == true ? pages?.outline(at: direction)?.key : nil
-    let isFirstPagesEnd = pages.map { $0.isFirstPage(at: direction) } ?? (direction == .backward)
+  /// `machine` is nil unless a list holds some of the feed's pages.
+  init(_ direction: PageDirection, of machine: ListMachine?, firstKey: String, traits: PageKeyTraits) {
+    let end = machine.flatMap { $0.timeline.isAtEnd(direction) ? $0.list.edgeReply(direction) : nil }
+    let isFirstPagesEnd = machine?.source.isFirstPage(at: direction) ?? (direction == .backward)
     let marks = Marks(
-      sourceLeadsThisWay: traits.isPositional || pages?.leads[direction] == true,
-      keys: [firstKey, endKey].compactMap { $0 },
-      firstKey: isFirstPagesEnd && !traits.isPositional ? firstKey : nil, isGuess: pages == nil ? true : nil)
+      sourceLeadsThisWay: traits.isPositional || machine?.source.leads[direction] == true,
+      keys: [firstKey, end?.key].compactMap { $0 },
+      firstKey: isFirstPagesEnd && !traits.isPositional ? firstKey : nil, isGuess: machine == nil ? true : nil)
     self.init(direction: direction, marks: marks)
   }
 }

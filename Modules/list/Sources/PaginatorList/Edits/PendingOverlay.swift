@@ -42,7 +42,7 @@ struct PendingOverlay<Item: Sendable, ID: Hashable & Sendable> {
   private var keptEntries: [ID: Entry]?
   private var changedRows: Set<ID> = []
   /// The committed inserts and moves that show until the timeline gets to their row or their place.
-  private var sent: [ID: (row: Row<Item, ID>, place: PendingRow<Item>.Insert)] = [:]
+  private var sent: [ID: (row: Row<Item, ID>, place: PendingRow<Item>.Insert, date: Date)] = [:]
 
   var isEmpty: Bool { entries.isEmpty && sent.isEmpty && keptEntries?.isEmpty != false }
 
@@ -79,40 +79,35 @@ struct PendingOverlay<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
-  mutating func set(_ row: PendingRow<Item>?, for id: ID, isOfKeptRows: Bool, tick: Int) {
+  mutating func set(_ row: PendingRow<Item>?, for id: ID, isOfKeptRows: Bool, version: Int) {
     changedRows.insert(id)
-    // Negative, so that it never equals the version of the row beneath.
-    let entry = row.map { (row: $0, version: -tick) }
+    let entry = row.map { (row: $0, version: version) }
     if isOfKeptRows { keptEntries?[id] = entry } else { entries[id] = entry }
   }
 
-  mutating func showSent(
-    _ item: Item, id: ID, at place: PendingRow<Item>.Insert, from date: Date, context: ListContext<Item, ID>
-  ) {
-    sent[id] = (Row(id: id, item: item, version: context.tick, asOf: context.now, valueDate: date), place)
-    changedRows.insert(id)
+  mutating func showSent(_ row: Row<Item, ID>, at place: PendingRow<Item>.Insert, now: Date) {
+    sent[row.id] = (row, place, now)
+    changedRows.insert(row.id)
   }
 
-  mutating func applyToSentRows(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
+  mutating func applyToSentRows(_ edit: ListEdit<Item, ID>, valueDate: Date, version: Int, now: Date) {
     guard !sent.isEmpty else { return }
     switch edit.outsideItsFeed {
     case .put(let item, let itemID, let id)?:
       guard let place = stopShowingSent(id) else { return }
-      showSent(item, id: itemID, at: place, from: context.editDate, context: context)
+      showSent(Row(id: itemID, item: item, version: version, valueDate: valueDate), at: place, now: now)
     case .remove(let id)?: stopShowingSent(id)
     default: break
     }
   }
 
-  mutating func retireSentRows(in timeline: Timeline<Item, ID>) {
-    for (id, entry) in sent where timeline.rows.contains(id) || timeline.pages.isAtEnd(entry.place.side) {
-      stopShowingSent(id)
-    }
+  mutating func retireSentRows(isHeld: (ID) -> Bool, isAtEnd: (PageDirection) -> Bool) {
+    for (id, entry) in sent where isHeld(id) || isAtEnd(entry.place.side) { stopShowingSent(id) }
   }
 
   /// Comes when the rows are replaced by those of a request at `date`.
   mutating func retireMovedRows(before date: Date) {
-    for (id, entry) in sent where entry.place.isMoved && entry.row.asOf < date { stopShowingSent(id) }
+    for (id, entry) in sent where entry.place.isMoved && entry.date < date { stopShowingSent(id) }
   }
 
   /// The new feed's table posts its own.

@@ -1,289 +1,256 @@
-import Foundation
 import PaginatorAsync
 
-/// A list's content and its reader. Whatever changes the rows goes through here, so that it spares the reader's.
-struct ShownList<Item: Sendable, ID: Hashable & Sendable> {
-  /// What a fill has done to the list.
-  struct Growth {
-    var addedRows = false
-    /// The edges that it has changed, other than by loading beyond them.
+/// The items of a list's rows, and which of them show. It is all that the machine knows of ``ListContent``.
+protocol ListScreen: AnyObject {
+  var count: Int { get }
+  /// The indices of the visible rows, without the drafts and sent rows beyond them.
+  var pagedIndices: Range<Int> { get }
+  /// The number of rows in the whole feed, with the app's edits.
+  var total: Int? { get }
+
+  /// Nil for a row that lies beyond the timeline.
+  func row(at index: Int) -> RowHandle?
+  func index(of row: RowHandle, label: Int64) -> Int?
+  /// The indices of one part's visible rows.
+  func indices(ofLabel label: Int64) -> Range<Int>
+  /// Whether the filter and the pending edits would let a staged row show.
+  func wouldShow(_ row: RowHandle) -> Bool
+
+  /// Takes the items of pieces that have been laid, and makes the app's later edits in them.
+  ///
+  /// - Parameter kept: The rows that were held and fresh, for which the duplicate policy decides.
+  /// - Returns: The replies that may lack an edit.
+  func take(_ pieces: [Piece], kept: Set<RowHandle>) -> [Reply]
+  func takeStaged(_ pieces: [Piece])
+  /// Comes when another timeline has been put in, before its pieces are taken.
+  func beginAnew()
+  /// Brings the visible rows up to date with the timeline. Returns whether they have changed.
+  func show() -> Bool
+}
+
+/// A timeline, its screen and its reader. Whatever changes the rows goes through here, so that it spares the reader's.
+final class ShownList {
+  /// How a run is laid.
+  struct Laying {
+    /// It takes the place of stale rows, and shows the local rows that it passes to be gone.
+    var isRenewal = false
+    var mayDropReader = false
+  }
+
+  /// What a move has done.
+  struct Outcome {
+    var addsRows = false
+    var passesHeldRows = false
+    var isLost = false
+    /// The inner gap that follows the run, if one does, and on which side.
+    var gap: (id: PagedListGap.ID, side: PageDirection)?
+    /// The edges that have other rows now.
     var movedEdges: [PageDirection] = []
     /// The edges at which `maxPages` dropped pages.
     var evictedEdges: [PageDirection] = []
   }
 
-  private(set) var content = ListContent<Item, ID>()
-  private(set) var reader = Reader<Item, ID>()
-  /// The rows as they were when the last event ended.
-  private var lastShown: RowTree<Item, ID>?
+  let config: PagedListConfig
+  let pageSize: Int
+  unowned(unsafe) var screen: (any ListScreen)! = nil
+  var uptime = Duration.zero
 
-  var readerPage: Int? { reader.page(in: content) }
+  var timeline = Timeline()
+  /// The timeline is still that of the feed before a switch, whose keys mean nothing to the new one.
+  private(set) var isOldFeed = false
+  var staged: StagedRows?
+  /// The newest rows that the list has had, from before it dropped that end. They are not new when they come back.
+  var formerNewestRows: [RowHandle]?
+  var reader = Reader()
+  var slots = SlotView()
+  /// The row that the app should scroll to.
+  private(set) var anchor: RowHandle?
+  private(set) var anchorVersion = 0
 
-  /// The reader's position, or the timeline's start if no row has appeared.
-  func position(context: ListContext<Item, ID>) -> PagedListPosition<ID>? {
-    let row = reader.place(in: content)
-    guard content.hasLoaded,
-      let page = row.flatMap(content.page) ?? content.timeline.pages.number(at: .backward)
-    else {
-      return nil
+  init(config: PagedListConfig, pageSize: Int, shownSide: PageDirection) {
+    self.config = config
+    self.pageSize = min(max(pageSize, 1), 10_000)
+    timeline.shownSide = shownSide
+  }
+
+  /// Whether it holds pages of the current feed.
+  var hasLoaded: Bool { timeline.isLoaded && !isOldFeed }
+
+  /// Whether the app has put no row among those of the replies.
+  var isUnedited: Bool { timeline.parts.count == timeline.pieceCount + timeline.gaps.count }
+
+  var rowsInUse: Set<RowHandle> {
+    let parts = timeline.parts + (staged?.timeline.parts ?? [])
+    let held = parts.flatMap { $0.rows + [$0.piece?.rowBefore ?? .missing] }
+    return Set(held + reader.rowsInUse + (formerNewestRows ?? []) + [anchor ?? .missing, slots.reader.row ?? .missing])
+  }
+
+  func index(of row: RowHandle) -> Int? { timeline.label(showing: row).flatMap { screen.index(of: row, label: $0) } }
+
+  /// The row's index, or if it is hidden, that of the last visible row of its part or before.
+  func nearestIndex(to row: RowHandle) -> Int? {
+    guard let label = timeline.label(showing: row) else { return nil }
+    return screen.index(of: row, label: label) ?? max(screen.indices(ofLabel: label).upperBound - 1, 0)
+  }
+
+  func show() {
+    guard screen.show() else { return }
+    reader.noteChangeOfRows(at: uptime)
+    if config.showsPlaceholders { layOutSlots() }
+  }
+
+  func setAnchor(to row: RowHandle?, scrolls: Bool) {
+    anchor = row
+    if scrolls { anchorVersion &+= 1 }
+  }
+
+  // MARK: - Laying
+
+  func lay(_ run: Run, after cut: Cut, _ laying: Laying) -> Outcome {
+    change(by: run, laying) { timeline in
+      let isTied = timeline.landing(of: run, after: cut).isTied && run.hasMore
+      timeline.lay(run, after: cut, dropsLocalRows: laying.isRenewal)
+      return isTied
     }
-    var position = PagedListPosition(
-      page: content.timeline.pages.reachable(near: page), anchor: row,
-      reach: PagedListPosition<ID>.savedNeighbours, in: content.timeline, context)
-    position?.pages = SavedPages(around: page, of: content.timeline.pages, firstKey: context.firstKey)
-    position?.newestRows = content.newestRows(context: context)
-    return position
   }
 
-  func planInPlace(since start: Date, context: ListContext<Item, ID>) -> ReloadPlan<ID>? {
-    let inView = reader.rowsInView(of: content, context: context)
-    return ReloadPlan(
-      inPlaceAround: reader.place(in: content) ?? inView.first, inView: inView, of: content.timeline,
-      since: start,
-      context: context)
-  }
-
-  /// Whether the reader has moved during a reload in place, to rows that it neither looked for nor has.
-  func hasReadPast(_ reload: Reload<Item, ID>, context: ListContext<Item, ID>) -> Bool {
-    let rows =
-      reader.rowsInView(of: content, context: context) + [reader.place(in: content)].compactMap { $0 }
-    return rows.contains {
-      $0 != reload.plan.position.anchor && !reload.plan.inView.contains($0) && !reload.draft.rows.contains($0)
+  func layApart(_ run: Run, after cut: Cut, beyond gap: Gap, _ laying: Laying) -> Outcome {
+    change(by: run, laying) { timeline in
+      timeline.layApart(run, after: cut, beyond: gap)
+      return false
     }
   }
 
-  var readsOutdatedRow: Bool { content.hasLoaded && reader.outdatedSegment(in: content) != nil }
-
-  func outlook(context: ListContext<Item, ID>) -> Outlook<Item, ID> {
-    reader.outlook(on: content, context: context)
+  /// The newest rows come after any that were staged.
+  func layOutermost(_ run: Run, isNewest: Bool, _ laying: Laying) -> Outcome {
+    if isNewest { revealStaged() }
+    return layOutermostAlone(run, isNewest: isNewest, laying)
   }
 
-  func wantedFills(context: ListContext<Item, ID>) -> [Outlook<Item, ID>.Want] {
-    content.hasLoaded ? outlook(context: context).wants : []
-  }
-
-  mutating func beginEvent(context: ListContext<Item, ID>) { content.edits.noteTime(context: context) }
-
-  /// Brings the screen up to date at the end of an event.
-  mutating func show(context: ListContext<Item, ID>) {
-    content.finishEvent(since: lastShown, context: context)
-    if content.screen.tree !== lastShown { reader.noteChangeOfRows(at: context.uptime) }
-    lastShown = content.screen.tree
-  }
-
-  mutating func changePages(_ change: (inout PageChain<Item, ID>) -> Void) {
-    content.change { $0.changePages(change) }
-  }
-
-  mutating func noteDisappearance(of id: ID) { reader.noteDisappearance(of: id, in: content) }
-
-  /// Returns false if the list does not show that row.
-  mutating func noteAppearance(of id: ID, context: ListContext<Item, ID>) -> Bool {
-    reader.noteAppearance(of: id, in: content, at: context.uptime)
-  }
-
-  mutating func noteLatency(_ latency: Duration) { reader.noteLatency(latency) }
-
-  mutating func setFilter(_ filter: (@Sendable (Item) -> Bool)?, context: ListContext<Item, ID>) {
-    _ = reader.holdRowsInView(of: content, context: context)
-    content.setFilter(filter)
-  }
-
-  /// Applies an edit of the current feed.
-  mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
-    if !content.isOldFeed { reader.follow(edit, in: content.timeline) }
-    content.apply(edit, context: context)
-  }
-
-  /// Applies an edit that concerns no reply, as for the rows that are kept after a switch.
-  mutating func applyToRowsOnScreen(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
-    reader.follow(edit, in: content.timeline)
-    content.revise { $0.apply(edit, context: context) }
-  }
-
-  /// For changes that move no row.
-  mutating func changeContent<Output>(_ change: (inout ListContent<Item, ID>) -> Output) -> Output {
-    change(&content)
-  }
-
-  /// For a list with placeholders, whose reader is a ``SlotReader``.
-  mutating func changeTimeline(_ change: (inout Timeline<Item, ID>) -> Void) { content.change(change) }
-
-  mutating func installEmptyTimeline() { content.install(Timeline()) }
-
-  mutating func switchFeed(keepingRows: Bool) {
-    if !keepingRows { reader.leave(content) }
-    content.switchFeed(keepingRows: keepingRows)
-  }
-
-  mutating func clear() {
-    reader.forgetEverything()
-    content.clear()
-  }
-
-  /// Shows what a reload has built. Gives the edges at which `maxPages` then dropped pages.
-  mutating func adopt(_ reload: Reload<Item, ID>, context: ListContext<Item, ID>) -> [PageDirection] {
-    let inView = Adoption(reload: reload, context: context).apply(to: &content, reader: &reader)
-    return evict(after: .forward, keeping: reader.pagesToKeep(inView, in: content, context: context), context)
-  }
-
-  /// Splices a fill in at an edge. Only the app's own `loadNext` and `loadPrevious` may drop the reader's rows, and
-  /// they never drop the first new page. The pages `inUse` lead into gaps that are being filled.
-  mutating func grow(
-    by seam: Seam<Item, ID>, mayDropReader: Bool, keeping inUse: [Int], context: ListContext<Item, ID>
-  ) -> Growth {
-    let (side, isBounded) = (seam.direction, context.config.maxPages != nil)
-    let lastPage = content.timeline.pages.number(at: side)
-    let inView = isBounded || seam.overlap != nil ? reader.holdRowsInView(of: content, context: context) : []
-    var growth = change(watching: [side.opposite]) { $0.splice(seam, context: context) }
-    if isBounded {
-      let readers =
-        mayDropReader
-        ? nil : reader.pagesToKeep(inView, in: content, context: context).map { widening($0, to: inUse) }
-      let newPages = side.ordered(content.timeline.pages.numbers).drop { $0 != lastPage }.dropFirst()
-      let firstNew = seam.isCatchUp ? nil : newPages.first(where: content.screen.shows)
-      growth.evictedEdges = evict(after: side, keeping: readers ?? firstNew.map(Sides.init), context)
+  func layOutermostAlone(_ run: Run, isNewest: Bool, _ laying: Laying) -> Outcome {
+    let edge = run.side.opposite
+    return change(by: run, laying, evictingFrom: run.side) { timeline in
+      timeline.lay(run, after: timeline.end(edge), dropsLocalRows: laying.isRenewal)
+      if isNewest { timeline.dropped[edge] = [] }
+      timeline.holdsNewestRows[edge] = isNewest && run.pieces[0].offset == nil
+      return false
     }
-    return growth
   }
 
-  /// Puts a run into an inner gap.
-  mutating func fill(
-    _ frontier: Frontier, with seam: Seam<Item, ID>, isExplicit: Bool, keeping inUse: [Int],
-    rule: SeamRule<Item, ID>
-  ) -> Growth {
-    let context = rule.context
-    let inView = reader.holdRowsInView(of: content, context: context)
-    let isCheck = content.timeline.pages.segments.gap(frontier.gap)?.isHidden == true
-    let near = reader.row.map { row in
-      PageDirection.both.map {
-        content.timeline.rowsInOrder(beyond: row, toward: $0, limit: context.pageSize)
-      }
-    }
-    let spared = Set(inView + [reader.row].compactMap { $0 })
-    let renewal = Renewal(frontier: frontier, inView: spared, isExplicit: isExplicit, context: context)
-    var growth = change(watching: PageDirection.both) { timeline in
-      var seam = seam
-      if isCheck {
-        Recheck(context: context).clearWay(for: seam, from: frontier, sparing: spared, in: &timeline)
-        seam = rule.judge(seam.run, against: timeline.facing(frontier), toward: frontier.direction)
-      } else if let run = renewal.clearWay(for: seam.run, in: &timeline) {
-        seam = rule.judge(run, against: timeline.facing(frontier), toward: frontier.direction)
-      }
-      Meeting(seam, at: frontier, inView: spared, isExplicit: isExplicit, rule: rule).apply(to: &timeline)
-    }
-    let arrived = seam.run.entries(toward: frontier.direction).map(\.id).reversed()
-    reader.replaceLostRow(among: (near ?? []).flatMap { $0 } + arrived, in: content)
-    // Without the page that leads into it, the gap could never be filled from this side.
-    let kept = reader.pagesToKeep(inView, in: content, context: context).map {
-      widening($0, to: inUse + [content.timeline.pages.number(at: frontier)].compactMap { $0 })
-    }
-    growth.evictedEdges = evict(after: frontier.direction, keeping: kept, context)
-    return growth
+  func letGo(between one: Cut, and other: Cut) {
+    keepingReader { timeline.letGo(between: one, and: other) }
   }
 
-  /// Drops every other segment, whose rows then load again as the reader comes to them. Unless the app has
-  /// asked, those that are in view stay too.
-  mutating func keepOnlyReadersSegment(isExplicit: Bool, context: ListContext<Item, ID>) -> Growth {
-    let inView = isExplicit ? [] : reader.holdRowsInView(of: content, context: context)
-    let kept = reader.pagesToKeep(inView, in: content, context: context)
-    var growth = Growth()
-    for side in PageDirection.both {
-      let segment = (kept?[side] ?? content.timeline.pages.number(at: .backward)).flatMap(
-        content.timeline.pages.segment)
-      while content.timeline.pages.segment(at: side)?.id != segment,
-        reader.dropPage(at: side, of: &content, context: context)
-      {
-        growth.evictedEdges = PageDirection.both
-        changePages { $0.leaveTrailUnlessNeeded(at: side) }
-      }
-    }
-    return growth
+  /// Shows a new timeline in the place of the last.
+  func install(_ draft: Timeline, at destination: Destination, firstKey: String) {
+    let leavesRows = screen.pagedIndices.count > 0
+    formerNewestRows = newestRows ?? destination.newestRows
+    if isOldFeed { slots.reader.leaveRows() }
+    reader.leave(self)
+    replaceTimeline(with: draft)
+
+    var row = destination.rows.first { index(of: $0.row) != nil }?.row
+    if config.showsPlaceholders { row = openSlots(at: row, destination, firstKey: firstKey) }
+    reader.row = row
+    setAnchor(to: row, scrolls: leavesRows || row != nil)
+    let key = draft.pieces.first { $0.reply.key == destination.key }?.reply
+    _ = evict(from: .backward, new: key.map { [$0] } ?? [], sparesReader: true, sparesNew: false)
   }
 
-  /// Holds the latest rows back, unless the list has them all.
-  mutating func stage(_ run: Run<Item, ID>, at side: PageDirection, rule: SeamRule<Item, ID>) -> Growth {
-    guard run.contains(where: { !content.timeline.rows.contains($0) }) || content.staged != nil else {
-      return showLatest(run, at: side, rule: rule)
-    }
-    content.stage(run, at: side, rule: rule)
-    return Growth()
+  func switchFeed(keepingRows: Bool) {
+    staged = nil
+    formerNewestRows = nil
+    isOldFeed = keepingRows && timeline.isLoaded
+    guard !isOldFeed else { return }
+    reader.leave(self)
+    anchor = nil
+    replaceTimeline(with: Timeline())
   }
 
-  mutating func revealStaged(rule: SeamRule<Item, ID>) -> Growth {
-    content.takeStaged().map { showNewest($0.runs, at: $0.side, rule: rule) } ?? Growth()
+  func clear() {
+    reader = Reader()
+    anchor = nil
+    formerNewestRows = nil
+    replaceTimeline(with: Timeline())
   }
 
-  /// Shows the latest rows, after any that were staged.
-  mutating func showLatest(_ run: Run<Item, ID>, at side: PageDirection, rule: SeamRule<Item, ID>) -> Growth {
-    let staged = content.takeStaged()
-    return showNewest((staged?.side == side ? staged?.runs ?? [] : []) + [run], at: side, rule: rule)
+  func replaceTimeline(with draft: Timeline) {
+    let side = timeline.shownSide
+    timeline = draft
+    timeline.shownSide = side
+    isOldFeed = false
+    staged = nil
+    screen.beginAnew()
+    take(Array(draft.pieces), kept: [], isRenewal: false)
+    show()
   }
 
-  /// Under `maxPages`, the newest page and the reader's stay, and those between them go into a gap.
-  private mutating func showNewest(_ runs: [Run<Item, ID>], at side: PageDirection, rule: SeamRule<Item, ID>)
-    -> Growth
-  {
-    let context = rule.context
-    let inView = reader.holdRowsInView(of: content, context: context)
-    var growth = change(watching: PageDirection.both) { timeline in
-      for run in runs {
-        timeline.splice(rule.judge(newest: run, against: timeline, toward: side), context: context)
-      }
+  /// Has the screen take the items of pieces that have just been laid.
+  func take(_ pieces: [Piece], kept: Set<RowHandle>, isRenewal: Bool) {
+    let doubted = screen.take(pieces, kept: kept)
+    guard !doubted.isEmpty else { return }
+    for index in timeline.parts.indices {
+      guard let piece = timeline.parts[index].piece, piece.freshness == .fresh, doubted.contains(where: { $0 === piece.reply })
+      else { continue }
+      // A renewal's own reply has been asked for again already.
+      timeline.setFreshness(isRenewal ? .stale : .due, ofPart: index)
     }
-    guard let maxPages = context.config.maxPages,
-      let newest = side.ordered(content.timeline.pages.numbers).last(where: content.screen.shows)
-    else { return growth }
-    let readers = reader.pagesToKeep(inView, in: content, context: context) ?? Sides(newest)
-    var kept = readers
-    kept[side] = newest
-    growth.evictedEdges = evict(after: side, keeping: kept, context)
-    let beyondReader = side.ordered(content.timeline.pages.numbers).drop { $0 != readers[side] }.dropFirst()
-    guard beyondReader.contains(newest) else { return growth }
-    for page in beyondReader.prefix(while: { $0 != newest }).reversed()
-    where content.screen.pageCount > maxPages {
-      reader.forget(content.change { $0.dropInnerPage(page, context: context) }, in: content)
-    }
-    return growth
   }
 
-  private mutating func change(watching sides: [PageDirection], _ change: (inout Timeline<Item, ID>) -> Void)
-    -> Growth
-  {
-    func edge(_ side: PageDirection) -> (page: PaginatorPage<Item>?, row: ID?) {
-      (
-        content.timeline.pages.outline(at: side)?.page,
-        content.timeline.row(beyond: nil, toward: side.opposite)
-      )
+  /// Runs a change after which the reader's row may be gone. Its nearest neighbour that is left then stands in.
+  func keepingReader(_ change: () -> Void) {
+    let neighbours = reader.row == nil ? [] : readersRows(from: reader.row, reach: pageSize)
+    reader.holdRowsInView(of: self)
+    change()
+    show()
+    if let row = reader.row, !timeline.holds(row) {
+      reader.row = neighbours.first { timeline.holds($0.row) }?.row
     }
-    let (countBefore, before) = (content.screen.count, sides.map(edge))
-    content.change(change)
-    let moved = zip(sides, before).filter { side, old in
-      let new = edge(side)
-      return new.page !== old.page || old.row != nil && new.row != old.row
-    }
-    return Growth(addedRows: content.screen.count > countBefore, movedEdges: moved.map(\.0))
+    if let row = anchor, !timeline.holds(row) { anchor = reader.row }
   }
 
-  private func widening(_ kept: Sides<Int>, to others: [Int]) -> Sides<Int> {
-    guard !others.isEmpty else { return kept }
-    let pages = content.timeline.pages.numbers.filter((others + [kept.backward, kept.forward]).contains)
-    return Sides(backward: pages.first ?? kept.backward, forward: pages.last ?? kept.forward)
+  /// `lay` returns whether the run has passed rows that were held.
+  private func change(
+    by run: Run, _ laying: Laying, evictingFrom far: PageDirection? = nil, _ lay: (inout Timeline) -> Bool
+  ) -> Outcome {
+    let rows = run.rows
+    let unseen = rows.filter { index(of: $0) == nil }
+    let kept = laying.isRenewal ? [] : Set(rows.filter(isHeldAndFresh))
+    let edges = PageDirection.both.map(edgeReply)
+    let hadReader = reader.row != nil
+    let count = screen.count
+    var outcome = Outcome()
+    keepingReader {
+      outcome.passesHeldRows = lay(&timeline)
+      take(run.pieces, kept: kept, isRenewal: laying.isRenewal)
+    }
+    // Every row near the reader's has gone, and these have come in their place.
+    if hadReader, reader.row == nil { reader.row = rows.first(where: timeline.holds) }
+    dropStagedRows(overtakenBy: run)
+
+    outcome.addsRows = screen.count > count || unseen.contains { index(of: $0) != nil }
+    outcome.movedEdges = zip(PageDirection.both, edges).filter { edgeReply($0) !== $1 }.map(\.0)
+    outcome.gap = gap(following: run).map { ($0, run.side) }
+    let isAtEdge = outcome.gap == nil && far == nil
+    outcome.evictedEdges = evict(
+      from: far ?? run.side.opposite, new: run.pieces.map(\.reply), sparesReader: !laying.mayDropReader,
+      sparesNew: !isAtEdge || laying.mayDropReader)
+    return outcome
   }
 
-  private mutating func evict(
-    after grown: PageDirection, keeping kept: Sides<Int>?, _ context: ListContext<Item, ID>
-  )
-    -> [PageDirection]
-  {
-    guard let maxPages = context.config.maxPages, content.screen.pageCount > maxPages else { return [] }
-    content.rememberNewestRows(context: context)
-    let eviction = Eviction(
-      pages: content.timeline.pages.numbers, shows: content.screen.shows, maxPages: maxPages, grown: grown,
-      kept: kept)
-    for side in PageDirection.both {
-      for _ in 0..<eviction.counts[side] { reader.dropPage(at: side, of: &content, context: context) }
-    }
-    return PageDirection.both.filter { eviction.counts[$0] > 0 }
+  private func isHeldAndFresh(_ row: RowHandle) -> Bool {
+    timeline.part(showing: row).map { timeline.parts[$0].piece?.freshness ?? .fresh == .fresh } ?? false
+  }
+
+  func edgeReply(_ side: PageDirection) -> Reply? {
+    timeline.outermostPiece(side).flatMap { timeline.parts[$0].piece?.reply }
+  }
+
+  private func gap(following run: Run) -> PagedListGap.ID? {
+    guard let last = run.pieces.last, let index = timeline.parts(of: last.reply, near: last.rows).outermost(run.side),
+      timeline.piece(from: .beside(index, on: run.side), toward: run.side) == nil,
+      let gap = timeline.gap(from: .beside(index, on: run.side), toward: run.side), gap != timeline.edgeGap(run.side)
+    else { return nil }
+    return timeline.parts[gap].gap?.id
   }
 }

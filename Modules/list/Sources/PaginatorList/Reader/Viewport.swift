@@ -6,7 +6,7 @@ import PaginatorAsync
 /// By that estimate a row may be in view if it has appeared, and lies within a screen's height of the last one to
 /// appear. The height shows when the first rows are laid out at once, and when the reader turns round, since the
 /// next row to appear is then the one beyond the screen's other end.
-struct Viewport<ID: Hashable & Sendable> {
+struct Viewport {
   /// The height to assume until one shows.
   private static var tallest: Int { 64 }
   private static var tallestLayout: Int { 256 }
@@ -18,11 +18,11 @@ struct Viewport<ID: Hashable & Sendable> {
   private static var redraw: Duration { .milliseconds(100) }
 
   /// When each row last appeared, as a count of appearances.
-  private var appearances: [ID: Int] = [:]
+  private var appearances: [RowHandle: Int] = [:]
   private var count = 0
   private var height: Int?
   /// Whether the list has changed since the last row appeared.
-  private var rowsHaveChanged = false
+  private(set) var rowsHaveChanged = false
   /// Until when a row that appears is being laid out and not scrolled to. Nil once the reader has scrolled.
   private var layoutEndsAt: Duration? = .zero
 
@@ -34,9 +34,9 @@ struct Viewport<ID: Hashable & Sendable> {
 
   private(set) var isExact = false
 
-  var rows: some Collection<ID> { appearances.keys }
+  var rows: some Collection<RowHandle> { appearances.keys }
 
-  func hasAppeared(_ id: ID) -> Bool { appearances[id] != nil }
+  func hasAppeared(_ row: RowHandle) -> Bool { appearances[row] != nil }
 
   /// How far from the last row to appear another may still be in view. A screen that grows shows more rows at its
   /// bottom, which looks like scrolling forward, so only a reader going backward is held to the height.
@@ -56,13 +56,13 @@ struct Viewport<ID: Hashable & Sendable> {
   }
 
   /// `distance` is from the last row to appear, and `hasTurned` says that the reader was going the other way.
-  mutating func noteAppearance(of id: ID, distance: Int, hasTurned: Bool, at uptime: Duration) {
-    guard distance != 0 || !hasAppeared(id) else { return }
-    if isExact { return record(id) }
+  mutating func noteAppearance(of row: RowHandle, distance: Int, hasTurned: Bool, at uptime: Duration) {
+    guard distance != 0 || !hasAppeared(row) else { return }
+    if isExact { return record(row) }
     if let deadline = layoutEndsAt.take() {
       if count > 0, uptime - lastAppearedAt > Self.frame { hasPaused = true }
       if count == 0 || uptime <= deadline, appearances.count < Self.tallestLayout,
-        hasPaused || !hasAppeared(id)
+        hasPaused || !hasAppeared(row)
       {
         layoutEndsAt = max(deadline, uptime + Self.frame)
       } else if hasPaused {
@@ -80,34 +80,34 @@ struct Viewport<ID: Hashable & Sendable> {
       rowsHaveChanged = false
     } else if isJump {
       appearances = [:]
-    } else if hasTurned, hasAppeared(id), layoutEndsAt == nil, !wasRedrawing {
+    } else if hasTurned, hasAppeared(row), layoutEndsAt == nil, !wasRedrawing {
       height = max(height ?? 0, abs(distance))
     }
-    record(id)
+    record(row)
   }
 
-  mutating func noteDisappearance(of id: ID) { (appearances[id], isExact) = (nil, true) }
+  mutating func noteDisappearance(of row: RowHandle) { (appearances[row], isExact) = (nil, true) }
 
   mutating func noteChangeOfRows(at uptime: Duration) {
     rowsHaveChanged = true
     if layoutEndsAt != nil { layoutEndsAt = uptime + Self.redraw }
   }
 
-  mutating func forget(_ ids: some Sequence<ID>) {
-    for id in ids { appearances[id] = nil }
+  mutating func forget(_ rows: some Sequence<RowHandle>) {
+    for row in rows { appearances[row] = nil }
   }
 
-  mutating func keepOnly(_ ids: [ID]) {
-    appearances = Dictionary(ids.map { ($0, count) }) { first, _ in first }
+  mutating func keepOnly(_ rows: [RowHandle]) {
+    appearances = Dictionary(rows.map { ($0, count) }) { first, _ in first }
   }
 
-  mutating func rename(_ id: ID, to new: ID) {
-    if let appearance = appearances.removeValue(forKey: id) { appearances[new] = appearance }
+  mutating func rename(_ row: RowHandle, to new: RowHandle) {
+    if let appearance = appearances.removeValue(forKey: row) { appearances[new] = appearance }
   }
 
-  private mutating func record(_ id: ID) {
+  mutating func record(_ row: RowHandle) {
     count += 1
-    appearances[id] = count
+    appearances[row] = count
     if appearances.count > 4 * Self.tallestLayout {
       appearances = appearances.filter { count - $0.value < 2 * Self.tallestLayout }
     }

@@ -3,8 +3,6 @@ public struct PagedDuplicatePolicy<Item: Sendable>: Sendable {
   var merge: (@Sendable (_ old: Item, _ new: Item) -> Item)?
   var movesToEnd = false
 
-  var keepsFirst: Bool { merge == nil }
-
   /// The item keeps its place and takes the newer value.
   public static var replace: Self { Self(merge: { $1 }) }
   /// The item keeps its place and its value.

@@ -7,18 +7,8 @@ public struct PagedListConfig: Hashable, Sendable {
   public var prefetch = PagedListPrefetch.adaptive()
   /// How many pages in a row one load may add without a visible row, before it stops and reports more.
   public var maxEmptyPages = 10
-  /// How many pages may be read each way in search of rows that have slid, before the list leaves a gap.
-  public var maxRereadPages = 5
-  /// How many pages around the reader a refresh in place loads, unless more are in view.
-  public var refreshPages = 3
   /// Whether an inner gap fills as the reader nears it, as an edge does. If not, only `fill` fills it.
   public var fillsGapsOnScroll = true
-  /// Whether a refresh in place, which `invalidate()` causes too, keeps every loaded row. Those away from the
-  /// reader then stay stale, and are checked as the reader reaches them.
-  public var keepsRowsOnRefreshInPlace = false
-  /// Whether a cached page that is older than the page it would follow is fetched again even with stable keys, so
-  /// that no deleted row comes back after a refresh. Offline, it is still shown.
-  public var revalidatesOlderPages = false
 
   /// Whether the snapshot's `slots` have a placeholder for each row of the total that is not loaded. The source must
   /// page by offsets or numbers, and give a total.
@@ -28,13 +18,10 @@ public struct PagedListConfig: Hashable, Sendable {
   public init() {}
 
   var problem: String? {
-    let counts = [
-      ("maxPages", maxPages ?? 1), ("maxEmptyPages", maxEmptyPages), ("refreshPages", refreshPages),
-    ]
+    let counts = [("maxPages", maxPages ?? 1), ("maxEmptyPages", maxEmptyPages)]
     if let (name, count) = counts.first(where: { $0.1 < 1 }) {
       return "\(name) is \(count), and must be at least 1"
     }
-    if maxRereadPages < 0 { return "maxRereadPages is \(maxRereadPages), and must not be negative" }
     return prefetch.isValid
       ? nil : "a prefetch distance must not be negative, nor its minimum above its maximum"
   }

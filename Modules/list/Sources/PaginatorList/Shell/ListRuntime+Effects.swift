@@ -13,7 +13,7 @@ extension ListRuntime {
     var repeatsLeft = 2
   }
 
-  func perform(_ effect: ListEffect<Item>, for member: Member, at moment: TableClock.Moment) {
+  func perform(_ effect: ListEffect, for member: Member, at moment: TableClock.Moment) {
     let paginator = member.paginator
     switch effect {
     case .fetch(let ticket, let request):
@@ -30,7 +30,6 @@ extension ListRuntime {
       }
     case .noteUse(let page):
       paginator.noteUse(of: PaginatorFetchRequest(key: page.key, pageSize: page.pageSize))
-    case .keepCopy(let page, let pageSize): member.feed.caches.keepCopy(of: page, pageSize: pageSize)
     case .wait(let ticket, let delay):
       executions[ticket] = paginator.clock.schedule(after: delay) { [weak self] in
         self?.send { state in
@@ -63,7 +62,7 @@ extension ListRuntime {
         result = .success(admitted)
       }
       finish(fetch.ticket, &state)
-      state.machine.receive(result, ticket: fetch.ticket)
+      state.content.receive(result, ticket: fetch.ticket)
     }
   }
 
@@ -78,16 +77,13 @@ extension ListRuntime {
         return nil
       }
       let page = feed.dated(given, sent: fetch.sent)
-      guard let revised = state.machine.content.revised(page, context: state.machine.context) else {
-        return page
-      }
+      guard let revised = state.content.revised(page) else { return page }
       let mayAskAgain = !page.isStale && fetch.request.cachePolicy != .cacheOnly && fetch.repeatsLeft > 0
       guard !revised.isInDoubt || !mayAskAgain else {
         sendAgain(fetch, &state)
         return nil
       }
       feed.saveEdits(in: revised, of: page)
-      feed.showDepartures(from: revised, in: fetch.member, holding: state.machine.content.current?.pages)
       return page
     }
   }
@@ -97,7 +93,7 @@ extension ListRuntime {
     var again = fetch
     again.repeatsLeft -= 1
     again.sent = fetch.member.table.clock.moment
-    again.request.cachePolicy = .requested(noEarlierThan: state.machine.context.now)
+    again.request.cachePolicy = .requested(noEarlierThan: state.machine.now)
     again.request.cachePolicy.servesStaleOnFailure = fetch.request.cachePolicy.servesStaleOnFailure
     state.jobs.append { [again] in
       if self.executions[again.ticket] != nil { self.send(again) }

@@ -2,10 +2,10 @@ import Foundation
 import PaginatorAsync
 @_spi(Siblings) import PaginatorCore
 
-/// Feeds events to a ``ListMachine`` one at a time, and performs its effects in order, outside the lock.
+/// Feeds events to a list one at a time, and performs its effects in order, outside the lock.
 ///
 /// `Sendable` is guarded by the lock of the current feed's table, and for what is read without that by `frontLock`.
-/// The machine calls the app's `id`, filter and merge closures during a turn. Should one of them, or an item's
+/// The list calls the app's `id`, filter and merge closures during a turn. Should one of them, or an item's
 /// `deinit`, call back in, that call waits until the lock is released.
 final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendable {
   typealias Member = TableMember<Item, ID>
@@ -14,7 +14,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
   typealias Observer = @Sendable (Snapshot?) -> Void
 
   struct State {
-    var machine: ListMachine<Item, ID>
+    let content: ListContent<Item, ID>
     var member: Member
     /// For the feed before a switch, while its rows are still shown.
     var kept: Member?
@@ -25,8 +25,10 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     var isFixed = false
     var jobs: [() -> Void] = []
 
-    mutating func take(_ news: [ItemChange<Item, ID>], of sender: Member) {
-      if sender === member || sender === kept { machine.take(news, areOfKeptRows: sender === kept) }
+    var machine: ListMachine { content.machine }
+
+    func take(_ news: [ItemChange<Item, ID>], of sender: Member) {
+      if sender === member || sender === kept { content.take(news, areOfKeptRows: sender === kept) }
     }
 
     mutating func newNumber() -> Int {
@@ -43,20 +45,20 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
   private let ungrouped = UngroupedFeeds<Item>()
   private var state: State
   /// The effects of this event's turns, or nil if the list has had none.
-  private var effects: [(effect: ListEffect<Item>, member: Member)]?
+  private var effects: [(effect: ListEffect, member: Member)]?
 
   private let frontLock = NSLock()
   private var published: Snapshot
   private var current: Member
   private var directory: FeedDirectory<Item, ID>
 
-  init(machine: ListMachine<Item, ID>, paginator: any Paginator<Item>, sharing table: ItemTable<Item, ID>?) {
-    let identify = machine.context.identify
+  init(content: ListContent<Item, ID>, paginator: any Paginator<Item>, sharing table: ItemTable<Item, ID>?) {
+    let identify = content.identify
     identity = ItemIdentity { ($0 as? Item).map { AnyHashable(identify($0)) } }
     directory = FeedDirectory(sharing: table, identify: identify)
     current = directory.member(for: paginator)
-    state = State(machine: machine, member: current)
-    published = machine.snapshot
+    state = State(content: content, member: current)
+    published = content.snapshot
     whenFree { [self] table in
       table.event { join(state.member) }
     }
@@ -75,7 +77,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
         for observer in observers.values { observer(nil) }
       }
       state.observers = [:]
-      state.machine.close()
+      state.content.close()
       state.jobs.append(state.member.leave)
     }
   }
@@ -125,11 +127,13 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     state.machine.beginEvent(now: member.paginator.clock.timestamp(), uptime: member.paginator.clock.uptime)
     let value = body(&state)
     if effects == nil { table.publishAfterEvent(self) }
-    effects = (effects ?? []) + state.machine.endEvent().map { ($0, member) }
-    for (rows, areStale) in state.machine.takeUnreportedRows() {
+    effects = (effects ?? []) + state.content.endEvent().map { ($0, member) }
+    let unreported = state.content.unreported
+    state.content.unreported = []
+    for (rows, areStale) in unreported {
       table.changing { table.take(rows, areStale: areStale, from: member) }
     }
-    if !state.machine.content.isOldFeed, let old = state.kept.take() { state.jobs.append(old.leave) }
+    if !state.content.list.isOldFeed, let old = state.kept.take() { state.jobs.append(old.leave) }
     return value
   }
 
@@ -142,14 +146,14 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
         state.jobs.append { self.perform(effect, for: member, at: moment) }
         continue
       }
-      if !state.machine.owes(caller), let resume = state.callers.removeValue(forKey: caller) {
+      if !state.machine.loads.owes(caller), let resume = state.callers.removeValue(forKey: caller) {
         state.jobs.append(resume)
       }
     }
     jobs.add(state.jobs)
     state.jobs = []
     // Only now, so that the first rows do not compete with edits that they do not need.
-    guard state.machine.content.hasLoaded else { return }
+    guard state.content.hasLoaded else { return }
     state.member.table.log?.readRest()
     state.member.feed.log?.readRest()
   }
@@ -167,12 +171,12 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
 
   private func execution(for caller: Int?) -> PaginatorExecution {
     guard let caller else { return .finished }
-    return PaginatorExecution { [weak self] in self?.send { $0.machine.withdraw(caller: caller) } }
+    return PaginatorExecution { [weak self] in self?.send { $0.machine.loads.withdraw(caller, hasLoaded: $0.content.hasLoaded) } }
   }
 
   private func publishSnapshot() {
-    let (old, new) = (snapshot, state.machine.snapshot)
-    guard new.items.tree !== old.items.tree || !new.hasSameState(as: old) else { return }
+    let (old, new) = (snapshot, state.content.snapshot)
+    guard !new.isUnchanged(since: old) else { return }
     frontLock.withLock { published = new }
     // The old snapshot rides along, so that its items are let go outside the lock.
     state.jobs.append { [observers = state.observers] in
@@ -183,13 +187,13 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
 
   // MARK: - What the table asks, between turns
 
-  func machine(showing member: Member) -> ListMachine<Item, ID>? {
-    member === state.member ? state.machine : nil
+  func content(showing member: Member) -> ListContent<Item, ID>? {
+    member === state.member ? state.content : nil
   }
 
   func holds(_ id: ID, of member: Member) -> Bool {
-    let isShown = member === (state.kept ?? state.member) && state.machine.content.timeline.rows.contains(id)
-    return isShown || member === state.member && state.machine.content.edits.pending.isInsert(id)
+    let isShown = member === (state.kept ?? state.member) && state.content.holds(id)
+    return isShown || member === state.member && state.content.pending.isInsert(id)
   }
 
   /// The feed that a row belongs to. After a switch that keeps rows, the other feed follows, if it is of the same
@@ -227,7 +231,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
           if state.kept == nil { state.kept = state.member } else { state.jobs.append(state.member.leave) }
           enter(new)
           return takeTurn(completion: completion) { state, caller in
-            state.machine.switchFeed(
+            state.content.switchFeed(
               firstKey: firstKey, traits: traits, keepingRows: keepingRows, debounce: debounce, caller: caller
             )
           }
@@ -247,7 +251,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
           feed.table.changing { feed.inherit(from: old.feed) }
           state.jobs.append(old.leave)
           enter(Member(of: feed, paginator: old.paginator))
-          takeTurn { $0.machine.reportEveryRow() }
+          takeTurn { $0.content.reportEveryRow() }
         }
       }
     }
@@ -261,7 +265,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
 
   private func join(_ member: Member) {
     member.list = self
-    state.machine.revisePages(by: member.feed)
+    state.content.feed = member.feed
     member.table.changing {
       member.feed.attach(to: member.paginator)
       member.table.add(member)
@@ -297,7 +301,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     send { state in
       guard member === state.member || member === state.kept else { return }
       if change.kind == .purged {
-        state.machine.feedWasPurged(isCurrent: member === state.member)
+        state.content.feedWasPurged(isCurrent: member === state.member)
       } else if member === state.member {
         state.machine.feedWasInvalidated()
       }

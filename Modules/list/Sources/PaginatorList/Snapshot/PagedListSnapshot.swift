@@ -20,7 +20,10 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
   /// Whether some items are out of date: from a stale page, or kept from before a switch.
   public var isStale = false
   /// The places where items may be missing, each with an ID to fill it by and a state of its own.
-  public var gaps: [PagedListGap] = []
+  public var gaps: [PagedListGap] {
+    get { gapList.gaps { items.tree?.place(of: $0).rowsBefore ?? 0 } }
+    set { gapList = GapList(fixed: newValue) }
+  }
   /// The sources of a `MergedDataSource` whose items are missing, by their indexes, and why. `retry` asks them again.
   public var leftOutSources: [Int: PaginatorError] = [:]
   /// How many new items wait for `revealStaged`.
@@ -34,6 +37,7 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
   /// The slot of `anchor`, if it shows.
   public var anchorSlot: Int?
   var placeholders = Placeholders()
+  var gapList = GapList()
   let lineage: Lineage
 
   /// Creates a snapshot for a preview or a test. Of items with one ID, the first is kept.
@@ -55,11 +59,16 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
   /// Whether the feed is known to have nothing to show, as opposed to not started, loading or failed.
   public var isEmptyResult: Bool { slots.isEmpty && previous.isAtEnd && next.isAtEnd }
 
-  func hasSameState(as other: Self) -> Bool {
+  /// Whether a list has nothing new to publish.
+  func isUnchanged(since other: Self) -> Bool {
+    items.tree === other.items.tree && gapList == other.gapList && hasSameState(as: other)
+  }
+
+  private func hasSameState(as other: Self) -> Bool {
     totalCount == other.totalCount && refresh == other.refresh && previous == other.previous
       && next == other.next
       && hasLoaded == other.hasLoaded && isStale == other.isStale
-      && gaps == other.gaps && stagedCount == other.stagedCount && hiddenCount == other.hiddenCount
+      && stagedCount == other.stagedCount && hiddenCount == other.hiddenCount
       && anchor == other.anchor && anchorVersion == other.anchorVersion && anchorSlot == other.anchorSlot
       && leftOutSources == other.leftOutSources && placeholders.hasSameSlots(as: other.placeholders)
   }
@@ -68,6 +77,6 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
 extension PagedListSnapshot: Equatable where Item: Equatable {
   /// Whether the items and all states are equal.
   public static func == (left: Self, right: Self) -> Bool {
-    left.hasSameState(as: right) && left.items == right.items
+    left.hasSameState(as: right) && left.gaps == right.gaps && left.items == right.items
   }
 }

@@ -1,6 +1,6 @@
-/// The visible rows, as an immutable binary trie over the labels of chunks, with a chunk's rows in each leaf.
+/// The visible rows, as an immutable binary trie over the labels of a timeline's parts, with a part's rows in each leaf.
 ///
-/// Changing a chunk copies only its path, so snapshots share everything else, and comparing two of them
+/// Changing a part copies only its path, so snapshots share everything else, and comparing two of them
 /// skips whatever they share.
 @usableFromInline
 final class RowTree<Item: Sendable, ID: Hashable & Sendable>: Sendable {

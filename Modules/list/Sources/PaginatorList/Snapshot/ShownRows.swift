@@ -6,12 +6,13 @@ struct ShownRow<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   let version: Int
 }
 
-/// The visible rows of one chunk. Each field has its own array, so that reading items or IDs touches nothing else.
+/// The visible rows of one part. Each field has its own array, so that reading items or IDs touches nothing else.
 @usableFromInline
 struct ShownRows<Item: Sendable, ID: Hashable & Sendable>: Sendable {
-  let ids: [ID]
-  @usableFromInline let items: [Item]
-  let versions: [Int]
+  private(set) var ids: [ID] = []
+  @usableFromInline var items: [Item] = []
+  private(set) var versions: [Int] = []
+  private(set) var handles: [RowHandle] = []
 
   var count: Int { versions.count }
 
@@ -19,7 +20,14 @@ struct ShownRows<Item: Sendable, ID: Hashable & Sendable>: Sendable {
     ShownRow(id: ids[index], item: items[index], version: versions[index])
   }
 
-  func looksLike(_ other: Self) -> Bool { versions == other.versions && ids == other.ids }
+  mutating func append(_ row: ShownRow<Item, ID>, handle: RowHandle) {
+    ids.append(row.id)
+    items.append(row.item)
+    versions.append(row.version)
+    handles.append(handle)
+  }
+
+  func looksLike(_ other: Self) -> Bool { versions == other.versions && handles == other.handles && ids == other.ids }
 
   /// How many rows at the start, and how many others at the end, are as in `other`.
   func sameEnds(as other: Self) -> (leading: Int, trailing: Int) {
@@ -37,9 +45,15 @@ struct ShownRows<Item: Sendable, ID: Hashable & Sendable>: Sendable {
 }
 
 extension ShownRows {
-  init() { self.init(ids: [], items: [], versions: []) }
+  init(capacity: Int) {
+    ids.reserveCapacity(capacity)
+    items.reserveCapacity(capacity)
+    versions.reserveCapacity(capacity)
+    handles.reserveCapacity(capacity)
+  }
 
+  /// Rows that no timeline has.
   init(_ rows: [ShownRow<Item, ID>]) {
-    self.init(ids: rows.map { $0.id }, items: rows.map { $0.item }, versions: rows.map { $0.version })
+    for row in rows { append(row, handle: .missing) }
   }
 }

@@ -2,20 +2,21 @@ import Foundation
 import PaginatorAsync
 @_spi(Siblings) import PaginatorCore
 
-/// A list's own copy of a page, with the edits that were made after the page was requested.
+/// What the edits that were made after a page was requested make of its rows.
 struct RevisedPage<Item: Sendable, ID: Hashable & Sendable> {
-  var page: PaginatorPage<Item>
-  /// The dates of the values that are the table's, and not the page's.
-  var valueDates: [ID: Date] = [:]
+  /// The values that are the table's, and not the page's.
+  var values: [ID: ItemVersion<Item>] = [:]
+  /// The page's own rows that have left their places.
+  var vacated: [ID] = []
+  /// The rows that the app has put in it, in an order in which each finds its place.
+  var localRows: [(id: ID, version: ItemVersion<Item>, place: RowPlace<ID>)] = []
   /// The page's own rows that were removed or dismissed, and when.
   var removals: [(id: ID, date: Date)] = []
   /// The rows that were inserted, and when.
   var additions: [(id: ID, date: Date)] = []
-  /// What the places of the rows that the app put there say of the server's order.
-  var standings: [ID: RowStanding] = [:]
   /// The page's own rows that were moved to an end.
   var departures: [(id: ID, version: ItemVersion<Item>, side: PageDirection)] = []
-  /// It may lack an edit, so it is marked stale.
+  /// It may lack an edit, so it is stale.
   var isInDoubt = false
 }
 
@@ -30,7 +31,7 @@ extension FeedEdits {
   }
 
   /// The page with its date by the table's clock. `sent` is when the list asked for it.
-  func dated(_ page: PaginatorPage<Item>, sent: TableClock.Moment) -> PaginatorPage<Item> {
+  func dated(_ page: PaginatorPage<Item>, sent: TableClock.Moment?) -> PaginatorPage<Item> {
     let requestedAt = page.itemsRequestedAt
     let date = table.clock.date(ofRequestAt: requestedAt, sent: page.origin == .source ? sent : nil)
     table.clock.pass(page.requestedAt)
@@ -46,7 +47,8 @@ extension FeedEdits {
     for item in page.content {
       let id = table.identify(item)
       guard !log.has(.value(id)), let record = table.values.record(of: id) else { continue }
-      log.save(SavedEdit(.value(record), witnesses: record.item == nil ? [item] + revised.page.content : []))
+      let witnesses = record.item == nil ? [item] + revised.localRows.compactMap(\.version.item) + page.content : []
+      log.save(SavedEdit(.value(record), witnesses: witnesses))
       guard let successor = record.successor.flatMap(table.values.record) else { continue }
       log.save(SavedEdit(.value(successor)))
     }
@@ -54,8 +56,7 @@ extension FeedEdits {
 
   /// Nil if the edits leave the page alone. `leads` says which ways the source is known to give keys.
   func revise(_ page: PaginatorPage<Item>, leads: Sides<Bool>) -> RevisedPage<Item, ID>? {
-    // A list with placeholders revises a page more than once.
-    let placed = placements.after(page.date(named: "paginator.placedUntil") ?? page.valueDate)
+    let placed = placements.after(page.valueDate)
     let isInDoubt = page.valueDate < doubtedUntil
     guard table.values.hasEdits || !placed.isEmpty || isInDoubt else { return nil }
 
@@ -65,19 +66,6 @@ extension FeedEdits {
       rows.apply(placement, leads: leads) { table.values.currentID(of: $0, since: placement.date) }
     }
     rows.applyValues { table.values.edit(of: $0, after: $1) }
-    guard var revised = rows.revised(isInDoubt: isInDoubt) else { return nil }
-    if let last = placed.last { revised.page = revised.page.with(last.date, named: "paginator.placedUntil") }
-    return revised
-  }
-
-  /// Has a list show the rows that a page has lost to an end of the feed, until it gets to that end.
-  func showDepartures(
-    from revised: RevisedPage<Item, ID>, in member: TableMember<Item, ID>, holding pages: PageChain<Item, ID>?
-  ) {
-    for (id, version, side) in revised.departures {
-      // A list that has dropped that end has had the row there, and gets it back with those pages.
-      guard pages?.nearestStop(side) == nil else { continue }
-      table.showBeyondRows(version, of: id, at: .moved(to: side, token: table.newNumber()), in: member)
-    }
+    return rows.revised(isInDoubt: isInDoubt)
   }
 }

@@ -122,7 +122,7 @@ final class FeedEdits<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
 
   /// The item as a list, a placement or the memory cache has it, for when the table does not.
   func find(_ id: ID) -> Version? {
-    let held = table.members(of: self).compactMap { $0.machine?.content.row(id)?.value }.first
+    let held = table.members(of: self).compactMap { $0.content?.row(id)?.value }.first
     guard held == nil else { return held }
     // An edit that is still on disk may have changed it.
     guard !lacksSavedEdits(of: [id]) else { return nil }

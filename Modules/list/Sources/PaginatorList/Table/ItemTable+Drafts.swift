@@ -50,7 +50,7 @@ extension ItemTable {
       if isPlacedNow {
         post(.insert(item, itemID: itemID, target), giving: version, of: itemID, to: member)
         // A row that is put back leaves its old place. So does a draft that a reply has put its follower behind.
-        if isBack || member.shows(id, onWrongSideOf: target) {
+        if isBack || member.content?.shows(id, onWrongSideOf: target) == true {
           post(.move(item, itemID: itemID, target), giving: version, of: itemID, to: member)
         }
       }
@@ -88,11 +88,9 @@ extension ItemTable {
     _ draft: Draft<Item, ID>, version: Version, id: ID, before followers: [Placement<Item, ID>], isBack: Bool
   ) -> Placement<Item, ID> {
     let (feed, side) = (draft.feed, draft.edge.direction)
-    let loaded = members(of: feed).filter { $0.machine?.content.hasLoaded == true }
+    let loaded = members(of: feed).filter { $0.loadedContent != nil }
     // A reply may have brought the row already. It then stays where the server put it, and only earlier pages lack it.
-    let brought = loaded.compactMap { $0.machine?.content.timeline.rows[id] }.filter {
-      $0.standing == .landmark
-    }
+    let brought = loaded.compactMap(\.content).filter { $0.hasFromReply(id) }.compactMap { $0.row(id) }
     let seenAt = isBack ? nil : brought.map(\.valueDate).min()
 
     // One that has since been moved or removed says nothing of the draft's place.

@@ -134,7 +134,7 @@ extension ItemTable {
     for member in members(of: feed) {
       post(.move(item, itemID: id, target), giving: version, of: id, to: member)
       // It must not vanish for having gone to an end that is not loaded.
-      guard let edge = target.edge, member.machine?.content.hasLoaded == true else { continue }
+      guard let edge = target.edge, member.loadedContent != nil else { continue }
       showBeyondRows(version, of: id, at: .moved(to: edge.direction, token: newNumber()), in: member)
     }
     return true
@@ -183,7 +183,7 @@ extension ItemTable {
 
   private func postRemoval(of id: ID, to member: Member, isAgain: Bool) {
     // The total falls for a row that the feed is known to have, though the list does not hold it.
-    let isHeld = member.machine?.content.timeline.rows.contains(id) ?? true
+    let isHeld = member.content?.holds(id) ?? true
     let hasTotal = member.list?.snapshot.totalCount != nil
     let isCached = hasTotal && !isAgain && !isHeld && member.feed.cachedVersion(of: id) != nil
     post(.committed(.remove(id), valueDate: clock.now, isOfCachedRow: isCached), to: member)

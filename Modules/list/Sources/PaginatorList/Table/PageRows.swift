@@ -11,6 +11,10 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
     var version: ItemVersion<Item>
     /// Its item is still that of the ID that it had.
     var isRenamed = false
+    /// Whether the app has put it here.
+    var isLocal = false
+    /// The end of the feed at which the app has put it, or a row beside which it stands.
+    var edge: PageDirection?
   }
 
   private let page: PaginatorPage<Item>
@@ -19,6 +23,7 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
   private var ids: Set<ID>
   private var outcome: RevisedPage<Item, ID>
   private var hasChanged = false
+  private var hasPlacedRows = false
 
   init(_ page: PaginatorPage<Item>, identify: (Item) -> ID) {
     self.page = page
@@ -26,7 +31,7 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
     let date = page.valueDate
     entries = zip(givenIDs, page.content).map { Entry(id: $0, version: ItemVersion(item: $1, asOf: date)) }
     ids = Set(givenIDs)
-    outcome = RevisedPage(page: page)
+    outcome = RevisedPage()
   }
 
   mutating func rename(_ currentID: (ID) -> ID) {
@@ -39,6 +44,7 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
       if ids.insert(new).inserted {
         entries[index].id = new
         entries[index].isRenamed = true
+        entries[index].isLocal = true
       } else {
         entries.remove(at: index)
       }
@@ -60,12 +66,16 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
     if let oldIndex {
       hasChanged = true
       // Once an earlier row has been put in again, the later ones must follow it to keep their order.
-      let followsOthers = mayHaveIt && !outcome.standings.isEmpty
+      let followsOthers = mayHaveIt && hasPlacedRows
       // The row that had this ID all along keeps its own place, and the one that was given it goes.
       let leavesPlace = placement.isMove || followsOthers || entries[oldIndex].isRenamed && !entry.isRenamed
       // A reply that was on its way may have a newer value than the one that was moved.
       if entries[oldIndex].version.asOf > entry.version.asOf { entry = entries[oldIndex] }
-      guard leavesPlace else { return entries[oldIndex] = entry }
+      guard leavesPlace else {
+        entries[oldIndex].version = entry.version
+        entries[oldIndex].isRenamed = entry.isRenamed
+        return
+      }
       if mayHaveIt, placement.target != nil { outcome.isInDoubt = true }
       entries.removeAll { $0.id == id }
       ids.remove(id)
@@ -77,13 +87,15 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
       return
     }
     if let index = index(at: target, since: placement.date, leads: leads, currentID: currentID) {
+      entry.isLocal = true
+      entry.edge = target.edge?.direction ?? placement.neighbour.flatMap { old in entries.first { $0.id == currentID(old) }?.edge }
       entries.insert(entry, at: index)
+      hasPlacedRows = true
       ids.insert(id)
       hasChanged = true
       if mayHaveIt { outcome.isInDoubt = true }
       let isNew = !placement.isMove && oldIndex == nil
       if isNew { outcome.additions.append((id, placement.date)) }
-      outcome.standings[id] = isNew || outcome.standings[id] == .local ? .local : .stray
     } else if placement.isMove, givenIDs.contains(id), case .edge(let edge) = target {
       outcome.departures.append((id, entry.version, edge.direction))
     }
@@ -108,7 +120,7 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
         return nil
       }
       if entry.version.isInDoubt { outcome.isInDoubt = true }
-      if entry.version.asOf != date { outcome.valueDates[entry.id] = entry.version.asOf }
+      if entry.version.asOf != date { outcome.values[entry.id] = entry.version }
       return entry.version.item == nil ? nil : entry
     }
     outcome.departures = outcome.departures.map { id, version, side in
@@ -121,24 +133,30 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
     var outcome = outcome
     outcome.isInDoubt = outcome.isInDoubt || isInDoubt
     guard hasChanged || outcome.isInDoubt else { return nil }
-    let content = entries.compactMap { $0.version.item }
-    var revised = page
-    // A new value alone leaves the page as good for checking seams as it was.
-    if !entries.elementsEqual(givenIDs, by: { $0.id == $1 }) {
-      // In two steps, so that a row out and a row in mark it as both shortened and lengthened.
-      let given = Set(givenIDs)
-      let own = entries.filter { $0.isRenamed || given.contains($0.id) }
-      revised = page.edited(to: own.compactMap(\.version.item)).edited(to: content)
-    }
+    let own = Set(entries.filter { !$0.isLocal }.map(\.id))
+    outcome.vacated = givenIDs.filter { !own.contains($0) }
+    outcome.localRows = localRows
     if !outcome.additions.isEmpty {
       let kept = Set(entries.map(\.id))
       outcome.additions.removeAll { !kept.contains($0.id) }
     }
-    outcome.page = revised.with { [isInDoubt = outcome.isInDoubt] in
-      $0.content = content
-      $0.isStale = page.isStale || isInDoubt
-    }
     return outcome
+  }
+
+  /// Each goes beside the row before it, or if the page's own rows all come later, beside the row after it.
+  private var localRows: [(id: ID, version: ItemVersion<Item>, place: RowPlace<ID>)] {
+    let firstOwn = entries.firstIndex { !$0.isLocal } ?? entries.firstIndex { $0.edge == .forward } ?? entries.count
+    let outward = entries.indices[..<firstOwn].reversed().map { ($0, PageDirection.backward) }
+      + entries.indices[firstOwn...].map { ($0, .forward) }
+    return outward.filter { entries[$0.0].isLocal }.compactMap { index, side in
+      let entry = entries[index]
+      if entry.edge == side { return (entry.id, entry.version, .edge(side)) }
+      guard entries.indices.contains(index - side.step) else {
+        // Every row of the page's own has gone, so it takes the place of one.
+        return givenIDs.first.map { (entry.id, entry.version, .instead(of: $0)) }
+      }
+      return (entry.id, entry.version, .beside(entries[index - side.step].id, side))
+    }
   }
 
   /// The page's total never counted a row that the app inserted.

@@ -41,7 +41,10 @@ final class TableMember<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
   var number: Int { numbers[0] }
 
   /// Nil unless the list shows this feed now.
-  var machine: ListMachine<Item, ID>? { list?.table === table ? list?.machine(showing: self) : nil }
+  var content: ListContent<Item, ID>? { list?.table === table ? list?.content(showing: self) : nil }
+
+  /// Likewise, and only once it holds pages of this feed.
+  var loadedContent: ListContent<Item, ID>? { content.flatMap { $0.hasLoaded ? $0 : nil } }
 
   /// A list that has switched to another table cannot be asked, and may still show the row.
   func holds(_ id: ID) -> Bool { list.map { $0.table !== table || $0.holds(id, of: self) } ?? false }
@@ -56,23 +59,15 @@ final class TableMember<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
   /// One end of the feed, as well as the list knows it.
   func edge(_ side: PageDirection) -> FeedEdge {
     FeedEdge(
-      side, of: machine?.content.current?.pages, firstKey: paginator.firstKey, traits: paginator.keyTraits)
+      side, of: loadedContent?.machine, firstKey: paginator.firstKey, traits: paginator.keyTraits)
   }
 
   /// A row that shows beyond the loaded ones has no place among them yet, so beside it means at its end.
   func target(at place: PagedListPlace<ID>) -> InsertionTarget<ID> {
     guard let anchor = place.anchor else { return .edge(edge(place.side)) }
-    let isAmongRows = machine?.content.timeline.rows.contains(anchor) == true
-    let side = isAmongRows ? nil : machine?.content.edits.pending.insert(of: anchor)?.side
+    let isAmongRows = content?.holds(anchor) == true
+    let side = isAmongRows ? nil : content?.pending.insert(of: anchor)?.side
     return side.map { .edge(edge($0)) } ?? .beside(anchor, place.side)
-  }
-
-  /// Whether a row that belongs before another stands after it, or the other way round.
-  func shows(_ id: ID, onWrongSideOf target: InsertionTarget<ID>) -> Bool {
-    guard case .beside(let neighbour, let side) = target, let rows = machine?.content.current?.rows,
-      let place = rows.place(of: id)
-    else { return false }
-    return rows.place(of: neighbour)?.isBeyond(place, toward: side) == true
   }
 
   /// Whether the feed is known to have a row.

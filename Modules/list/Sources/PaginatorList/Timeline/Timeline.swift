@@ -1,427 +1,246 @@
-import Foundation
 import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
 
-/// The rows that a list holds: segments of rows, with gaps between them and beyond them. Every ID occurs once.
+/// The rows that a list holds: segments that are free of holes, with gaps between.
 ///
-/// Rows come in by a splice or an edit. They leave by an edit, into a gap, when ``Recheck`` or ``Renewal``
-/// replaces them, or when a ``Meeting`` passes their place.
-struct Timeline<Item: Sendable, ID: Hashable & Sendable> {
-  private(set) var rows = RowChunks<Item, ID>()
-  private(set) var pages = PageChain<Item, ID>()
-  var total = FeedTotal<ID>()
-  /// Rows that the app removed, which reading a page again to check a seam must not bring back.
-  private(set) var removedIDs: Set<ID> = []
+///     [ 100 … 81 | 80 … 61 ]  gap  [ 30 … 11 ]  gap
+///       a segment of 2 pieces                   the feed goes on
+///
+/// A row may stand in it twice, as a pinned one does, and the screen shows one of the two. This file keeps the parts
+/// and their index. Only `lay` and `letGo` change segments.
+struct Timeline {
+  /// A gap as a snapshot keeps it.
+  struct GapMark: Equatable, Sendable {
+    let label: Int64
+    let id: PagedListGap.ID
+  }
 
-  /// When the latest rows last showed that the others had slid. Offsets that were read before then are out of date.
-  private(set) var slidAt = Date.distantPast
+  /// What the screen has yet to take in.
+  struct Changes {
+    var labels: Set<Int64> = []
+    /// The rows that have left a part, and so may be held no more.
+    var departed: [RowHandle] = []
+  }
 
-  /// The rows that are strays because they were taken for pinned ones.
-  private var pins: [ID] = []
+  private struct Occurrence {
+    let label: Int64
+    var isHidden: Bool
+  }
 
-  init() {}
+  private static var spacing: Int64 { 1 << 30 }
 
-  /// A timeline of one reply, beyond which lie the pages of `trails`.
-  init(_ page: Run<Item, ID>.Page, trails: Sides<[TrailStop]> = Sides([]), context: ListContext<Item, ID>) {
-    splice(Seam(Run(pages: [page]), toward: .forward, verdict: .closed), context: context)
-    var trails = trails
-    let isCurrent = page.outline.page.origin == .source
-    // Nothing lies beyond a page that is known to end the feed now.
-    for side in PageDirection.both where isCurrent && page.outline.key(toward: side) == nil {
-      if context.traits.isPositional || page.outline.key == context.firstKey { trails[side] = [] }
+  private(set) var parts: [Part] = []
+  /// One for each part, rising, with room between them. They key the snapshot's trie.
+  private(set) var labels: [Int64] = []
+  private(set) var gaps: [GapMark] = []
+  private(set) var pieceCount = 0
+  private(set) var staleCount = 0
+  private(set) var dueCount = 0
+  /// How many pieces lack a source of a merge.
+  private(set) var incompleteCount = 0
+  /// The keys of the pages that were dropped beyond each edge, nearest last.
+  var dropped = Sides<[DroppedPage]>([])
+  /// Whether each edge is the newest end of the feed, though it may link to rows that are yet to come.
+  var holdsNewestRows = Sides(false)
+  /// Which of a row's places the screen shows: the outermost on this side.
+  var shownSide = PageDirection.backward
+  /// In the feed's order.
+  private var occurrences: [RowHandle: [Occurrence]] = [:]
+  private var changes = Changes()
+
+  /// Whether it has a reply, if only an empty one.
+  var isLoaded: Bool { pieceCount > 0 }
+
+  var pieces: some Sequence<Piece> { parts.lazy.compactMap(\.piece) }
+
+  // MARK: - Finding rows
+
+  /// The index of the part with a label, or of the first beyond it.
+  func index(ofLabel label: Int64) -> Int { labels.firstIndex(afterAll: { $0 < label }) }
+
+  /// Whether any part has the row, if only as evidence.
+  func has(_ row: RowHandle) -> Bool { occurrences[row] != nil }
+
+  /// The label of the part in which the screen shows a row. Nil if the app has removed it, or it is not held.
+  func label(showing row: RowHandle) -> Int64? {
+    guard let places = occurrences[row] else { return nil }
+    let shown = shownSide == .backward ? places.first { !$0.isHidden } : places.last { !$0.isHidden }
+    return shown?.label
+  }
+
+  func holds(_ row: RowHandle) -> Bool { label(showing: row) != nil }
+
+  func isRepeated(_ row: RowHandle) -> Bool { occurrences[row]?.count { !$0.isHidden } ?? 0 > 1 }
+
+  func part(showing row: RowHandle) -> Int? { label(showing: row).map(index) }
+
+  /// The indices of all parts that have a row, in the feed's order.
+  func parts(having row: RowHandle) -> [Int] { occurrences[row]?.map { index(ofLabel: $0.label) } ?? [] }
+
+  /// The indices of a reply's pieces, found by some of its rows.
+  func parts(of reply: Reply, near rows: [RowHandle]) -> [Int] {
+    let candidates = rows.isEmpty ? Array(parts.indices) : Set([rows[0], rows[rows.count - 1]].flatMap(parts(having:))).sorted()
+    return candidates.filter { parts[$0].piece?.reply === reply }
+  }
+
+  /// The rows that the screen shows in one part.
+  func shownRows(ofPart index: Int) -> [RowHandle] {
+    var repeated: Set<RowHandle> = []
+    let own = shownSide.opposite.ordered(parts[index].rows).filter { row in
+      guard label(showing: row) == labels[index] else { return false }
+      return occurrences[row]?.count == 1 || repeated.insert(row).inserted
     }
-    pages.setTrails(trails, firstKey: context.traits.isPositional ? nil : context.firstKey)
+    return shownSide.opposite.ordered(own)
   }
 
-  var isLoaded: Bool { !pages.isEmpty }
+  // MARK: - Changing parts
 
-  /// Whether it has no rows but pinned ones, which come with a page past the feed's end too.
-  func isBlank(_ context: ListContext<Item, ID>) -> Bool {
-    rows.count == context.pins.ids.count(where: rows.contains)
+  mutating func takeChanges() -> Changes {
+    defer { changes = Changes() }
+    return changes
   }
 
-  /// The pages and rows of the segment at one edge.
-  func run(at side: PageDirection) -> Run<Item, ID> { run(of: pages.segment(at: side)) }
+  /// Has the screen see whether it still needs the items of some rows.
+  mutating func noteDeparture(of rows: [RowHandle]) { changes.departed += rows }
 
-  func run(of segment: Segment?) -> Run<Item, ID> {
-    Run(
-      pages: (segment?.pages ?? []).compactMap { page in
-        pages[page].map { Run.Page(outline: $0, rows: rows.rows(ofPage: page)) }
-      })
-  }
+  /// Puts `new` in the place of all that lies between two cuts. Two gaps that come to touch become one.
+  mutating func replace(between one: Cut, and other: Cut, with new: [Part]) {
+    let (start, end) = (min(one, other), max(one, other))
+    var range = start.part..<end.part + (end.offset > 0 ? 1 : 0)
+    var new = new
+    if start.offset > 0 { new.insert(parts[start.part].sliced(to: 0..<start.offset), at: 0) }
+    if end.offset > 0 { new.append(parts[end.part].sliced(to: end.offset..<parts[end.part].rows.count)) }
 
-  /// This timeline, with one side of an inner gap counting as the edge in its direction.
-  func facing(_ frontier: Frontier?) -> Timeline {
-    var timeline = self
-    timeline.pages.setFocus(frontier)
-    return timeline
-  }
-
-  func segment(of id: ID) -> Int? { rows.chunk(holding: id).flatMap { pages.segment(ofPage: $0.page) } }
-
-  /// Where a row is, if it is in that segment.
-  func place(of id: ID, in segment: Int?) -> RowPlace? {
-    rows.place(of: id).flatMap { pages.segment(ofPage: $0.page) == segment ? $0 : nil }
-  }
-
-  func place(of id: ID, inSegmentAt side: PageDirection) -> RowPlace? {
-    place(of: id, in: pages.segment(at: side)?.id)
-  }
-
-  /// The rest of a row's segment, nearest first.
-  func rows(beyond id: ID?, toward direction: PageDirection) -> [Row<Item, ID>] {
-    neighbours(beyond: id, toward: direction, limit: .max) { _ in true }.compactMap { rows[$0] }
-  }
-
-  func landmarks(beyond id: ID?, toward direction: PageDirection, limit: Int) -> [ID] {
-    neighbours(beyond: id, toward: direction, limit: limit) { $0 == .landmark }
-  }
-
-  /// Up to `limit` of the rows that lie beyond a row in its segment, nearest first. With nil, those of the first
-  /// segment that a reader going that way meets.
-  func neighbours(
-    beyond id: ID?, toward direction: PageDirection, limit: Int, where counts: (RowStanding) -> Bool
-  ) -> [ID] {
-    let start = id.flatMap { rows.chunk(holding: $0)?.page } ?? pages.number(at: direction.opposite)
-    let segment = start.flatMap(pages.segment)
-    var found: [ID] = []
-    rows.walk(beyond: id, orFrom: id == nil ? start : nil, toward: direction) { row, page in
-      guard pages.segment(ofPage: page) == segment else { return false }
-      if counts(row.standing) { found.append(row.id) }
-      return found.count < limit
+    if range.lowerBound > 0, var before = parts[range.lowerBound - 1].gap, new.first?.gap != nil || new.isEmpty {
+      before.count += new.isEmpty ? 0 : new.removeFirst().span
+      new.insert(.gap(before), at: 0)
+      range = range.lowerBound - 1..<range.upperBound
     }
-    return found
-  }
-
-  /// Up to `limit` of the rows that are known to lie beyond a row, nearest first, though gaps may part them.
-  func rowsInOrder(beyond id: ID, toward direction: PageDirection, limit: Int) -> [ID] {
-    let segments = pages.segments.ids(inOrderWith: segment(of: id))
-    var found: [ID] = []
-    rows.walk(beyond: id, toward: direction) { row, page in
-      guard pages.segment(ofPage: page).map(segments.contains) == true else { return false }
-      if row.standing != .stray { found.append(row.id) }
-      return found.count < limit
+    if range.upperBound < parts.count, var after = parts[range.upperBound].gap, new.last?.gap != nil {
+      after.count += new.removeLast().span
+      new.append(.gap(after))
+      range = range.lowerBound..<range.upperBound + 1
     }
-    return found
+    splice(range, with: new)
   }
 
-  /// Whether the segment at an edge goes as far as a page does. If not, the page's key leads past rows that it lacks.
-  func reaches(endOf page: PageOutline<Item, ID>, toward side: PageDirection, context: ListContext<Item, ID>)
-    -> Bool
-  {
-    end(of: page, toward: side, context: context).map { place(of: $0, inSegmentAt: side) != nil } ?? true
+  /// Changes one part where it is.
+  mutating func set(_ part: Part, at index: Int) {
+    forget(index)
+    parts[index] = part
+    register(index)
+    assert(isSound(around: index..<index + 1))
   }
 
-  /// When it was last seen that no row lies beyond a segment. Nil if that is not known.
-  func endSeenAt(of segment: Int, at side: PageDirection, context: ListContext<Item, ID>) -> Date? {
-    guard pages.segment(at: side)?.id == segment else { return nil }
-    if side == pages.firstPageSide, let first = pages.page(withKey: context.firstKey),
-      pages.segment(ofPage: first) == segment
+  /// Changes how fresh a piece is, which is nothing to the screen.
+  mutating func setFreshness(_ freshness: Piece.Freshness, ofPart index: Int) {
+    guard var piece = parts[index].piece else { return }
+    count(piece, by: -1)
+    piece.freshness = freshness
+    count(piece, by: 1)
+    parts[index] = .piece(piece)
+  }
+
+  private mutating func splice(_ given: Range<Int>, with givenParts: [Part]) {
+    var range = given
+    var new = givenParts
+    // Where labels are crowded, the next n parts are spread over the first span that is wider than n². Averaged over
+    // all changes, that moves O(log n) labels for each.
+    var slots: Int64 { Int64(new.count + 1) }
+    while range.lowerBound > 0, range.upperBound < parts.count,
+      labels[range.upperBound] - labels[range.lowerBound - 1] <= slots * slots
     {
-      return pages[first]?.requestedAt
+      new.append(parts[range.upperBound])
+      range = range.lowerBound..<range.upperBound + 1
     }
-    // A one-way source has come here from its first page.
-    let isKnown = pages.isAtEnd(side) || side == pages.firstPageSide && !pages.leads[side]
-    return isKnown ? pages.outline(at: side)?.requestedAt : nil
+    let high = range.upperBound < parts.count ? labels[range.upperBound] : nil
+    let low = range.lowerBound > 0 ? labels[range.lowerBound - 1] : (high ?? 0) - slots * Self.spacing
+    let step = high.map { ($0 - low) / slots } ?? Self.spacing
+
+    for index in range { forget(index) }
+    parts.replaceSubrange(range, with: new)
+    labels.replaceSubrange(range, with: new.indices.map { low + step * Int64($0 + 1) })
+    let added = range.lowerBound..<range.lowerBound + new.count
+    for index in added { register(index) }
+    assert(isSound(around: added))
   }
 
-  /// Whether no row lies between an edge and an inner gap.
-  func isVacant(at side: PageDirection) -> Bool {
-    pages.hasGaps && !pages.isInner(side) && pages.segment(at: side).map(isEmpty) == true
-  }
-
-  /// Whether the segment at an edge has a row to which a reply gave its place.
-  func hasPlacedRows(inSegmentAt side: PageDirection) -> Bool {
-    !neighbours(beyond: nil, toward: side.opposite, limit: 1) { $0 == .landmark || $0 == .passedOver }.isEmpty
-  }
-
-  func outermostLandmark(_ side: PageDirection) -> ID? {
-    landmarks(beyond: nil, toward: side.opposite, limit: 1).first
-  }
-
-  /// The nearest row beyond another, or with nil the first that a reader going that way meets.
-  func row(beyond id: ID?, toward direction: PageDirection) -> ID? {
-    var found: ID?
-    rows.walk(beyond: id, toward: direction) { row, _ in
-      found = row.id
-      return false
+  private mutating func register(_ index: Int) {
+    let (part, label) = (parts[index], labels[index])
+    changes.labels.insert(label)
+    if let gap = part.gap {
+      gaps.insert(GapMark(label: label, id: gap.id), at: gaps.firstIndex(afterAll: { $0.label < label }))
     }
-    return found
-  }
-
-  mutating func takeChanges() -> RowChunks<Item, ID>.Changes { rows.takeChanges() }
-
-  /// Changes what is known of the pages. Their rows must stay theirs.
-  mutating func changePages(_ change: (inout PageChain<Item, ID>) -> Void) { change(&pages) }
-
-  /// Puts a run in at an edge, as its seam says. New rows go beside the ties that follow them in the run, and
-  /// the rest go to the edge: beyond a gap, if the seam leaves one.
-  mutating func splice(_ seam: Seam<Item, ID>, context: ListContext<Item, ID>) {
-    let countBefore = rows.count
-    guard put(seam, at: nil, context: context) else { return }
-    noteCut(at: seam.direction, context: context)
-    removeEmptyInnerSegments()
-    if !seam.leavesGap || countBefore == 0 { dropEmptySegment(at: seam.direction.opposite, context: context) }
-  }
-
-  /// Splices at one side of an inner gap, or with nil at an edge, and leaves empty segments as they are.
-  /// Returns whether rows that were held may have moved.
-  @discardableResult
-  mutating func put(_ seam: Seam<Item, ID>, at frontier: Frontier?, context: ListContext<Item, ID>) -> Bool {
-    pages.setFocus(frontier)
-    defer { pages.setFocus(nil) }
-    let side = seam.direction
-    for page in seam.run.pages {
-      total.note(page.outline, context: context)
-      if !context.traits.isPositional, page.outline.key == context.firstKey {
-        pages.noteFirstPage(page.outline, pageSize: context.pageSize)
+    if let piece = part.piece { count(piece, by: 1) }
+    let hidden = part.piece?.hidden ?? []
+    for row in part.rows where row != .missing {
+      let occurrence = Occurrence(label: label, isHidden: hidden.contains(row))
+      guard let place = occurrences[row]?.firstIndex(afterAll: { $0.label < label }) else {
+        occurrences[row] = [occurrence]
+        continue
       }
-    }
-    pages.advanceTrail(side, by: seam.run, endsFeed: seam.endsFeed)
-    defer { markPins(context.pins.ids) }
-    if context.traits.isPositional, addsNothingToEnd(seam) { return false }
-    // Nearly every page is wholly new, and then nothing needs placing.
-    guard let overlap = seam.overlap else {
-      addPages(side.ordered(seam.run.pages), by: seam, context: context)
-      return false
-    }
-
-    let (weave, countBefore) = (Weave(seam, overlap, in: self, context: context), rows.count)
-    if seam.isNewest, weave.addedCount > 0 { noteSlide(shownBy: seam.run.outline(at: side)) }
-    for segment in Set(weave.crossing.compactMap(segment)) { pages.showGaps(beside: segment) }
-    for id in weave.lifted { rows.remove(id) }
-    if !weave.crossing.isEmpty, !seam.isNewest { pages.doubtOrder() }
-    for id in weave.cuts { split(after: id) }
-    for (tie, side, beside) in weave.besideTies { rows.insert(beside, beside: tie, on: side) }
-    for row in weave.repeats { rows.update(row.id) { $0.merge(row, context: context) } }
-    for (id, standing) in weave.standings { rows.update(id) { $0.standing = standing } }
-    if seam.addsPages { addPages(weave.pages, by: seam, context: context) }
-    assert(rows.count == countBefore + weave.addedCount, "A row has gone silently.")
-    return true
-  }
-
-  /// Adds a page after another, or with nil before all, and gives its number. The caller knows its place by its
-  /// indexes, and keeps track of the gaps.
-  mutating func insertPage(_ page: Run<Item, ID>.Page, after previous: Int?) -> Int {
-    let number = rows.addPage(after: previous)
-    pages.add(number, page.outline, at: .forward)
-    pages.changeSegment(pages.segment(ofPage: number)) { segment in
-      let place = previous.flatMap(segment.pages.lastIndex).map { $0 + 1 } ?? 0
-      segment.pages.insert(segment.pages.removeLast(), at: place)
-    }
-    rows.insert(page.rows, inPage: number, at: .backward)
-    return number
-  }
-
-  mutating func noteSlide(shownBy page: PageOutline<Item, ID>?) { slidAt = page?.requestedAt ?? slidAt }
-
-  /// Puts back rows that were taken out, as the outermost of a segment.
-  mutating func putBack(_ taken: [Row<Item, ID>], at frontier: Frontier?, toward side: PageDirection) {
-    let segment = frontier.flatMap(pages.segments.segment) ?? pages.segment(at: side)
-    rows.insert(taken, inPage: segment?.pages.outermost(side), at: side)
-  }
-
-  mutating func putBack(_ taken: Row<Item, ID>, beside neighbour: ID, on side: PageDirection) {
-    rows.insert([taken], beside: neighbour, on: side)
-  }
-
-  @discardableResult
-  mutating func take(_ ids: [ID]) -> [Row<Item, ID>] { ids.compactMap { rows.remove($0) } }
-
-  mutating func passOver(_ ids: [ID]) {
-    for id in ids { rows.update(id) { if $0.standing == .landmark { $0.standing = .passedOver } } }
-  }
-
-  /// Takes pages out, and gives their rows.
-  @discardableResult
-  mutating func takePages(_ numbers: [Int], keepingGapOn side: PageDirection = .forward) -> [Row<Item, ID>] {
-    numbers.flatMap { page in
-      pages.remove(page, keepingGapOn: side)
-      return rows.removePage(page)
+      noteChange(wherever: row)
+      occurrences[row]?.insert(occurrence, at: place)
     }
   }
 
-  /// Opens a gap after a row, unless it is the last of its segment.
-  mutating func split(after id: ID, isHidden: Bool = false) {
-    guard !neighbours(beyond: id, toward: .forward, limit: 1, where: { _ in true }).isEmpty,
-      let (page, rest) = rows.splitPage(after: id)
-    else { return }
-    pages.divide(page, continuingIn: rest)
-    pages.split(after: page, isHidden: isHidden)
-  }
-
-  /// Comes after rows or pages have been taken from anywhere.
-  mutating func tidy(context: ListContext<Item, ID>) {
-    removeEmptyInnerSegments()
-    for side in PageDirection.both { noteCut(at: side, context: context) }
-  }
-
-  /// Lets a page that is at no edge become part of an inner gap, and gives its rows.
-  mutating func dropInnerPage(_ page: Int, context: ListContext<Item, ID>) -> [ID] {
-    guard let index = pages.segments.index(of: pages.segment(ofPage: page)) else { return [] }
-    let siblings = pages.segments.all[index].pages
-    if siblings.first != page, siblings.last != page { pages.split(after: page) }
-    for side in PageDirection.both {
-      guard let frontier = pages.segments.frontier(of: pages.segment(ofPage: page), toward: side),
-        pages.number(at: frontier) == page
-      else { continue }
-      pages.changeGap(frontier.gap) { $0.isHidden = false }
-    }
-    defer { tidy(context: context) }
-    let segment = pages.segment(ofPage: page)
-    return LooseRows(takePages([page]), from: segment).mendHoles(in: &self)
-  }
-
-  /// Lets the page at an edge become part of the gap there, and gives its rows. Nil if it is the only page.
-  mutating func dropPage(at side: PageDirection, context: ListContext<Item, ID>) -> [ID]? {
-    let (segment, hasGaps) = (pages.segment(at: side)?.id, pages.hasGaps)
-    guard let (page, outline) = pages.dropPage(at: side) else { return nil }
-    let taken = rows.removePage(page)
-    let dropped = hasGaps ? LooseRows(taken, from: segment).mendHoles(in: &self) : taken.map(\.id)
-    if !removedIDs.isEmpty { removedIDs.subtract(outline.ids) }
-    for edge in PageDirection.both { noteCut(at: edge, context: context) }
-    return dropped
-  }
-
-  mutating func apply(_ edit: ListEdit<Item, ID>, context: ListContext<Item, ID>) {
-    let countBefore = rows.count
-    func row(_ item: Item, _ id: ID, _ standing: RowStanding) -> Row<Item, ID> {
-      Row(
-        id: id, item: item, version: context.tick, asOf: context.now, valueDate: context.editDate,
-        standing: standing, isFromTable: true)
-    }
-    switch edit {
-    case .put(let item, let itemID, let id):
-      // The server's row may have arrived before the temporary one could be replaced.
-      let kept = rows.contains(itemID) ? itemID : id
-      if kept != id { rows.remove(id) }
-      if id != itemID, let old = rows.place(of: id), old.standing != .local { removedIDs.insert(id) }
-      rows.update(kept) { $0 = row(item, itemID, $0.standing) }
-    case .remove(let id):
-      if let removed = rows.remove(id), removed.standing != .local {
-        removedIDs.insert(id)
-      }
-    case .insert(let item, let id, _) where rows.contains(id):
-      rows.update(id) { $0 = row(item, id, $0.standing) }
-    case .insert(let item, let id, .beside(let neighbour, let side)):
-      rows.insert([row(item, id, .local)], beside: neighbour, on: side)
-    case .insert(let item, let id, .edge(let edge)):
-      if reaches(edge) { putBack([row(item, id, .local)], at: nil, toward: edge.direction) }
-    case .move(let item, let id, let target):
-      // As a stray, it stays there when an older page holds it in its old place.
-      var moved = rows.remove(id) ?? row(item, id, .stray)
-      if moved.standing != .local { moved.standing = .stray }
-      switch target {
-      case .beside(let neighbour, let side): rows.insert([moved], beside: neighbour, on: side)
-      case .edge(let edge): if reaches(edge) { putBack([moved], at: nil, toward: edge.direction) }
-      }
-      return
-    }
-    switch edit {
-    case .insert(_, let id, _) where rows.count > countBefore: total.add(id, at: context.now)
-    case .put(_, _, let id) where rows.count < countBefore, .remove(let id) where rows.count < countBefore:
-      total.remove(id, at: context.now)
-    default: break
-    }
-  }
-
-  /// Takes a value that the table has. It says nothing of the row's place in this feed.
-  mutating func adopt(_ item: Item, for id: ID, from date: Date, context: ListContext<Item, ID>) {
-    rows.update(id) { row in
-      row = Row(
-        id: id, item: item, version: context.tick, asOf: row.asOf, valueDate: date, standing: row.standing,
-        isFromTable: true)
-    }
-  }
-
-  /// Whether the timeline holds that end of the feed.
-  func reaches(_ edge: FeedEdge) -> Bool {
-    guard pages.holdsEnd(edge.direction), let outline = pages.outline(at: edge.direction) else {
-      return false
-    }
-    return edge.isReached(by: outline.page)
-      || edge.marks.firstKey != nil && pages.isFirstPage(at: edge.direction)
-  }
-
-  /// The page that has a place, if the timeline holds it.
-  func page(at target: InsertionTarget<ID>) -> Int? {
-    switch target {
-    case .beside(let neighbour, _): rows.chunk(holding: neighbour)?.page
-    case .edge(let edge): reaches(edge) ? pages.number(at: edge.direction) : nil
-    }
-  }
-
-  private mutating func markPins(_ ids: [ID]) {
-    for id in pins where !ids.contains(id) {
-      rows.update(id) { if $0.standing == .stray { $0.standing = .landmark } }
-    }
-    for id in ids where rows.place(of: id)?.standing != .stray { rows.update(id) { $0.standing = .stray } }
-    pins = ids
-  }
-
-  /// `new` is in the order of travel, and its rows must not be held yet.
-  private mutating func addPages(
-    _ new: [Run<Item, ID>.Page], by seam: Seam<Item, ID>, context: ListContext<Item, ID>
-  ) {
-    let side = seam.direction
-    for (index, var page) in new.enumerated() {
-      let requestedAt = page.outline.requestedAt
-      if let date = seam.supersededAt, requestedAt < date || context.isInFuture(requestedAt) {
-        page.outline.supersededAt = date
-      }
-      let startsSegment = seam.leavesGap && index == 0
-      if startsSegment { pages.openGap(at: side, isInOrder: seam.isInOrder) }
-      if !startsSegment, extendsEdgePage(page.outline, at: side) {
-        pages.renewPage(at: side, with: page.outline)
+  private mutating func forget(_ index: Int) {
+    let (part, label) = (parts[index], labels[index])
+    changes.labels.insert(label)
+    if part.gap != nil { gaps.remove(at: gaps.firstIndex(afterAll: { $0.label < label })) }
+    if let piece = part.piece { count(piece, by: -1) }
+    for row in part.rows {
+      guard var places = occurrences.removeValue(forKey: row) else { continue }
+      places.remove(at: places.firstIndex(afterAll: { $0.label < label }))
+      if places.isEmpty {
+        changes.departed.append(row)
       } else {
-        pages.add(rows.addPage(after: pages.pageBeforeNew(at: side)), page.outline, at: side)
+        occurrences[row] = places
+        noteChange(wherever: row)
       }
-      rows.insert(page.rows, inPage: pages.number(at: side), at: side)
     }
   }
 
-  /// An empty page farther out is a worse place to ask for new rows than one that ends the feed itself.
-  private func addsNothingToEnd(_ seam: Seam<Item, ID>) -> Bool {
-    guard seam.endsFeed, !seam.isNewest, !pages.isInner(seam.direction),
-      let edge = pages.outline(at: seam.direction),
-      edge.key(toward: seam.direction) == nil
-    else { return false }
-    return seam.run.pages.allSatisfy { $0.rows.isEmpty && $0.outline.key != edge.key }
+  /// A row that stands in two parts may now show in the other.
+  private mutating func noteChange(wherever row: RowHandle) {
+    if let label = label(showing: row) { changes.labels.insert(label) }
   }
 
-  /// An app that polls an edge gets the same page again and again, perhaps longer.
-  private func extendsEdgePage(_ outline: PageOutline<Item, ID>, at side: PageDirection) -> Bool {
-    guard let edge = pages.outline(at: side), edge.key == outline.key else { return false }
-    return side.ordered(outline.ids).starts(with: side.ordered(edge.ids))
+  private mutating func count(_ piece: Piece, by step: Int) {
+    pieceCount += step
+    if piece.freshness != .fresh { staleCount += step }
+    if piece.freshness == .due { dueCount += step }
+    if !piece.reply.page.leftOutSources.isEmpty { incompleteCount += step }
   }
 
-  /// The outermost row of a page that says where the page ends.
-  func end(of page: PageOutline<Item, ID>, toward side: PageDirection, context: ListContext<Item, ID>) -> ID?
-  {
-    page.outermostID(toward: side) { id in
-      !context.pins.contains(id)
-        && (rows.place(of: id).map { $0.standing != .stray } ?? !removedIDs.contains(id))
+  /// The invariants, around parts that have changed: labels rise, no two gaps touch, no run of local rows is empty, and
+  /// the index has each row and gap.
+  private func isSound(around changed: Range<Int>) -> Bool {
+    let around = (changed.lowerBound - 1..<changed.upperBound + 1).clamped(to: parts.indices)
+    return around.allSatisfy { index in
+      let (part, label) = (parts[index], labels[index])
+      let isInOrder = index == 0 || labels[index - 1] < label
+      let touchesGap = index > 0 && parts[index - 1].gap != nil
+      switch part {
+      case .gap(let gap):
+        let mark = gaps[gaps.firstIndex(afterAll: { $0.label < label })]
+        return isInOrder && !touchesGap && gap.count >= 0 && mark.id == gap.id
+      case .local(let rows, _) where rows.isEmpty: return false
+      case .piece, .local:
+        return isInOrder
+          && part.rows.allSatisfy { $0 == .missing || occurrences[$0]?.contains { $0.label == label } == true }
+      }
     }
   }
+}
 
-  private mutating func noteCut(at side: PageDirection, context: ListContext<Item, ID>) {
-    pages.setCutKey(EdgeCut(timeline: self, side: side, context: context).key, at: side)
-  }
-
-  /// Two gaps with no row between them are one.
-  private mutating func removeEmptyInnerSegments() {
-    for segment in pages.segments.all.dropFirst().dropLast() where isEmpty(segment) {
-      takePages(segment.pages)
-    }
-  }
-
-  /// An empty segment at an edge stays for its key, until one other segment has all the rows.
-  private mutating func dropEmptySegment(at side: PageDirection, context: ListContext<Item, ID>) {
-    guard pages.segments.all.count == 2, rows.count > 0, let segment = pages.segment(at: side),
-      isEmpty(segment)
-    else { return }
-    for _ in segment.pages { _ = dropPage(at: side, context: context) }
-    pages.leaveTrailUnlessNeeded(at: side)
-  }
-
-  func isEmpty(_ segment: Segment) -> Bool { !segment.pages.contains(where: rows.hasRows) }
+/// What is remembered of a dropped page. A source that leads one way has no other way back to it. Positions hold this
+/// form, so its names stay.
+struct DroppedPage: Hashable, Sendable, Codable {
+  let key: String
+  /// Whether the list held only some of its rows. A later reply may have shown the others to be gone, so the cached
+  /// page must not come back.
+  var wasCut: Bool?
+  /// When it was requested, in seconds since 2001. That tells it from a later reply to its key.
+  var requestedAt: Double?
 }

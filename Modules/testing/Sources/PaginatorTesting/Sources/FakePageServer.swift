@@ -49,7 +49,7 @@ public final class FakePageServer<Item: Sendable>: @unchecked Sendable {
   }
 
   /// A source that pages by offset.
-  public func offsetSource(checksOverlap: Bool = false, reportsTotal: Bool = true) -> OffsetDataSource<Item> {
+  public func offsetSource(checksOverlap: Bool? = nil, reportsTotal: Bool = true) -> OffsetDataSource<Item> {
     OffsetDataSource(checksOverlap: checksOverlap) { offset, limit, _, completion in
       completion(.success(self.slice(offset: offset, limit: limit, reportsTotal: reportsTotal)))
       return .finished

@@ -1,0 +1,274 @@
+import Foundation
+import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
+
+/// What each kind of load does, one step at a time.
+extension ListMachine {
+  enum Progress {
+    case done
+    case goesOn
+    /// It has not got what it was for, and scrolling is not to start it again at once.
+    case rests
+  }
+
+  /// The most steps of a catch-up or renewal, and of a load that passes held rows on its way.
+  private static var mostSteps: (checking: Int, passing: Int) { (20, 200) }
+
+  /// Runs a load's steps until it waits for a reply, or ends.
+  func run(_ load: Load) {
+    load.isDue = false
+    guard list.hasLoaded || load.goal == .opening else { return loads.stop(load) }
+    load.start = load.start ?? (event, now)
+    while true {
+      load.inquiry.beginRun()
+      do {
+        switch try step(load) {
+        case .done: return loads.finish(load)
+        case .rests: return loads.rest(load)
+        case .goesOn: load.stepCount += 1
+        }
+        guard load.stepCount < Self.mostSteps.passing else { return loads.rest(load) }
+      } catch let error as PaginatorError {
+        guard takesAnotherWay(load, after: error) else { return loads.fail(load, with: error, readersKey: list.readersKey) }
+      } catch {
+        return loads.sendNeeded(of: load)
+      }
+      load.inquiry.endStep()
+    }
+  }
+
+  func reading(for load: Load) -> Reading {
+    let isFresh = load.goal == .renewal || load.order.destination?.isFresh == true
+    let since = load.freshSince ?? (isFresh ? load.start?.date : nil)
+    return Reading(
+      timeline: timeline, source: source, inquiry: load.inquiry, freshness: since.map { .since($0) } ?? .usual, now: now,
+      maxEmptyPages: config.maxEmptyPages, isRetry: load.isRetry)
+  }
+
+  /// A piece is stale if it came so, or was asked for before the last invalidation.
+  func freshness(of piece: Piece) -> Piece.Freshness {
+    let reply = piece.reply
+    let isOld = reply.timing.sent < invalidatedInEvent || !reply.isFromSource && reply.requestedAt < source.freshSince
+    return reply.page.isStale || isOld ? .due : piece.freshness
+  }
+
+  private func step(_ load: Load) throws -> Progress {
+    switch load.goal {
+    case .opening: try stepOpening(load)
+    case .page(let index): try stepAtIndex(index, load)
+    case _ where config.showsPlaceholders: try stepAmongPlaceholders(load)
+    case .renewal: try stepRenewing(load)
+    case .latest(let side): try stepLatest(load, at: side)
+    case .edge(let side): try load.order.isCatchUp ? stepCatchingUp(load, at: side) : stepAtEdge(load, side)
+    case .gap(let id): try stepInGap(load, id)
+    }
+  }
+
+  /// After a rejected cursor it reads on from an earlier row, and after a second one from the first page.
+  private func takesAnotherWay(_ load: Load, after error: PaginatorError) -> Bool {
+    let isCursor = source.positions == nil && error.key != source.firstKey
+    guard error.code == .invalidKey, isCursor, load.goal != .opening, load.rejectedKeys.count < 2,
+      !load.rejectedKeys.contains(error.key)
+    else { return false }
+    source.rejection = (load.rejectedKeys.isEmpty ? error.key : nil, event)
+    source.freshSince = now
+    load.rejectedKeys.append(error.key)
+    return true
+  }
+
+  // MARK: - The steps
+
+  private func stepOpening(_ load: Load) throws -> Progress {
+    if let problem = config.problem { throw PaginatorError(.invalidConfig, reason: problem) }
+    if let problem = source.gridProblem { throw problem }
+    guard let destination = load.order.destination else { return .done }
+    var draft = try reading(for: load).opening(at: destination)
+    if config.showsPlaceholders { draft = try indexing(draft) }
+    if destination.isFresh, let start = load.start { source.freshSince = start.date }
+    let cameStale = draft.pieces.contains { $0.reply.page.isStale }
+    for index in draft.parts.indices {
+      if let piece = draft.parts[index].piece { draft.setFreshness(freshness(of: piece), ofPart: index) }
+    }
+    list.install(draft, at: destination, firstKey: source.firstKey)
+    loads.forgetFailures()
+    wake()
+
+    // The callers wait for stale rows to be renewed, and with nothing to show for the pages that follow.
+    owesRenewal = timeline.dueCount > 0
+    if owesRenewal, cameStale || !isOffline {
+      let callers = cameStale || draft.dueCount == 0 ? load.callers : []
+      loads.request(.renewal, Load.Order(isCommanded: true), for: callers, restarts: true).isAutomatic = true
+      owesRenewal = false
+    } else if let goal = goalForBlankScreen {
+      loads.request(goal, for: load.callers).emptyCount += 1
+    }
+    return .done
+  }
+
+  private func stepAtEdge(_ load: Load, _ side: PageDirection) throws -> Progress {
+    guard timeline.edgeGap(side) != nil else { return .done }
+    let outcome = make(try reading(for: load).beyondEdge(side), for: load)
+    guard !outcome.addsRows, timeline.edgeGap(side) != nil else { return .done }
+    // Only the app may have the reader's rows let go, which it does by a retry.
+    if outcome.isLost, load.callers.isEmpty {
+      throw PaginatorError(.feedChanged, reason: "the last rows of the list cannot be found in it")
+    }
+    let progress = progress(of: load, after: outcome)
+    // The list was opened far past the feed's end. The first page is better than a blank screen.
+    if progress == .rests, side == .backward, timeline.isAtEnd(.forward), source.positions != nil,
+      !timeline.hasAnyRow(beyond: timeline.end(.backward), toward: .forward)
+    {
+      open(nil, for: load.callers)
+    }
+    return progress
+  }
+
+  /// Reads an ended edge again, and on to the feed's end. At an edge that has not ended, it loads one page.
+  private func stepCatchingUp(_ load: Load, at side: PageDirection) throws -> Progress {
+    guard load.stepCount > 0 || timeline.isAtEnd(side) else {
+      load.order.isCatchUp = false
+      return try stepAtEdge(load, side)
+    }
+    let move: Move
+    if let own = load.ownGap, let gap = timeline.innerGap(own.id) {
+      move = try reading(for: load).intoGap(at: gap, toward: own.side)
+    } else {
+      let lastRead = timeline.outermostPiece(side).flatMap { timeline.parts[$0].piece?.reply.timing.sent }
+      if timeline.isAtEnd(side), lastRead ?? 0 >= load.start?.event ?? 0, load.stepCount > 0 { return .done }
+      load.freshSince = load.start?.date
+      move = try reading(for: load).beyondEdge(side)
+    }
+    let outcome = make(move, for: load)
+    let isCutOff = outcome.evictedEdges.contains(side) || outcome.isLost
+    return isCutOff || load.stepCount + 1 >= Self.mostSteps.checking ? .done : .goesOn
+  }
+
+  private func stepInGap(_ load: Load, _ id: PagedListGap.ID) throws -> Progress {
+    guard let index = timeline.innerGap(id) else { return .done }
+    let side = load.order.direction ?? list.direction(intoGapAt: index)
+    let outcome = make(try reading(for: load).intoGap(at: index, toward: side), for: load)
+    // Rows that go in elsewhere, on the way to it, leave the gap as it was.
+    return outcome.addsRows && outcome.gap?.id == id ? .done : progress(of: load, after: outcome)
+  }
+
+  private func stepLatest(_ load: Load, at side: PageDirection) throws -> Progress {
+    try checkFirstPage(try reading(for: load).check(source.firstKey), liesAt: side)
+    source.nameFirstPageSide(side)
+    let move = try reading(for: load).latest()
+    // The app has new rows to show, so an earlier failure to get some is no news.
+    loads.forgetFailures { $0 == .opening || $0 == .renewal }
+    if load.order.isStaged, case .layOutermost(let run, _) = move, list.stage(run) {
+      source.shiftedAt = max(source.shiftedAt, run.pieces[0].reply.requestedAt - 0.001)
+      return .done
+    }
+    make(move, for: load)
+    return .done
+  }
+
+  private func stepRenewing(_ load: Load) throws -> Progress {
+    var due = list.dueParts(isCommanded: load.order.isCommanded, askedBefore: load.start?.event ?? 0)
+    // A reply that ends on new rows leaves a gap, which should not show for so little.
+    let away = source.firstPageSide.opposite
+    if let own = load.ownGap, let gap = timeline.innerGap(own.id), due.isEmpty {
+      let beside = [away, away.opposite].compactMap { timeline.piece(from: .beside(gap, on: $0), toward: $0) }
+      due = beside.filter { timeline.parts[$0].piece?.freshness == .due }
+    }
+    guard !due.isEmpty else { return .done }
+    let move = try reading(for: load).renewing(due)
+
+    // Nobody has seen the cached first page that the list opened with, so the source's simply takes its place.
+    if case .layOutermost(let run, _) = move, timeline.pieceCount == 1, !list.reader.hasSeenRows, list.isUnedited {
+      list.timeline.letGo(between: timeline.end(.backward), and: timeline.end(.forward))
+      make(.layOutermost(run, isNewest: true), for: load)
+    } else if case .lost(let cut, _) = move {
+      list.timeline.setFreshness(.stale, ofPart: cut.part)
+    } else {
+      let place = list.readersPlace
+      make(move, for: load)
+      if load.order.isCommanded { list.anchorReader(whoWasAt: place) }
+    }
+    return load.stepCount + 1 < Self.mostSteps.checking ? .goesOn : .rests
+  }
+
+  private func progress(of load: Load, after outcome: ShownList.Outcome) -> Progress {
+    if outcome.isLost, load.callers.isEmpty { return .rests }
+    // A cursor from far back passes many held rows before it comes to new ones.
+    if !outcome.passesHeldRows || source.positions != nil { load.emptyCount += 1 }
+    return load.emptyCount < config.maxEmptyPages ? .goesOn : .rests
+  }
+
+  // MARK: - Making a move
+
+  @discardableResult
+  private func make(_ move: Move, for load: Load) -> ShownList.Outcome {
+    func judged(_ run: Run) -> Run {
+      var run = run
+      run.setFreshness(freshness)
+      return run
+    }
+    let laying = ShownList.Laying(isRenewal: load.goal == .renewal, mayDropReader: load.mayDropReader && !load.callers.isEmpty)
+    var outcome = ShownList.Outcome()
+    switch move {
+    case .lay(let run, let cut):
+      // Between its ties the newer reply is the truth, so one that another has overtaken is read again.
+      guard !timeline.hasNewerPiece(under: run, after: cut) else {
+        load.freshSince = now
+        load.inquiry.ahead = []
+        return outcome
+      }
+      if timeline.isOvertaken(at: cut, by: run) { source.overtakenAt = Find.Sighting(run).offsets.first }
+      outcome = list.lay(judged(run), after: cut, laying)
+    case .layApart(let run, let cut, let gap): outcome = list.layApart(judged(run), after: cut, beyond: gap, laying)
+    case .layOutermost(let run, let isNewest):
+      if isNewest { source.shiftedAt = max(source.shiftedAt, run.pieces[0].reply.requestedAt - 0.001) }
+      outcome = list.layOutermost(judged(run), isNewest: isNewest, laying)
+    case .letGo(let one, let other): list.letGo(between: one, and: other)
+    case .lost(let cut, let side): outcome = giveUp(before: cut, toward: side, for: load)
+    }
+
+    load.ownGap = outcome.gap ?? load.ownGap
+    // Prefetching back what was dropped would undo the app's own load, or repeat this one for ever.
+    for edge in outcome.evictedEdges where laying.mayDropReader || load.goal == .edge(edge) {
+      loads.resting.insert(.edge(edge))
+    }
+    forgetFailures(ofEdges: outcome.movedEdges + outcome.evictedEdges)
+    if !timeline.isLoaded { open(Destination(key: source.firstKey, isFresh: true), for: load.callers) }
+    return outcome
+  }
+
+  /// A search has failed. If the app's own load fails too, the rows that cannot be placed are let go.
+  private func giveUp(before cut: Cut, toward side: PageDirection, for load: Load) -> ShownList.Outcome {
+    let gap = timeline.gap(from: cut, toward: side)
+    let hasFailedBefore = load.hasLostRows || gap.flatMap { timeline.parts[$0].gap?.lostWay } != nil
+    guard !hasFailedBefore || load.callers.isEmpty else {
+      list.letGo(between: timeline.segmentEnd(from: cut, toward: side.opposite), and: cut)
+      return ShownList.Outcome()
+    }
+    load.hasLostRows = true
+    if let gap, var marked = timeline.parts[gap].gap {
+      marked.lostWay = side
+      list.timeline.set(.gap(marked), at: gap)
+    }
+    return ShownList.Outcome(isLost: true)
+  }
+
+  private func forgetFailures(ofEdges edges: [PageDirection]) {
+    loads.forgetFailures { goal in
+      if case .gap(let id) = goal { return timeline.innerGap(id) == nil }
+      return edges.contains { goal == .edge($0) }
+    }
+  }
+
+  /// Throws if the first page plainly lies at the other end of its feed.
+  private func checkFirstPage(_ reply: Reply, liesAt side: PageDirection) throws {
+    let leadsOnlyOutward = reply.key(toward: side) != nil && reply.key(toward: side.opposite) == nil
+    // A short feed may link to rows that are yet to come.
+    let far = timeline.outermostPiece(side.opposite).flatMap { timeline.parts[$0].piece?.reply }
+    let isAtFarEnd = far?.key == reply.key && min(reply.rows.count, far?.rows.count ?? 0) >= source.pageSize
+    guard leadsOnlyOutward, reply.offset != nil || isAtFarEnd else { return }
+    let asked = side == .forward ? "end" : "start"
+    let found = side == .forward ? "start" : "end"
+    throw PaginatorError(
+      .invalidConfig, reason: "loadLatest was asked for the \(asked) of the feed, but its first page is at the \(found)")
+  }
+}

@@ -1,0 +1,94 @@
+import PaginatorAsync
+
+/// What the reader wants loaded. It is worked out from the list as it is, after every event, since rows that stay in
+/// view never appear again.
+extension ListMachine {
+  private static var mostUnaskedFills: Int { 10 }
+  /// How many gaps on each side of the reader are looked at.
+  private static var nearGapCount: Int { 4 }
+  private static var mostPagesAhead: Int { 8 }
+
+  func startWantedLoads() {
+    guard list.hasLoaded, loads[.opening] == nil else { return }
+    wantRenewal()
+    guard !config.showsPlaceholders else { return wantPages() }
+    if let goal = goalForBlankScreen {
+      if loads[.renewal] == nil { want(goal, isUrgent: true) }
+      return
+    }
+    guard let outlook = list.outlook else { return }
+
+    let paged = list.screen.pagedIndices
+    for side in PageDirection.both where timeline.edgeGap(side) != nil && !waitsForReveal(at: side) {
+      let last = side == .forward ? paged.upperBound - 1 : paged.lowerBound
+      want(.edge(side), beyond: last, toward: side, outlook)
+    }
+    guard config.fillsGapsOnScroll else { return }
+    for index in list.innerGaps(nearest: Self.nearGapCount) {
+      guard let gap = timeline.parts[index].gap, gap.lostWay == nil else { continue }
+      let place = list.screen.indices(ofLabel: timeline.labels[index]).lowerBound
+      let isAhead = outlook.index.map { $0 < place } ?? (outlook.sees(place - 1) || place == list.screen.count)
+      want(.gap(gap.id), beyond: isAhead ? place - 1 : place, toward: isAhead ? .forward : .backward, outlook)
+    }
+  }
+
+  /// With no row to show, the list reads on until it has one.
+  var goalForBlankScreen: Load.Goal? {
+    guard !config.showsPlaceholders, list.screen.pagedIndices.isEmpty else { return nil }
+    if let side = PageDirection.both.first(where: { timeline.edgeGap($0) != nil }) { return .edge(side) }
+    return config.fillsGapsOnScroll ? timeline.gaps.first.map { .gap($0.id) } : nil
+  }
+
+  /// Has the pages within the reader's distance load beside the one that an edge is waiting for. Their keys must be
+  /// known, and a total or an overlap must show whether rows have slid between two replies.
+  func loadAhead(at side: PageDirection) {
+    guard let load = loads[.edge(side)], load.start != nil, !load.order.isCatchUp, source.traits.numbering != nil,
+      let positions = source.positions, timeline.dropped[side].isEmpty, let outlook = list.outlook,
+      let edge = timeline.outermostPiece(side).flatMap({ timeline.parts[$0].piece }),
+      edge.reply.total != nil || source.overlaps, !edge.reply.rows.isEmpty,
+      let key = edge.key(toward: side), load.inquiry.needed.first?.ask.key == key,
+      let own = positions.offset(of: edge.reply.key), let next = positions.offset(of: key), own != next
+    else { return }
+    let count = min(outlook.pagesAhead(toward: side, rowsPerPage: edge.reply.rows.count), Self.mostPagesAhead)
+    let room = config.maxPages.map { $0 - 2 } ?? .max
+    var offset = next
+    for _ in 0..<max(min(count, room), 0) {
+      offset += next - own
+      guard offset >= 0, offset < min(edge.reply.total ?? .max, Positions.limit / 2) else { return }
+      let later = positions.key(holding: offset, isAligned: false)
+      let (ask, policy) = reading(for: load).plainAsk(later, since: edge.reply.requestedAt)
+      loads.sendAhead(ask, policy, of: load)
+    }
+  }
+
+  private func wantRenewal() {
+    guard loads[.renewal] == nil else { return }
+    defer { owesRenewal = false }
+    guard timeline.dueCount > 0, !isOffline, unasked.windows < Self.mostWindows,
+!list.dueParts(isCommanded: owesRenewal, askedBefore: .max).isEmpty else { return }
+    loads.want(.renewal, isUrgent: true)?.order.isCommanded = owesRenewal
+  }
+
+  /// `last` is the index of the last row on the way there. A load is urgent if the reader can see that they wait for it.
+  private func want(_ goal: Load.Goal, beyond last: Int, toward side: PageDirection, _ outlook: Outlook) {
+    guard let distance = outlook.distance else { return }
+    let remaining = outlook.index.map { (last - $0) * side.step }
+    if outlook.sees(last) || remaining == 0 && side == outlook.direction { return want(goal, isUrgent: true) }
+    guard side == outlook.direction, let remaining, Double(remaining) <= distance, loads[goal] == nil,
+      loads[.renewal] == nil, list.hasRoom(toward: side)
+    else { return }
+    want(goal, isUrgent: false)
+  }
+
+  private func want(_ goal: Load.Goal, isUrgent: Bool) {
+    guard case .gap = goal else { return _ = loads.want(goal, isUrgent: isUrgent) }
+    guard loads[goal] != nil || unasked.fills < Self.mostUnaskedFills, loads[.renewal] == nil else { return }
+    if loads.want(goal, isUrgent: isUrgent) != nil { unasked.fills += 1 }
+  }
+
+  /// Whether all that lies beyond an edge is new, and the app is holding new rows back. Even a first page may link to them.
+  private func waitsForReveal(at side: PageDirection) -> Bool {
+    let isStaging = loads[.latest(side)]?.order.isStaged == true || list.staged?.side == side && list.stagedCount > 0
+    return isStaging && timeline.holdsNewestRows[side]
+  }
+}

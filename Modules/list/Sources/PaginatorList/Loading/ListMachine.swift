@@ -1,0 +1,272 @@
+import Foundation
+import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
+
+/// Decides what a list loads, and puts the replies in. It does no I/O, reads no clock and knows no item.
+///
+/// Events come in as method calls between ``beginEvent(now:uptime:)`` and ``endEvent()``. At the end of each:
+///
+/// 1. It works out what the reader wants, and starts that (`+Wants`).
+/// 2. Each load that is new or has a reply runs its step: a ``Reading`` asks for pages, and gives a ``Move`` (`+Steps`).
+/// 3. ``ShownList`` makes the move in the timeline, and has the screen show it.
+///
+/// This file takes the commands and other events.
+final class ListMachine {
+  let config: PagedListConfig
+  let list: ShownList
+  let loads: LoadTable
+  private(set) var source: SourceFacts
+  private(set) var now = Date.distantPast
+  /// Replies that were asked for before this event are stale.
+  private(set) var invalidatedInEvent = 0
+  /// Stale rows are to be renewed at once, and not only as the reader comes to them.
+  var owesRenewal = false
+  /// The last reply was a cached page that stood in for the source's, so a renewal would only fail.
+  var isOffline = false
+  var unasked = UnaskedLoads()
+
+  init(config: PagedListConfig, source: SourceFacts, list: ShownList) {
+    self.config = config
+    self.source = source
+    self.list = list
+    loads = LoadTable(pageSize: source.pageSize)
+  }
+
+  var event: Int { loads.moment.event }
+  var timeline: Timeline { list.timeline }
+  var hasStarted: Bool { list.hasLoaded || loads[.opening] != nil }
+
+  /// The rows that something still refers to. The handles of all others can be forgotten.
+  var rowsInUse: Set<RowHandle> {
+    let destinations = (loads.loads.map(\.order) + loads.failures.map(\.order)).compactMap(\.destination)
+    let replies = loads.loads.flatMap(\.inquiry.replies).flatMap { ($0.items as? SavedRows)?.replies ?? [$0] }
+    return list.rowsInUse
+      .union(destinations.flatMap { $0.rows.map(\.row) + ($0.newestRows ?? []) })
+      .union(replies.flatMap { $0.rows + [$0.rowBefore ?? .missing] })
+  }
+
+  func beginEvent(now: Date, uptime: Duration) {
+    self.now = now
+    loads.moment = (event + 1, uptime)
+    list.uptime = uptime
+    source.noteTime(now)
+  }
+
+  func endEvent() -> [ListEffect] {
+    list.show()
+    startWantedLoads()
+    while let load = nextDueLoad {
+      run(load)
+      list.show()
+      startWantedLoads()
+    }
+    for side in PageDirection.both { loadAhead(at: side) }
+    return loads.takeEffects()
+  }
+
+  private var nextDueLoad: Load? {
+    guard let opening = loads[.opening] else { return loads.loads.first(where: \.isDue) }
+    return opening.isDue ? opening : nil
+  }
+
+  // MARK: - Commands
+
+  func start(at destination: Destination?, caller: Int) {
+    if let running = loads[.opening] ?? loads[.renewal].flatMap({ $0.order.isCommanded ? $0 : nil }) {
+      running.callers.append(caller)
+    } else if list.hasLoaded {
+      loads.resume([caller])
+    } else {
+      open(destination, for: [caller])
+    }
+  }
+
+  /// Begins a new timeline, which takes the place of whatever was loading. With nil it opens at the first page.
+  @discardableResult
+  func open(_ destination: Destination?, for callers: [Int]) -> Load {
+    // Loads that have not begun wait for it, and then use its keys.
+    loads.stopAll { $0.goal != .opening && $0.start != nil }
+    loads.forgetFailures { $0 == .renewal }
+    let order = Load.Order(destination: destination ?? Destination(key: source.firstKey))
+    let load = loads.request(.opening, order, for: callers, restarts: true)
+    load.isAutomatic = callers.isEmpty
+    return load
+  }
+
+  func refresh(for callers: [Int]) {
+    source.order = .unproven
+    source.rejection = nil
+    open(Destination(key: source.firstKey, isFresh: true), for: callers)
+  }
+
+  func refreshInPlace(for callers: [Int]) {
+    // A list that is on its way somewhere is refreshed there, and not where it was.
+    let way = loads[.opening]?.order ?? (list.hasLoaded ? nil : loads.failure(of: .opening)?.order)
+    guard list.hasLoaded, way == nil else {
+      var destination = way?.destination ?? Destination(key: source.firstKey)
+      destination.isFresh = true
+      open(destination, for: callers)
+      return
+    }
+    markEverythingStale()
+    source.freshSince = now
+    loads.forgetFailures()
+    loads.request(.renewal, Load.Order(isCommanded: true), for: callers, restarts: true).isAutomatic = true
+    owesRenewal = false
+  }
+
+  func load(at side: PageDirection, isCatchUp: Bool, caller: Int) {
+    guard hasStarted else { return _ = open(loads.failure(of: .opening)?.order.destination, for: [caller]) }
+    if isCatchUp { source.caughtUpAt[side] = now }
+    // A catch-up must see what has arrived until now, which one that is under way may not.
+    let load = loads.request(.edge(side), Load.Order(isCatchUp: isCatchUp), for: [caller], restarts: isCatchUp)
+    if !isCatchUp { load.mayDropReader = true }
+  }
+
+  func loadLatest(at side: PageDirection, isStaged: Bool, caller: Int) {
+    guard hasStarted else { return refresh(for: [caller]) }
+    guard !config.showsPlaceholders else { return refreshInPlace(for: [caller]) }
+    let order = Load.Order(isStaged: isStaged && loads[.latest(side)]?.order.isStaged != false)
+    loads.request(.latest(side), order, for: [caller], restarts: true)
+  }
+
+  func fill(_ gap: PagedListGap.ID, toward side: PageDirection?, caller: Int) {
+    guard list.hasLoaded, timeline.innerGap(gap) != nil else { return loads.resume([caller]) }
+    let turns = side != nil && side != loads[.gap(gap)]?.order.direction
+    loads.request(.gap(gap), Load.Order(direction: side), for: [caller], restarts: turns)
+  }
+
+  /// Repeats exactly what failed. The caller waits for all of it.
+  func retry(caller: Int) {
+    let failures = loads.failures
+    loads.resume([caller])
+    isOffline = false
+    source.rejection = nil
+    if list.hasLoaded, timeline.incompleteCount > 0, loads.failure(of: .opening) == nil {
+      return reopenFromFirstPage(for: [caller])
+    }
+    if let failure = loads.failure(of: .opening) {
+      // A reader who has read on since must not be pulled away.
+      let hasReadOn = list.hasLoaded && list.readersKey != failure.readersKey
+      if hasReadOn { refreshInPlace(for: [caller]) } else { open(failure.order.destination, for: [caller]) }
+    }
+    for failure in failures where failure.goal != .opening {
+      // A new timeline has new edges.
+      if case .edge = failure.goal, loads[.opening] != nil { continue }
+      loads.request(failure.goal, failure.order, for: [caller]).isRetry = true
+    }
+  }
+
+  /// The keys of a merge go on without a source that was left out, so the list is read down to the reader again.
+  private func reopenFromFirstPage(for callers: [Int]) {
+    var destination = Destination(key: source.firstKey, rows: list.readersRows(reach: 10), isRecorded: true, isFresh: true)
+    // That source's rows push the reader's down by any number of pages.
+    destination.depth = Reading.maxDepth + timeline.pieceCount
+    open(destination, for: callers)
+  }
+
+  // MARK: - The reader
+
+  func noteAppearance(of row: RowHandle) {
+    if config.showsPlaceholders { return list.slot(of: row).map(noteAppearance(ofSlot:)) ?? () }
+    let lastKey = list.readersKey
+    guard list.noteAppearance(of: row) else { return }
+    wake()
+    if let key = list.readersKey, key != lastKey { loads.noteUse(of: key) }
+  }
+
+  func noteAppearance(ofSlot slot: Int) {
+    guard config.showsPlaceholders else { return list.screen.row(at: slot).map(noteAppearance(of:)) ?? () }
+    if list.noteAppearance(ofSlot: slot, rowsPerPage: rowsPerPage) { wake() }
+  }
+
+  /// Lets scrolling start the loads that had given up.
+  func wake() {
+    if !loads.resting.isEmpty { loads.resting = [] }
+    unasked = UnaskedLoads()
+  }
+
+  // MARK: - Replies and timers
+
+  /// `makeReply` is not called for a ticket that is no longer out.
+  func receive(ticket: Int, makeReply: (Reply.Timing) throws(PaginatorError) -> Reply) {
+    guard let (load, flight) = loads.claim(ticket) else { return }
+    let timing = Reply.Timing(sent: flight.sentInEvent, received: event)
+    let result = Result { () throws(PaginatorError) in try makeReply(timing) }
+    if case .success(let reply) = result, flight.ask.purpose != .cached {
+      isOffline = reply.page.isStale && !reply.isFromSource
+      if reply.isFromSource { list.noteLatency(loads.moment.uptime - flight.sentAt) }
+    }
+    load.inquiry.take(result, for: flight.ask)
+    load.isDue = true
+  }
+
+  func timerFired(ticket: Int) {
+    guard let load = loads.loads.first(where: { $0.timer == ticket }) else { return }
+    load.timer = nil
+    load.isDue = true
+  }
+
+  // MARK: - The feed
+
+  func switchFeed(to source: SourceFacts, keepingRows: Bool, debounce: Duration?, caller: Int) {
+    stop()
+    self.source = source
+    list.switchFeed(keepingRows: keepingRows)
+    let load = open(nil, for: [caller])
+    if let debounce, debounce > .zero { loads.delay(load, by: debounce) }
+  }
+
+  /// A renewal that is under way finishes first, or a busy feed would never show.
+  func feedWasInvalidated() {
+    markEverythingStale()
+    guard !list.hasLoaded, loads[.opening] == nil, let failure = loads.failure(of: .opening) else { return }
+    open(failure.order.destination, for: [])
+  }
+
+  /// Asks the server again for a piece that may lack an edit. Until it answers, the piece is stale.
+  func doubt(partAt index: Int) {
+    guard timeline.parts[index].piece?.freshness == .fresh else { return }
+    list.timeline.setFreshness(.due, ofPart: index)
+    oweRenewal()
+  }
+
+  func feedWasPurged() {
+    stop()
+    list.clear()
+    loads.fail(open(nil, for: []), with: PaginatorError(.purged))
+  }
+
+  /// Ends every load.
+  func stop() {
+    loads.stopAll()
+    loads.forgetFailures()
+    wake()
+    owesRenewal = false
+  }
+
+  private func markEverythingStale() {
+    invalidatedInEvent = event
+    guard list.hasLoaded else { return }
+    for index in timeline.parts.indices { list.timeline.setFreshness(.due, ofPart: index) }
+    for index in list.staged?.timeline.parts.indices ?? 0..<0 { list.staged?.timeline.setFreshness(.due, ofPart: index) }
+    oweRenewal()
+  }
+
+  private func oweRenewal() {
+    owesRenewal = true
+    isOffline = false
+    loads.forgetFailures { $0 == .renewal }
+    wake()
+  }
+}
+
+/// Counts the loads since a row last appeared that may bring the reader no nearer, so that they come to rest.
+struct UnaskedLoads {
+  /// Rows may go in on the far side of a gap, and a gap may be endless.
+  var fills = 0
+  /// Pages of placeholders that the filter has emptied.
+  var emptyPages = 0
+  /// Windows that were read anew, since their indexes had changed.
+  var windows = 0
+}

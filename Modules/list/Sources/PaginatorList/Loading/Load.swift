@@ -1,0 +1,66 @@
+import Foundation
+import PaginatorAsync
+
+/// One thing that is being loaded, and who wants it.
+final class Load {
+  enum Goal: Hashable {
+    /// A new timeline, for a start, refresh, jump or switch. Other loads wait for it.
+    case opening
+    /// The stale rows near the reader.
+    case renewal
+    /// The first page, as the newest rows at one edge.
+    case latest(PageDirection)
+    case edge(PageDirection)
+    case gap(PagedListGap.ID)
+    /// The placeholders of the page that begins at an index.
+    case page(Int)
+  }
+
+  /// What is asked for. A retry asks for the same again.
+  struct Order {
+    var destination: Destination?
+    /// An edge that has ended is to be asked again.
+    var isCatchUp = false
+    /// The latest rows are to be counted, and not shown yet.
+    var isStaged = false
+    /// The way in which the app wants an inner gap filled.
+    var direction: PageDirection?
+    /// The app or an invalidation has asked for this renewal, and not just the reader's approach.
+    var isCommanded = false
+  }
+
+  let goal: Goal
+  var order: Order
+  var callers: [Int] = []
+  /// The list itself wants it, so it outlives its callers.
+  var isAutomatic = false
+  /// Someone is waiting for it, or can see its spinner, so it is no prefetch.
+  var isUrgent = true
+  /// The app asked for a page, which may thus push the reader's rows out of `maxPages`.
+  var mayDropReader = false
+  var isRetry = false
+
+  var inquiry = Inquiry()
+  /// Whether its step is to run, since it is new or a reply has come.
+  var isDue = true
+  /// The ticket of the debounce that it waits for.
+  var timer: Int?
+  /// When its first step ran.
+  var start: (event: Int, date: Date)?
+  /// Cached pages from before this date will not do.
+  var freshSince: Date?
+  var stepCount = 0
+  /// How many steps have brought no row to show, and passed none that was held.
+  var emptyCount = 0
+  /// A gap that it has left and is to close, and the way in which it was going.
+  var ownGap: (id: PagedListGap.ID, side: PageDirection)?
+  var hasLostRows = false
+  var rejectedKeys: [String?] = []
+
+  init(_ goal: Goal, order: Order = Order()) {
+    self.goal = goal
+    self.order = order
+  }
+
+  var isWanted: Bool { isAutomatic || !callers.isEmpty }
+}

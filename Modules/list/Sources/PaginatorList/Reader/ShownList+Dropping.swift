@@ -1,0 +1,113 @@
+import PaginatorAsync
+
+/// How a list keeps within `maxPages`.
+extension ShownList {
+  /// Sums of shares are not exact.
+  private static var slack: Double { 0.001 }
+
+  /// Whether one more page fits beside the rows that must stay.
+  func hasRoom(toward side: PageDirection) -> Bool {
+    guard let maxPages = config.maxPages, let kept = readersParts else { return true }
+    let staying = side == .forward ? kept.lowerBound..<timeline.parts.count : 0..<kept.upperBound + 1
+    return pageCount(of: staying) + 1 <= Double(maxPages) + Self.slack
+  }
+
+  /// Drops pages from the `far` side as far as the reader's, and then from the other. Gives the edges that lost some.
+  ///
+  /// The reader's pages stay even if the list is then too long. With no reader, the `new` ones take their place.
+  func evict(from far: PageDirection, new: [Reply], sparesReader: Bool, sparesNew: Bool) -> [PageDirection] {
+    guard let maxPages = config.maxPages, !config.showsPlaceholders else { return [] }
+    var edges: [PageDirection] = []
+    while pageCount(of: timeline.parts.indices) > Double(maxPages) + Self.slack {
+      let newParts = timeline.parts.indices.filter { index in new.contains { $0 === timeline.parts[index].piece?.reply } }
+      let newRange = newParts.first.map { $0...(newParts.last ?? $0) }
+      guard let kept = (sparesReader ? readersParts : nil) ?? newRange,
+        let (side, parts) = nextToDrop(from: far, keeping: kept, sparing: sparesNew ? newParts : [])
+      else { break }
+      formerNewestRows = newestRows
+      if drop(parts, at: side), !edges.contains(side) { edges.append(side) }
+    }
+    return edges
+  }
+
+  /// Comes after the app has put a row at one end. The rows that it put there longest ago may turn into a gap.
+  func evict(afterInsertAt side: PageDirection) {
+    guard let maxPages = config.maxPages, !config.showsPlaceholders else { return }
+    show()
+    while pageCount(of: timeline.parts.indices) > Double(maxPages) + Self.slack {
+      guard let newest = side.ordered(Array(timeline.parts.indices)).last(where: { timeline.parts[$0].gap == nil }) else { return }
+      // A gap can be filled only from a reply's key, so the nearest piece stays.
+      let spared = [newest, timeline.outermostPiece(side) ?? newest]
+      guard let (edge, parts) = nextToDrop(from: side.opposite, keeping: readersParts ?? newest...newest, sparing: spared)
+      else { return }
+      _ = drop(parts, at: edge)
+    }
+  }
+
+  /// How many pages' worth of rows some parts hold. Those that show nothing do not count.
+  func pageCount(of indices: Range<Int>) -> Double {
+    indices.reduce(0) { sum, index in
+      let part = timeline.parts[index]
+      guard part.gap == nil, !screen.indices(ofLabel: timeline.labels[index]).isEmpty else { return sum }
+      return sum + (part.piece?.isWhole == true ? 1 : min(Double(part.rows.count) / Double(pageSize), 1))
+    }
+  }
+
+  /// The parts that must stay: those in view, and with prefetching one row more, or that would load again at once.
+  private var readersParts: ClosedRange<Int>? {
+    let inView = reader.rowsInView(of: self)
+    var parts = (inView + [reader.row ?? .missing]).compactMap(timeline.part)
+    if config.prefetch != .off, let first = inView.first.flatMap(index), let last = inView.last.flatMap(index) {
+      parts.append(screen.row(at: first - 1).flatMap(timeline.part) ?? 0)
+      parts.append(screen.row(at: last + 1).flatMap(timeline.part) ?? timeline.parts.count - 1)
+    }
+    guard let first = parts.min(), let last = parts.max() else { return nil }
+    return first...last
+  }
+
+  /// The outermost part that shows rows, with those beyond it that show none. Those go only with one that does, or a
+  /// load that is passing them would never end.
+  private func nextToDrop(from far: PageDirection, keeping kept: ClosedRange<Int>, sparing spared: [Int])
+    -> (PageDirection, [Int])?
+  {
+    for side in [far, far.opposite] {
+      var parts: [Int] = []
+      for index in timeline.indices(from: timeline.end(side), toward: side.opposite).prefix(while: { !kept.contains($0) }) {
+        guard !spared.contains(index) else {
+          parts = []
+          continue
+        }
+        guard timeline.parts[index].gap == nil else { continue }
+        parts.append(index)
+        guard !screen.indices(ofLabel: timeline.labels[index]).isEmpty else { continue }
+        if parts.count(where: { timeline.parts[$0].piece != nil }) < timeline.pieceCount { return (side, parts) }
+        parts = []
+      }
+    }
+    return nil
+  }
+
+  /// `parts` begin with the outermost. Returns whether they were at the edge.
+  private func drop(_ parts: [Int], at side: PageDirection) -> Bool {
+    guard let outer = parts.first, let inner = parts.last else { return false }
+    let isAtEdge = timeline.indices(from: .beside(outer, on: side), toward: side).allSatisfy { timeline.parts[$0].gap != nil }
+    for piece in parts.compactMap({ timeline.parts[$0].piece }) where isAtEdge {
+      timeline.dropped[side].add(piece)
+    }
+    let rows = parts.flatMap { timeline.parts[$0].rows }
+    timeline.letGo(between: .beside(outer, on: side), and: .beside(inner, on: side.opposite))
+    reader.forget(rows.filter { !timeline.holds($0) })
+    if let row = reader.row, !timeline.holds(row) { reader.row = nil }
+    show()
+    return isAtEdge
+  }
+}
+
+extension [DroppedPage] {
+  /// Adds a piece as the nearest. A reply that was cut in two, or a key that later replies have taken, counts once.
+  mutating func add(_ piece: Piece) {
+    guard !piece.rows.isEmpty, last?.key != piece.reply.key else { return }
+    let requestedAt = piece.reply.requestedAt.timeIntervalSinceReferenceDate
+    append(DroppedPage(key: piece.reply.key, wasCut: piece.isWhole ? nil : true, requestedAt: requestedAt))
+  }
+}

@@ -1,0 +1,159 @@
+import PaginatorAsync
+
+/// The slots of a list with placeholders, and their reader.
+///
+/// A slot is not always its index: a row that is hidden has no slot, and a draft has no index.
+struct SlotView {
+  var reader = SlotReader()
+  var placeholders = Placeholders()
+  /// As the timeline gave them when the placeholders were laid out.
+  var firstIndexes = [0]
+  /// The last event in which a window was swapped in.
+  var changedInEvent = 0
+  /// Whether the reader has gone to another slot since pages were last dropped. Hidden rows get slots again when they
+  /// are dropped, which brings other pages into view, and loading those must not drop more.
+  var hasMoved = false
+}
+
+extension ShownList {
+  var slotCount: Int { screen.count + slots.placeholders.count }
+  var firstIndexes: [Int] { slots.firstIndexes }
+
+  var readersFeedIndex: Int? { slots.reader.slot.map { feedIndex(ofSlot: min($0, max(slotCount - 1, 0))) } }
+
+  /// The likeliest first.
+  var indexesInView: [Range<Int>] { slots.reader.ranges.map(feedIndexes) }
+
+  var partsInView: [Range<Int>] {
+    // An empty feed has only its empty piece.
+    guard firstIndexes.last != 0 else { return [timeline.parts.indices] }
+    return indexesInView.map { timeline.parts(at: $0, firstIndexes: firstIndexes) }
+  }
+
+  func slot(of row: RowHandle) -> Int? { index(of: row).map(slots.placeholders.slot) }
+
+  /// The indexes that the reader is heading for.
+  func indexesAhead(rowsPerPage: Int) -> Range<Int>? {
+    let reader = slots.reader
+    guard let range = reader.range, let slot = reader.slot, reader.hasAppeared,
+      let distance = reader.pace.distance(config.prefetch, pageSize: pageSize)
+    else { return nil }
+    let room = capacity(rowsPerPage: rowsPerPage).map { $0 - range.count } ?? .max
+    let count = max(min(Int(min(distance, 1_000_000)), room), 0)
+    let ahead = reader.pace.direction == .forward ? slot..<slot + count + 1 : slot - count..<slot
+    return feedIndexes(of: ahead.clamped(to: 0..<slotCount))
+  }
+
+  /// Returns false if there is no such slot.
+  func noteAppearance(ofSlot slot: Int, rowsPerPage: Int) -> Bool {
+    guard (0..<slotCount).contains(slot) else { return false }
+    // The app chose `maxPages` for its own page size, and cannot know of a server's cap.
+    let size = max(rowsPerPage, pageSize)
+    slots.reader.noteAppearance(
+      of: slot, among: slotCount, row: row(inSlot: slot), at: uptime, capacity: capacity(rowsPerPage: size), pageSize: size)
+    slots.hasMoved = true
+    return true
+  }
+
+  /// Puts in pieces that agree with the indexes. Returns whether any of their rows shows.
+  @discardableResult
+  func layAtIndexes(_ pieces: [Piece]) -> Bool {
+    for piece in pieces { timeline.layAtIndexes(piece) }
+    take(pieces, kept: [], isRenewal: pieces.count > 1)
+    show()
+    let showsRows = pieces.contains { $0.rows.contains { index(of: $0) != nil } }
+    evictSlots(sparing: pieces.map(\.reply))
+    return showsRows
+  }
+
+  /// Shows a window in the place of all rows, and takes the reader along with their row.
+  func swapIn(_ window: Timeline, following destination: Destination, event: Int) {
+    let oldSlots = Dictionary(destination.rows.map { ($0.row, self.slot(of: $0.row)) }) { first, _ in first }
+    let newRows = window.parts.flatMap(\.rows).filter { !timeline.holds($0) }
+    let before = slots.reader
+    replaceTimeline(with: window)
+    slots.reader = before
+    slots.changedInEvent = event
+
+    let row = destination.rows.first { self.slot(of: $0.row) != nil }?.row
+    let oldSlot = row.flatMap { oldSlots[$0] ?? nil }
+    let slot = row.flatMap(self.slot(of:)) ?? before.slot ?? 0
+    slots.reader.follow(self.row(inSlot: slot), from: oldSlot, to: slot)
+    // Rows that have been put among the reader's will appear, though the reader has not moved.
+    let amongReaders = row == nil ? [] : slots.reader.range?.compactMap(self.row(inSlot:)) ?? []
+    slots.reader.expect(Set(newRows).intersection(amongReaders), at: uptime)
+    let isAnchored = before.hasAppeared || anchor != nil
+    setAnchor(to: isAnchored ? row : nil, scrolls: isAnchored && row != nil && slot != oldSlot)
+  }
+
+  /// Puts the reader where a new timeline opens. Gives the anchor.
+  func openSlots(at row: RowHandle?, _ destination: Destination, firstKey: String) -> RowHandle? {
+    let opened = timeline.pieces.first { $0.reply.key == destination.key } ?? timeline.pieces.first { _ in true }
+    let anchor = row ?? (opened?.reply.key == firstKey ? nil : opened?.rows.first { index(of: $0) != nil })
+    slots.reader.open(at: anchor.flatMap(slot) ?? max(min(opened?.offset ?? 0, slotCount - 1), 0), row: anchor)
+    return anchor
+  }
+
+  /// Brings the placeholders and the reader up to date with the rows.
+  func layOutSlots() {
+    slots.firstIndexes = timeline.firstIndexes
+    slots.placeholders = Placeholders()
+    for mark in timeline.gaps {
+      let index = timeline.index(ofLabel: mark.label)
+      let indexes = firstIndexes[index]..<firstIndexes[index + 1]
+      slots.placeholders.add(indexes, beforeItem: screen.indices(ofLabel: mark.label).lowerBound)
+    }
+    guard timeline.isLoaded else { return slots.reader.leaveRows() }
+    guard let old = slots.reader.slot else { return }
+    let slot = slots.reader.row.flatMap(self.slot(of:)) ?? old
+    slots.reader.follow(row(inSlot: slot), to: slot)
+    if let anchor, !timeline.holds(anchor) { setAnchor(to: nil, scrolls: false) }
+  }
+
+  private func row(inSlot slot: Int) -> RowHandle? {
+    guard slot >= 0, case .item(let index) = slots.placeholders.content(ofSlot: slot) else { return nil }
+    return screen.row(at: index)
+  }
+
+  /// The index in the feed, or for a draft that of its end.
+  private func feedIndex(ofSlot slot: Int) -> Int {
+    switch slots.placeholders.content(ofSlot: slot) {
+    case .placeholder(let index): return index
+    case .item(let item):
+      let index = screen.row(at: item).flatMap { timeline.feedIndex(of: $0, firstIndexes: firstIndexes) }
+      return index ?? (item < screen.pagedIndices.lowerBound ? 0 : max(firstIndexes[firstIndexes.count - 1] - 1, 0))
+    }
+  }
+
+  /// The indexes behind some slots. A screen beyond the end shows the last rows instead.
+  private func feedIndexes(of range: Range<Int>) -> Range<Int> {
+    let range = range.moved(into: slotCount)
+    guard let first = range.first, let last = range.last else { return 0..<0 }
+    let start = feedIndex(ofSlot: first)
+    return start..<max(feedIndex(ofSlot: last) + 1, start)
+  }
+
+  /// Turns the pages farthest from the reader back into placeholders, until `maxPages` are left.
+  private func evictSlots(sparing new: [Reply]) {
+    guard let maxPages = config.maxPages else { return }
+    let hidesRows = screen.pagedIndices.count < timeline.parts.map { $0.gap == nil ? $0.span : 0 }.reduce(0, +)
+    guard slots.hasMoved || !hidesRows else { return }
+    while pageCount(of: timeline.parts.indices) > Double(maxPages) + 0.001 {
+      let wanted = (indexesInView + [indexesAhead(rowsPerPage: pageSize) ?? 0..<0]).filter { !$0.isEmpty }
+      let centre = (slots.reader.hasAppeared ? readersFeedIndex : nil) ?? new.first?.offset ?? 0
+      // Dropping rows that are hidden would give them slots again.
+      let spare = timeline.parts.indices.filter { index in
+        let indexes = firstIndexes[index]..<firstIndexes[index + 1]
+        return !screen.indices(ofLabel: timeline.labels[index]).isEmpty && !wanted.contains(where: indexes.overlaps)
+          && !new.contains { $0 === timeline.parts[index].piece?.reply }
+      }
+      guard let farthest = spare.max(by: { abs(firstIndexes[$0] - centre) < abs(firstIndexes[$1] - centre) }) else { return }
+      timeline.letGo(between: Cut(part: farthest), and: Cut(part: farthest + 1))
+      slots.hasMoved = false
+      show()
+    }
+  }
+
+  /// How many rows `maxPages` leaves room for, beside one page.
+  private func capacity(rowsPerPage: Int) -> Int? { config.maxPages.map { (min($0, 10_000) - 1) * rowsPerPage } }
+}

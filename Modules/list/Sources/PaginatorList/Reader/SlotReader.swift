@@ -1,0 +1,95 @@
+import PaginatorAsync
+
+/// Which slots the reader may see.
+///
+/// They are the slots that have appeared near the last one. When the reader's row gets another slot, the app may
+/// scroll there or stay where it is, and neither makes every slot appear. So both places count until a slot does.
+struct SlotReader {
+  private static var usualReach: Int { 64 }
+  private static var tallestLayout: Int { 512 }
+  /// How long a screen may take to lay itself out after a jump.
+  private static var layoutTime: Duration { .milliseconds(100) }
+
+  /// The slot of the last row to appear.
+  private(set) var slot: Int?
+  /// The row in that slot, once it has one.
+  private(set) var row: RowHandle?
+  private(set) var pace = ReadingPace()
+  /// The runs of slots that have appeared, the last one's first.
+  private var seen: [Range<Int>] = []
+  /// Where they are if the app has scrolled as it should.
+  private var expected: [Range<Int>] = []
+  private var layout = (endsAt: Duration.zero, height: 0)
+  private var newcomers: (rows: Set<RowHandle>, until: Duration) = ([], .zero)
+
+  var hasAppeared: Bool { !seen.isEmpty }
+
+  /// The slots around the reader's row.
+  var range: Range<Int>? { ranges.first }
+
+  /// The slots that must fill, the likeliest to be in view first.
+  var ranges: [Range<Int>] { expected + seen }
+
+  /// `capacity` is how many rows `maxPages` leaves room for, beside one page of `pageSize`.
+  mutating func noteAppearance(
+    of new: Int, among count: Int, row: RowHandle?, at uptime: Duration, capacity: Int?, pageSize: Int
+  ) {
+    let isNewcomer = uptime <= newcomers.until && row.map(newcomers.rows.contains) == true
+    let keepsRow = isNewcomer && range?.contains(new) == true
+    let likely = max(Self.usualReach, layout.height + layout.height / 2 + 1)
+    let near = ranges.map { $0.moved(into: count) }.filter { $0.distance(to: new) < likely }
+    if near.isEmpty {
+      pace.forgetReader()
+    } else if !keepsRow {
+      pace.noteMove(by: new - (slot ?? new), at: uptime, wasWaiting: self.row == nil)
+    }
+    // The slot at which the list has opened says nothing of the screen around it.
+    if near.isEmpty || near == expected && near.map(\.count) == [1] {
+      layout.endsAt = uptime + Self.layoutTime
+    }
+    // Whole pages that a short jump has passed over are not in view.
+    let own = near.filter { $0.distance(to: new) <= pageSize }.reduce(new..<new + 1) { $0.hull(with: $1) }
+    if uptime <= layout.endsAt { layout.height = max(layout.height, min(own.count, Self.tallestLayout)) }
+    // A screen that fills `maxPages` still has to fill. More slots at once are a fling.
+    let room = capacity.map { max($0, layout.height <= $0 + pageSize ? layout.height : 1) }
+    let reach = min(likely, room ?? .max)
+    var runs = [own]
+    for run in near {
+      // Otherwise each move of the reader's row would double the runs.
+      if let place = runs.firstIndex(where: run.overlaps) {
+        runs[place] = runs[place].hull(with: run)
+      } else {
+        runs.append(run)
+      }
+    }
+    seen = runs.map { $0.clamped(to: new - reach + 1..<new + reach) }.filter { !$0.isEmpty }
+    expected = []
+    if !keepsRow { (slot, self.row) = (new, row) }
+  }
+
+  mutating func noteLatency(_ latency: Duration) { pace.noteLatency(latency) }
+
+  /// The reader's row is now in `new`.
+  mutating func follow(_ row: RowHandle?, from old: Int? = nil, to new: Int) {
+    guard let slot else { return }
+    let shift = new - (old ?? slot)
+    if shift != 0 { expected = (expected.isEmpty ? seen : expected).map { $0.shifted(by: shift) } }
+    (self.slot, self.row) = (new, row)
+  }
+
+  /// Rows have been put among the reader's. They will appear though the reader has not moved, and following them
+  /// would make the screen creep as rows come and go.
+  mutating func expect(_ rows: Set<RowHandle>, at uptime: Duration) { newcomers = (rows, uptime + Self.layoutTime) }
+
+  /// The list has opened at a slot.
+  mutating func open(at new: Int, row: RowHandle?) {
+    (slot, self.row, expected) = (new, row, [new..<new + 1])
+    pace.forgetReader()
+  }
+
+  /// The rows are gone. Slots that stay in view will not appear again when others come.
+  mutating func leaveRows() {
+    row = nil
+    expected = []
+  }
+}

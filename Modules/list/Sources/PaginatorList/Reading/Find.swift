@@ -1,0 +1,141 @@
+import PaginatorAsync
+
+/// Makes an offset as good as a cursor, or says that it cannot. A bad guess costs requests, never rows.
+///
+/// It looks for the last rows of a segment, where the feed has them now. Everything is in the order of travel.
+struct Find {
+  /// A run, with the row before it if the source read that too.
+  struct Sighting {
+    let run: Run
+    let rows: [RowHandle]
+    let offsets: [Int]
+    /// One if `rows` begin with a row that is not the run's own.
+    let lead: Int
+
+    init(_ run: Run) {
+      let (side, first) = (run.side, run.side.ordered(run.pieces)[0])
+      var seen = side.ordered(run.pieces).flatMap { piece in Array(zip(piece.rows, (piece.offset ?? 0)...)) }
+      if let before = first.rowBefore { seen.insert((before, (first.offset ?? 0) - 1), at: 0) }
+      self.run = run
+      rows = side.ordered(seen.map(\.0))
+      offsets = side.ordered(seen.map(\.1))
+      lead = side == .forward && first.rowBefore != nil ? 1 : 0
+    }
+
+    var reply: Reply { run.pieces[0].reply }
+  }
+
+  /// A sighting that is known to follow some of the held rows.
+  struct Tie {
+    let sighting: Sighting
+    /// How many of the held rows come before the new ones.
+    let heldCount: Int
+    /// How many of the sighting's do.
+    let seenCount: Int
+  }
+
+  /// The most replies that one search reads.
+  static var budget: Int { 12 }
+
+  /// The segment's rows, or many of its last. There is at least one.
+  let held: [RowHandle]
+  /// Those that the app has removed or moved. The server may have done so too, or not yet.
+  let removed: Set<RowHandle>
+  /// Where the last of them stood, in a feed of `total` rows.
+  let lastOffset: Int
+  let total: Int?
+  let side: PageDirection
+  let pageSize: Int
+  /// Whether the timeline has no other rows.
+  let isAllThatIsHeld: Bool
+  /// Where another load has come upon held rows.
+  let lastSeenAt: Int?
+
+  /// - Parameters:
+  ///   - plain: The reply from the old offset, which nearly always has the last rows.
+  ///   - read: Gives the rows from an offset on.
+  ///   - keepsOrder: Says whether searching this feed is of any use.
+  func run(from plain: Sighting, read: (Int) throws -> Sighting, keepsOrder: () throws -> Bool) rethrows -> Tie? {
+    var best: Tie?
+    var overshot: Int?
+    var sighting = plain
+    var offset = lastOffset
+    var guesses = guesses(total: plain.reply.total, growth: plain.reply.growth(since: total))[...]
+    for step in 0..<Self.budget {
+      if let tie = lastTie(in: sighting), tie.heldCount > best?.heldCount ?? 0 {
+        best = tie
+      } else if best != nil {
+        overshot = offset
+      }
+      if best?.heldCount == held.count { break }
+      if best == nil, let tie = tieAtStart(of: sighting) { return tie }
+      if step == 1, try !keepsOrder() { return nil }
+
+      if let best {
+        // An earlier pair says how far there is to go. If that was too far, halve it until held rows run out.
+        //
+        //     held   1 2 3 4 5 6 7 8
+        //     reply  1 2 3 4            →   ask for 7 8, three offsets on
+        let hasNewRows = best.seenCount < best.sighting.rows.count
+        if !best.sighting.run.hasMore || hasNewRows && overshot != nil { break }
+        let nearest = best.sighting.offsets[best.seenCount - 1]
+        let ahead = nearest + side.step * (held.count - best.heldCount - 1)
+        offset = overshot.map { nearest / 2 + $0 / 2 + (nearest % 2 + $0 % 2) / 2 - side.step } ?? ahead
+      } else {
+        guard let guess = guesses.popFirst() else { break }
+        offset = guess
+      }
+      if step + 1 < Self.budget { sighting = try read(offset) }
+    }
+    return best
+  }
+
+  /// The last held row that has the same row before it in both.
+  func lastTie(in sighting: Sighting) -> Tie? {
+    if let tie = tieAtLastRow(in: sighting) { return tie }
+    let seenCounts = Dictionary(zip(sighting.rows.pairs, 2...)) { _, last in last }
+    for count in stride(from: held.count, through: 2, by: -1) {
+      guard let seenCount = seenCounts[Pair(first: held[count - 2], second: held[count - 1])] else { continue }
+      return Tie(sighting: sighting, heldCount: count, seenCount: seenCount)
+    }
+    return nil
+  }
+
+  /// The very last row needs no neighbour if it has none, or stands where it did, or where the total puts it. Nor does
+  /// it if it follows any held row: even if it has been re-ranked to there, reading on only repeats some.
+  private func tieAtLastRow(in sighting: Sighting) -> Tie? {
+    // Rows that the app has removed count only if the server still has them.
+    let counts = { (row: RowHandle) in !removed.contains(row) || sighting.rows.contains(row) }
+    guard let last = held.lastIndex(where: counts), let index = sighting.rows.lastIndex(of: held[last]) else { return nil }
+    let isAlone = !held[..<last].contains(where: counts)
+    let isInPlace = [lastOffset, lastOffset + sighting.reply.growth(since: total)].contains(sighting.offsets[index])
+    let followsHeldRow = index > 0 && held[..<last].contains(sighting.rows[index - 1])
+    return isAlone || isInPlace || followsHeldRow ? Tie(sighting: sighting, heldCount: held.count, seenCount: index + 1) : nil
+  }
+
+  /// Where the change in the total puts the last row, and then outward from its old offset.
+  private func guesses(total: Int?, growth: Int) -> [Int] {
+    var steps = [side.step * growth - pageSize / 2]
+    for step in 1..<Self.budget { steps += [-step * pageSize, step * max(pageSize, held.count / 2)] }
+    let end = total.map { $0 - 1 } ?? Positions.limit
+    var seen: Set<Int> = []
+    var offsets = steps.map { lastOffset + side.step * $0 }
+    if let lastSeenAt { offsets.insert(lastSeenAt, at: 1) }
+    return offsets.map { max(0, min($0, end)) }.filter { seen.insert($0).inserted }
+  }
+
+  /// What the feed's first page follows, where that is plain without a pair.
+  private func tieAtStart(of sighting: Sighting) -> Tie? {
+    guard side == .forward, !sighting.run.hasMoreBehind, !sighting.rows.isEmpty || !sighting.run.hasMore else {
+      return nil
+    }
+    // A feed of unread rows has lost just those that have been read.
+    //
+    //     held   1 2 3 of 9         →   1 2 3 4 5 6
+    //     reply  4 5 6 of 6, at 0
+    let haveJustTheseLeft = lastOffset + sighting.reply.growth(since: total) == -1 && Set(held).isDisjoint(with: sighting.rows)
+    if haveJustTheseLeft, isAllThatIsHeld { return Tie(sighting: sighting, heldCount: held.count, seenCount: 0) }
+    // The whole feed takes their place.
+    return sighting.run.hasMore ? nil : Tie(sighting: sighting, heldCount: 0, seenCount: 0)
+  }
+}

@@ -1,0 +1,99 @@
+import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
+
+/// A cursor from which to read on.
+struct Way {
+  let key: String
+  /// Its reply follows this cut.
+  let cut: Cut
+  /// The piece that has the key.
+  let piece: Piece
+  /// How many gaps lie between its cut and the rows that it was sought for.
+  let gapsPassed: Int
+}
+
+/// Reading on by cursors, which are evidence in themselves.
+extension Reading {
+  /// The nearest cursor toward `side` at or before a cut. Only the ends of a reply have one, so a reply that has been
+  /// cut is read again from an earlier row.
+  ///
+  /// - Parameter limit: No way beyond this cut will do.
+  func way(behind cut: Cut, toward side: PageDirection, notBeyond limit: Cut? = nil) -> Way? {
+    var gapsPassed = 0
+    for index in timeline.indices(from: cut, toward: side.opposite) {
+      if timeline.parts[index].gap != nil { gapsPassed += 1 }
+      guard let piece = timeline.parts[index].piece else { continue }
+      let (far, near) = (Cut.beside(index, on: side), Cut.beside(index, on: side.opposite))
+      if let key = onwardKey(of: index, toward: side), !far.isBeyond(limit ?? far, toward: side) {
+        return Way(key: key, cut: far, piece: piece, gapsPassed: gapsPassed)
+      }
+      // The piece before has the same key, or a newer one.
+      let previous = timeline.piece(from: near, toward: side.opposite)
+      guard previous.flatMap({ onwardKey(of: $0, toward: side) }) == nil else { continue }
+      let ledThisWay = piece.direction.map { $0 == side } ?? (previous == nil && side != source.firstPageSide)
+      let key = piece.reply.key
+      let keyMoves = key == source.firstKey || source.skips(key, toward: piece.direction ?? side.opposite)
+      if ledThisWay, piece.reachesEnd[side.opposite], !keyMoves, !source.isRejected(key, of: piece.reply) {
+        return Way(key: key, cut: near, piece: piece, gapsPassed: gapsPassed)
+      }
+    }
+    return nil
+  }
+
+  func follow(_ way: Way, toward side: PageDirection, since newest: Piece? = nil) throws -> Move {
+    let isAtEdge = !timeline.hasAnyRow(beyond: way.cut, toward: side)
+    let date = max(way.piece.reply.requestedAt, newest?.reply.requestedAt ?? .distantPast)
+    let reply = try page(way.key, since: date, mayStandIn: isAtEdge)
+    if source.skips(way.key, toward: side), !reply.rows.isEmpty { return try newestRows(reply, at: side) }
+    if isOutdated(reply, beside: way.piece), !source.traits.isStable { return standIn(reply, after: way.cut, toward: side) }
+    if isAtEdge, goesRound(reply, from: way.cut, toward: side), !reply.page.isStale {
+      let confirmed = reply.isFromSource ? reply : try check(way.key)
+      if goesRound(confirmed, from: way.cut, toward: side) { throw PaginatorError(.keyCycle, key: way.key) }
+      return .lay(Run([Piece(confirmed, direction: side)], toward: side), after: way.cut)
+    }
+    let run = Run([Piece(reply, direction: side)], toward: side)
+    return .lay(try extending(run, from: way.cut), after: way.cut)
+  }
+
+  /// A cached page that is older than the rows beside it is no evidence.
+  func isOutdated(_ reply: Reply, beside piece: Piece) -> Bool {
+    let isAllThereIs = reply.page.isStale || freshness == .cacheOnly
+    return isAllThereIs && reply.requestedAt < piece.reply.requestedAt
+  }
+
+  /// Such a page shows beyond a gap, from its last held row on. Newer replies have passed the rows before that.
+  func standIn(_ reply: Reply, after cut: Cut, toward side: PageDirection) -> Move {
+    let run = Run([Piece(reply, direction: side)], toward: side)
+    let heldCount = run.rows.lastIndex(where: timeline.has).map { $0 + 1 } ?? 0
+    return .layApart(run.droppingFirst(heldCount), after: cut, Gap())
+  }
+
+  private func onwardKey(of index: Int, toward side: PageDirection) -> String? {
+    guard let piece = timeline.parts[index].piece, let key = piece.key(toward: side),
+      !source.isRejected(key, of: piece.reply)
+    else { return nil }
+    // A link that skips leads into no gap but the one beyond all rows.
+    let mayBeUsed = !source.skips(key, toward: side) || !timeline.hasAnyRow(beyond: .beside(index, on: side), toward: side)
+    return mayBeUsed ? key : nil
+  }
+
+  /// The reply to a link such as `since_id`. A full page leaves a gap. After a short one, reading on should meet the rows.
+  private func newestRows(_ reply: Reply, at edge: PageDirection) throws -> Move {
+    let run = Run([Piece(reply, direction: nil)], toward: edge.opposite)
+    let isShort = reply.rows.count < source.pageSize
+    let wanted = isShort ? reply.rows.count + 2 : 2
+    var extended = try extending(run, from: timeline.end(edge), to: wanted)
+    // With no key toward them, it would pass for the whole feed.
+    extended.hasMore = extended.hasMore || !isShort
+    return isShort && !run.hasMore
+      ? .lay(Run([Piece(reply, direction: nil)], toward: edge), after: timeline.cutBeyondPieces(edge))
+      : .layOutermost(extended, isNewest: true)
+  }
+
+  /// Whether a reply brings nothing new, and leads on to a key that has been followed.
+  private func goesRound(_ reply: Reply, from cut: Cut, toward side: PageDirection) -> Bool {
+    guard let next = reply.key(toward: side), reply.rows.allSatisfy(timeline.hasFromReply) else { return false }
+    let followed = timeline.indices(from: cut, toward: side.opposite).lazy.map { timeline.parts[$0] }
+    return followed.prefix { $0.gap == nil }.contains { $0.piece?.reply.key == next }
+  }
+}

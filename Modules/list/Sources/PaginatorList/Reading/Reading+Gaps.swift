@@ -1,0 +1,110 @@
+import PaginatorAsync
+
+/// Which way leads beyond an edge, or into an inner gap.
+extension Reading {
+  /// Reads on from the outermost rows. Where the feed has ended, that is a catch-up.
+  func beyondEdge(_ side: PageDirection) throws -> Move {
+    guard let index = timeline.outermostPiece(side), let piece = timeline.parts[index].piece else { return try latest() }
+    let cut = Cut.beside(index, on: side)
+
+    // A dropped page comes back from the caches as it was, if it still adjoins the edge.
+    var returning: Move?
+    if let dropped = timeline.dropped[side].last, dropped.wasCut != true, let reply = try cached(dropped.key) {
+      returning = bringingBack(reply, as: dropped, beside: piece, after: cut, toward: side)
+      let isFresh = !reply.page.isStale && reply.requestedAt >= source.freshSince
+      let predatesCatchUp = reply.key(toward: side) == nil && reply.requestedAt < source.caughtUpAt[side]
+      if case .lay? = returning, let returning, isFresh && !predatesCatchUp || freshness == .cacheOnly { return returning }
+    }
+    do {
+      let move = try readOn(from: index, toward: side)
+      if case .layApart = move, case .lay? = returning, let returning { return returning }
+      return move
+    } catch let error as PaginatorError where error.isTransient && freshness == .usual {
+      guard let returning else { throw error }
+      return returning
+    }
+  }
+
+  /// Reads into the gap at `index`, toward `preferred` if the source can go that way.
+  func intoGap(at index: Int, toward preferred: PageDirection) throws -> Move {
+    let sides = [preferred, preferred.opposite]
+    func frontier(_ side: PageDirection) -> Int? {
+      timeline.piece(from: .beside(index, on: side.opposite), toward: side.opposite)
+    }
+    func piece(_ side: PageDirection) -> Piece? { frontier(side).flatMap { timeline.parts[$0].piece } }
+
+    if let positions = source.positions {
+      let hasBetterSide = isEasier(from: piece(preferred.opposite), than: piece(preferred), toward: preferred)
+      let avoidsPreferred = hasBetterSide || timeline.parts[index].gap?.lostWay == preferred
+      var lost: Move?
+      for side in avoidsPreferred ? sides.reversed() : sides {
+        guard let start = frontier(side) else { continue }
+        let move = try findOn(from: start, toward: side, positions)
+        guard case .lost = move else { return move }
+        lost = lost ?? move
+      }
+      return try lost ?? latest()
+    }
+
+    let ways = sides.compactMap { side in
+      way(behind: .beside(index, on: side.opposite), toward: side).map { (way: $0, side: side) }
+    }
+    let near = ways.first { way, side in
+      let reread = timeline.rowsInSegment(from: way.cut, toward: side).prefix(2 * source.pageSize + 1)
+      return way.gapsPassed == 0 && Array(reread).count <= 2 * source.pageSize
+    }
+    // An old first page has no key toward the newer rows, but the page after it may.
+    if near?.side != preferred, let old = frontier(preferred), piece(preferred)?.reply.key == source.firstKey,
+      source.leads[preferred], piece(preferred)?.reply.key(toward: preferred) == nil,
+      timeline.piece(from: .beside(old, on: preferred.opposite), toward: preferred.opposite) == nil,
+      let way = way(behind: .beside(old, on: preferred.opposite), toward: preferred.opposite), way.gapsPassed == 0
+    {
+      return try follow(way, toward: preferred.opposite)
+    }
+    // Failing those, reading down from an earlier gap or the first page comes to it.
+    let roundabout = ways.first { $0.side != source.firstPageSide }
+    guard let choice = near ?? ways.first(where: { $0.way.gapsPassed == 0 }) ?? roundabout else { return try latest() }
+    return try follow(choice.way, toward: choice.side, since: piece(choice.side.opposite))
+  }
+
+  private func readOn(from index: Int, toward side: PageDirection) throws -> Move {
+    guard let piece = timeline.parts[index].piece else { return try latest() }
+    if let positions = source.positions {
+      let isAtStart = side == .backward && piece.reachesEnd.backward && piece.key(toward: side) == nil
+      return isAtStart ? try latest() : try findOn(from: index, toward: side, positions)
+    }
+    let isFirstPage = side == source.firstPageSide && piece.reply.key == source.firstKey
+    if isFirstPage, piece.reachesEnd[side], piece.key(toward: side) == nil { return try latest() }
+    let way = way(behind: .beside(index, on: side), toward: side)
+    let dropped = timeline.dropped[side].last
+    // A link that skips would leave the dropped pages behind.
+    let isStraight = way.map { $0.cut == .beside(index, on: side) && !source.skips($0.key, toward: side) } ?? false
+    if let dropped, !isStraight, dropped.key != source.firstKey, !source.isRejected(dropped.key, of: piece.reply) {
+      // The source leads only the other way, so the dropped page is read toward the rows that are held.
+      var run = Run([Piece(try page(dropped.key), direction: nil)], toward: side.opposite)
+      run.hasMoreBehind = run.hasMoreBehind || !source.leads[side]
+      return .layOutermost(try extending(run, from: timeline.end(side)), isNewest: false)
+    }
+    guard let way, side != source.firstPageSide || way.gapsPassed == 0 else { return try latest() }
+    return try follow(way, toward: side)
+  }
+
+  private func bringingBack(_ reply: Reply, as dropped: DroppedPage, beside piece: Piece, after cut: Cut, toward side: PageDirection) -> Move {
+    var run = Run([Piece(reply, direction: nil)], toward: side)
+    // A source that leads one way gives no key the other way, though its feed goes on.
+    run.hasMore = run.hasMore || !source.leads[side] && reply.key != source.firstKey
+    // However long ago the two were read, they were neighbours when it was dropped.
+    let isSameReply = dropped.requestedAt == reply.requestedAt.timeIntervalSinceReferenceDate
+    return adjoins(piece, reply, toward: side, wereNeighbours: isSameReply) ? .lay(run, after: cut) : .layApart(run, after: cut, Gap())
+  }
+
+  /// Whether a gap is better read from its `far` side, where the rows are newer and so need no search. That is so if one
+  /// page crosses it, or if no total says how far the `near` rows have slid.
+  private func isEasier(from far: Piece?, than near: Piece?, toward side: PageDirection) -> Bool {
+    guard let far, let near, let farStart = far.offset, let nearStart = near.offset else { return false }
+    let isNewer = far.reply.recency > near.reply.recency
+    let slid = nearStart + far.reply.growth(since: near.reply.total)
+    let width = side == .forward ? farStart - slid - near.rows.count : slid - farStart - far.rows.count
+    return isNewer && (near.reply.total == nil || width < source.pageSize)
+  }
+}

@@ -1,0 +1,206 @@
+import Foundation
+import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
+
+/// Reading on by offsets or page numbers. Rows slide between two requests, so the key alone is no evidence.
+///
+/// 1. Ask for the key that should lead on. Its overlap, or else its total and age, nearly always shows that it does.
+/// 2. If pages cannot overlap, read the page before again.
+/// 3. If rows have slid, have ``Find`` look for them.
+extension Reading {
+  /// For how long a page counts as unmoved if the total has not changed, and if there is none.
+  private static var trustedAge: (withTotal: TimeInterval, without: TimeInterval) { (60, 5) }
+
+  /// Reads what follows the piece at `index`.
+  func findOn(from index: Int, toward side: PageDirection, _ positions: Positions) throws -> Move {
+    let cut = Cut.beside(index, on: side)
+    guard let piece = timeline.parts[index].piece else { return .lost(cut, toward: side) }
+    let isAtEdge = !timeline.hasAnyRow(beyond: cut, toward: side)
+    let key = plainKey(from: piece, toward: side, positions)
+    let ahead = timeline.gap(from: cut, toward: side).flatMap { timeline.piece(from: .beside($0, on: side), toward: side) }
+    let date = max(piece.reply.requestedAt, ahead.flatMap { timeline.parts[$0].piece?.reply.requestedAt } ?? .distantPast)
+    var plain = try page(key, since: date, mayStandIn: isAtEdge)
+    func layingPlain() throws -> Move {
+      .lay(try extending(Run([Piece(plain, direction: side)], toward: side), from: cut), after: cut)
+    }
+
+    if isOutdated(plain, beside: piece) { return standIn(plain, after: cut, toward: side) }
+    let lastRows = timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(2).map(\.row)
+    guard !lastRows.isEmpty, source.order != .none else { return try layingPlain() }
+    try checkServerKnowsPosition(plain, after: piece, toward: side)
+    let repeatsLastRows = lastRows.count == 2 && lastRows.allSatisfy(plain.rows.contains)
+    if !repeatsLastRows, adjoins(piece, plain, toward: side) { return try layingPlain() }
+    if plain.page.isStale || freshness == .cacheOnly { return standIn(plain, after: cut, toward: side) }
+
+    // It loaded ahead, perhaps before the rows that it is to follow.
+    if !plain.isAskedAfter(piece.reply), !repeatsLastRows { plain = try check(key, after: piece.reply) }
+    var sighted = [Piece(plain, direction: side)]
+    let hasOverlap = (side == .forward ? plain.rowBefore : piece.rowBefore) != nil
+    if !hasOverlap, !repeatsLastRows, piece.key(toward: side) == key {
+      // The page before was the same both before and after this one was read, so nothing slid between them.
+      let again = Piece(try check(piece.reply.key, after: plain), direction: side)
+      if again.reply.rows == piece.reply.rows, !isCutShort(plain, before: piece, toward: side) {
+        if again.rowBefore != nil, source.order == .unproven { source.order = .steady }
+        return try layingPlain()
+      }
+      sighted = adjoins(again, plain, toward: side) ? [again] + sighted : [again]
+    }
+    return try search(from: index, Find.Sighting(Run(sighted, toward: side)), positions, isAtEdge: isAtEdge)
+  }
+
+  /// Whether a reply is known to follow a piece, with no search.
+  func adjoins(_ piece: Piece, _ reply: Reply, toward side: PageDirection, wereNeighbours: Bool = false) -> Bool {
+    let isLinked = piece.reachesEnd[side] && piece.reply.isLinked(to: reply, toward: side)
+    guard reply.offset != nil else {
+      let hasSkipped = source.skips(reply.key, toward: side) && piece.key(toward: side) == reply.key
+      return isLinked && !hasSkipped && !isCutShort(reply, before: piece, toward: side)
+    }
+    let (last, overlap) =
+      side == .forward ? (piece.rows.last ?? piece.rowBefore, reply.rowBefore) : (reply.rows.last, piece.rowBefore)
+    if let overlap {
+      if overlap == last, reply.rowBefore != nil, source.order == .unproven { source.order = .steady }
+      return overlap == last
+    }
+
+    let (earlier, later) = side == .forward ? (piece.reply, reply) : (reply, piece.reply)
+    guard isLinked, reply.hasSameTotal(as: piece.reply), !isCutShort(reply, before: piece, toward: side),
+      later.page.droppedItems.mayFollow(earlier.page.droppedItems)
+    else { return false }
+    // With the source out of reach, nothing more can be known.
+    if reply.page.isStale || freshness == .cacheOnly || wereNeighbours { return true }
+    // The overlap was a row that the source has left out of both.
+    if later.page.droppedItems.includesPrecedingItem { return true }
+    if source.overlaps, reply.isFromSource { return false }
+
+    let dates = [piece.reply.requestedAt, reply.requestedAt]
+    let isEdited = dates.contains { $0 <= source.shiftedAt } || earlier.page.isEdited
+    let hasTotal = reply.total ?? reply.page.totalPages != nil
+    let age = abs(dates[0].timeIntervalSince(dates[1]))
+    let isRecent = age <= (hasTotal ? Self.trustedAge.withTotal : Self.trustedAge.without)
+    return !isEdited && (isRecent || source.traits.pagesPlainly)
+  }
+
+  /// The rows from an offset on: a page and the row before it, or two pages.
+  func read(at offset: Int, toward side: PageDirection, _ positions: Positions) throws -> Run {
+    guard !source.overlaps else {
+      let start = side == .forward ? (offset > 0 ? offset + 1 : 0) : offset + 1 - positions.rowsPerPage
+      return Run([Piece(try check(positions.key(holding: start, isAligned: false)), direction: side)], toward: side)
+    }
+    let first = Piece(try check(positions.key(holding: offset)), direction: side)
+    guard let key = first.key(toward: side) else { return Run([first], toward: side) }
+    let second = try check(key)
+    return Run(adjoins(first, second, toward: side) ? [first, Piece(second, direction: side)] : [first], toward: side)
+  }
+
+  private func plainKey(from piece: Piece, toward side: PageDirection, _ positions: Positions) -> String {
+    // Where the feed has ended, its last page is read again. Some servers refuse the one after.
+    if piece.reachesEnd[side] { return piece.key(toward: side) ?? piece.reply.key }
+    let start = piece.offset ?? 0
+    let offset = side == .forward ? start + piece.rows.count : start - (source.overlaps ? positions.rowsPerPage : 1)
+    return positions.key(holding: offset, isAligned: !source.overlaps)
+  }
+
+  private func search(from index: Int, _ plain: Find.Sighting, _ positions: Positions, isAtEdge: Bool) throws -> Move {
+    let side = plain.run.side
+    let cut = Cut.beside(index, on: side)
+    let mostRows = max(Find.budget * 4 * positions.rowsPerPage, 100)
+    let held = Array(timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(mostRows).reversed())
+    let removed = Set(held.filter { timeline.parts[$0.part].piece?.hidden.contains($0.row) == true }.map(\.row))
+    guard let piece = timeline.parts[index].piece, let first = held.first else { return .lost(cut, toward: side) }
+    let start = piece.offset ?? 0
+    let isOnlySegment = isAtEdge && timeline.gaps.count <= 2 && timeline.segments.count == 1
+    let find = Find(
+      held: held.map(\.row), removed: removed, lastOffset: side == .forward ? start + piece.rows.count - 1 : start,
+      total: piece.reply.total, side: side, pageSize: positions.rowsPerPage, isAllThatIsHeld: isOnlySegment,
+ lastSeenAt: source.overtakenAt)
+    let growth = plain.reply.growth(since: piece.reply.total)
+
+    // Rows that seem to have slid for no reason may come from a server that ignores the overlap.
+    let order = source.order
+    let isExplained = growth != 0 && find.lastTie(in: plain)?.heldCount == held.count
+    let needsProof = order == .unproven && source.overlaps && !isExplained
+    var tie: Find.Tie?
+    if try !needsProof || keepsOrder(plain.reply, positions) {
+      tie = try find.run(from: plain) { Find.Sighting(try read(at: $0, toward: side, positions)) } keepsOrder: {
+        try needsProof || keepsOrder(plain.reply, positions)
+      }
+    }
+    if source.order != order, source.order != .steady { return try findOn(from: index, toward: side, positions) }
+    if let tie { return try laying(tie, among: held) }
+
+    // At an edge the rows stay, and the reader goes on beyond a gap.
+    if isAtEdge {
+      let run = growth < 0 ? try read(at: find.lastOffset + growth, toward: side, positions) : plain.run
+      if !run.rows.isEmpty, !timeline.holdsInEarlierSegment(run, than: cut) {
+        return .layApart(run, after: cut, Gap(lostWay: side))
+      }
+    }
+    // The feed has shrunk, so rows that cannot be found are gone.
+    return growth < 0 ? .letGo(timeline.cut(beside: first, on: side.opposite), cut) : .lost(cut, toward: side)
+  }
+
+  /// The rows before the tie that are the same in both are laid too, which renews them. One that the app has removed is not.
+  private func laying(_ tie: Find.Tie, among held: [HeldRow]) throws -> Move {
+    let (sighting, side) = (tie.sighting, tie.sighting.run.side)
+    var (heldCount, seenCount) = (tie.heldCount, tie.seenCount)
+    while heldCount > 0, seenCount > sighting.lead, held[heldCount - 1].row == sighting.rows[seenCount - 1],
+ timeline.hasFromReply(held[heldCount - 1].row) {
+      heldCount -= 1
+      seenCount -= 1
+    }
+    var run = sighting.run.droppingFirst(min(seenCount - sighting.lead, sighting.run.rows.count))
+    var cut =
+      heldCount > 0 ? timeline.cut(beside: held[heldCount - 1], on: side) : timeline.cut(beside: held[0], on: side.opposite)
+    // It begins the feed, so nothing lies before it.
+    if heldCount == 0, seenCount == 0, !run.hasMoreBehind { cut = timeline.end(side.opposite) }
+    // Unless it reaches the last held row, only a row that differs shows what has become of that.
+    let sameCount = tie.seenCount - seenCount
+    let reachesLast = tie.heldCount == held.count && sameCount <= run.rows.count
+    run = try extending(run, from: cut, to: reachesLast ? 2 : max(sameCount + 1, 2))
+    return .lay(run, after: cut)
+  }
+
+  /// Whether two reads, a row or two apart, share half their pairs. A burst spoils one try, and a shuffled feed all.
+  /// If not, the feed is paged plainly until a refresh.
+  private func keepsOrder(_ reply: Reply, _ positions: Positions) throws -> Bool {
+    var earlier = reply
+    var givesSameRows = false
+    for (attempt, step) in zip(1..., [1, 2, 1, 2]) {
+      guard earlier.rows.count >= 2 else { return true }
+      let key = source.overlaps ? positions.key(holding: (earlier.page.offset ?? 0) + step, isAligned: false) : reply.key
+      let later = try check(key, attempt: attempt)
+      let sharedCount = Set(earlier.rows.pairs).intersection(later.rows.pairs).count
+      if source.overlaps, later.rows == earlier.rows, later.hasSameTotal(as: earlier) {
+        givesSameRows = true
+      } else if 2 * sharedCount >= earlier.rows.count - 1 - step || earlier.rows.count < 4 && !givesSameRows {
+        if source.order == .unproven { source.order = .steady }
+        return true
+      }
+      earlier = later
+    }
+    source.order = givesSameRows ? .wholePages : .none
+    return false
+  }
+
+  /// Two keys that give the same rows, and still do when both are read again, are one page to the server.
+  private func checkServerKnowsPosition(_ plain: Reply, after piece: Piece, toward side: PageDirection) throws {
+    func repeats(_ later: Reply, _ earlier: Reply) -> Bool {
+      let rows = [later, earlier].map { ($0.rowBefore.map { [$0] } ?? []) + $0.rows }
+      // After a first page of one row, that row rightly precedes the next page.
+      let isOverlap = rows[1].count == 1 && later.rowBefore != nil
+      return !earlier.rows.isEmpty && !isOverlap && rows[0].starts(with: rows[1]) && later.hasSameTotal(as: earlier)
+    }
+    guard !source.overlaps, side == .forward, piece.key(toward: side) == plain.key, !plain.page.isStale,
+      repeats(plain, piece.reply)
+    else { return }
+    let again = try check(piece.reply.key)
+    guard repeats(plain, again), repeats(try check(plain.key), again) else { return }
+    let reason = "two positions give the same rows, so the server may not know the position's parameter"
+    throw PaginatorError(.keyCycle, key: plain.key, reason: reason)
+  }
+
+  /// A server whose cap varies may end a backward page before the rows that it was to reach.
+  private func isCutShort(_ reply: Reply, before piece: Piece, toward side: PageDirection) -> Bool {
+    side == .backward && piece.reply.page.keyClosingGap(after: reply.page) != nil
+  }
+}

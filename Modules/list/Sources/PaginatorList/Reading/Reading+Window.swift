@@ -1,0 +1,72 @@
+import PaginatorAsync
+
+/// With placeholders: how the reader's window is read anew, and how its rows get their indexes.
+extension Reading {
+  /// The rows around the reader's, wherever that is now, with no hole among them.
+  ///
+  /// - Parameters:
+  ///   - indexes: Those that were in view.
+  ///   - reader: Their row and its neighbours, and its index as `offset`.
+  func window(_ indexes: Range<Int>, around reader: Destination, _ positions: Positions) throws -> Timeline {
+    let index = reader.offset ?? indexes.lowerBound
+    let keys = stride(from: indexes.lowerBound, to: indexes.upperBound, by: positions.rowsPerPage).map { $0 } + [indexes.upperBound - 1]
+    for key in keys.prefix(16).map({ positions.key(holding: $0) }) where key != positions.key(holding: index) {
+      let (ask, policy) = plainAsk(key, since: .distantPast)
+      inquiry.expect(ask, policy: policy)
+    }
+
+    var reply = try openingPage(positions.key(holding: index))
+    // The feed has shrunk, and the screen will show its last rows.
+    if reply.rows.isEmpty, let total = reply.total, (1...index + 1).contains(total) {
+      reply = try openingPage(positions.key(holding: total - 1))
+    }
+    var draft = try seeking(reader, from: draft(of: reply))
+
+    // An app may follow the reader's row or stay at its slots. If it has not moved far, both fill at once.
+    func span() -> Range<Int> { Self.indexed(draft).span }
+    let survivor = reader.survivor(in: draft)
+    func wanted() -> Range<Int> {
+      let placed = Self.indexed(draft).timeline
+      let moved = survivor.flatMap { placed.feedIndex(of: $0.row, firstIndexes: placed.firstIndexes) }
+      let shift = moved.map { $0 - (survivor?.distance ?? 0) - index } ?? 0
+      let followed = indexes.shifted(by: shift)
+      return (abs(shift) <= indexes.count ? followed.hull(with: indexes) : followed).moved(into: placed.firstIndexes.last ?? 0)
+    }
+    for _ in 0..<2 * indexes.count / positions.rowsPerPage + 4 {
+      let (have, want) = (span(), wanted())
+      if have.upperBound < want.upperBound, try grow(&draft, toward: .forward) { continue }
+      guard have.lowerBound > want.lowerBound, try grow(&draft, toward: .backward) else { break }
+    }
+    return draft
+  }
+
+  /// Gives a draft's rows their indexes, and its gaps their counts.
+  ///
+  /// The newest reply says where they are. If rows slid while the draft was read, the others move along with it, and
+  /// are stale.
+  static func indexed(_ draft: Timeline) -> (timeline: Timeline, span: Range<Int>) {
+    var pieces = draft.segments.first ?? []
+    guard let newest = pieces.indices.max(by: { pieces[$0].reply.recency < pieces[$1].reply.recency }) else {
+      return (draft, 0..<0)
+    }
+    let (reference, total) = (pieces[newest].reply, pieces[newest].reply.total ?? pieces.lazy.compactMap(\.reply.total).first)
+    let start = max((pieces[newest].offset ?? 0) - pieces[..<newest].map(\.rows.count).reduce(0, +), 0)
+    var end = start
+    for (index, piece) in pieces.enumerated() {
+      let hasSlid = piece.offset != end || !piece.reply.hasSameTotal(as: reference)
+      if hasSlid || piece.rows.contains(where: draft.isRepeated) { pieces[index].freshness = .stale }
+      end += pieces[index].rows.count
+    }
+    // An empty page past the end says only that the feed is no longer than that.
+    let isPastEnd = end == start && start > 0
+    let count = min(max(total ?? 0, 0), Positions.limit)
+    let before = isPastEnd ? min(start, count) : start
+    let after = draft.isAtEnd(.forward) || isPastEnd ? 0 : max(count - end, 1)
+
+    var timeline = Timeline()
+    timeline.shownSide = draft.shownSide
+    let gaps = [before, after].map { $0 > 0 ? [Part.gap(Gap(count: $0))] : [] }
+    timeline.replace(between: Cut(part: 0), and: Cut(part: 0), with: gaps[0] + pieces.map(Part.piece) + gaps[1])
+    return (timeline, before..<before + end - start)
+  }
+}

@@ -1,0 +1,139 @@
+import Foundation
+import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
+
+/// What a list knows of its feed's source: what that declares, and what its replies have shown.
+final class SourceFacts {
+  /// How far keys that count can be checked. A refresh begins anew.
+  enum Order {
+    /// No reply has shown yet that the server gives the very rows that were asked for.
+    case unproven
+    case steady
+    /// It refuses or ignores an offset that is not a whole page's.
+    case wholePages
+    /// It shuffles its rows, so there is nothing to check.
+    case none
+  }
+
+  let firstKey: String
+  let traits: PageKeyTraits
+  let pageSize: Int
+  /// Nil for cursors.
+  private(set) var positions: Positions?
+  /// Nil without placeholders, or if the source cannot have them.
+  private(set) var grid: PageGrid?
+  private(set) var gridProblem: PaginatorError?
+  var order = Order.unproven
+  /// Whether it has ever given a key in each direction.
+  private(set) var leads = Sides(false)
+  /// The end of the feed at which its first page lies.
+  private(set) var firstPageSide = PageDirection.backward
+  /// Whether the app has named that end.
+  private(set) var hasNamedSide = false
+  private var isFirstPageShort = false
+
+  /// When the app last added, moved or removed a row, which makes others slide.
+  var shiftedAt = Date.distantPast
+  /// Cached pages from before this date are out of date.
+  var freshSince = Date.distantPast
+  /// When the app last asked for a catch-up. An end that was read before then is not believed.
+  var caughtUpAt = Sides(Date.distantPast)
+  /// The offset at which reading on from other rows last came upon held ones. A search that had failed can begin there.
+  var overtakenAt: Int?
+  /// The cursor that was last rejected, and in which event. With no key, all cursors from before then have expired.
+  var rejection: (key: String?, event: Int)?
+
+  init(firstKey: String, traits: PageKeyTraits, pageSize: Int, showsPlaceholders: Bool) {
+    self.firstKey = firstKey
+    self.traits = traits
+    self.pageSize = pageSize
+    if traits.isPositional || showsPlaceholders {
+      positions = Positions(traits, firstKey: firstKey, pageSize: pageSize)
+    }
+    guard showsPlaceholders else { return }
+    do { grid = try PageGrid(traits, pageSize: pageSize) } catch { gridProblem = error }
+  }
+
+  /// Whether each page is read with the row before it.
+  var overlaps: Bool { (traits.offersOverlap || traits.checksOverlap) && (order == .unproven || order == .steady) }
+
+  /// Whether the first page lies at that end. A feed too short to fill it has both ends there.
+  func isFirstPage(at side: PageDirection) -> Bool { side == firstPageSide || isFirstPageShort }
+
+  func nameFirstPageSide(_ side: PageDirection) {
+    firstPageSide = side
+    hasNamedSide = true
+  }
+
+  /// For a list that reopens far from the first page.
+  func recallFirstPageSide(_ side: PageDirection) { if !hasNamedSide { firstPageSide = side } }
+
+  /// Whether a key gives the newest rows beyond a page, and not the nearest.
+  func skips(_ key: String, toward side: PageDirection) -> Bool {
+    if let declared = traits.skipsToNewest { return declared == side }
+    let isSince = ["?since_id=", "&since_id="].contains(where: key.contains)
+    return side == .backward && traits.followsLinks && isSince
+  }
+
+  func isRejected(_ key: String, of reply: Reply) -> Bool {
+    guard let rejection, reply.timing.sent < rejection.event else { return false }
+    return rejection.key ?? key == key
+  }
+
+  /// Left in the future by a clock that was set back, these dates would cast doubt on every page until then.
+  func noteTime(_ now: Date) {
+    shiftedAt = min(shiftedAt, now)
+    freshSince = min(freshSince, now)
+    caughtUpAt = Sides(backward: min(caughtUpAt.backward, now), forward: min(caughtUpAt.forward, now))
+  }
+
+  /// A saved page may lack some of its rows, and then says nothing of a page's length.
+  func learn(from page: PaginatorPage<RowHandle>, isWhole: Bool) {
+    positions = positions ?? Positions(shownBy: page, traits, firstKey: firstKey, pageSize: pageSize)
+    for side in PageDirection.both where page.key(toward: side) != nil { leads[side] = true }
+    guard isWhole else { return }
+    positions?.learn(from: page)
+    if page.key == firstKey, positions == nil { learnSide(fromFirst: page) }
+  }
+
+  /// Learns from a page, and works out where its rows stood.
+  func reply(from given: PaginatorPage<RowHandle>, timing: Reply.Timing) throws(PaginatorError) -> Reply {
+    var page = given
+    try checkOverlap(of: page)
+    learn(from: page, isWhole: true)
+    let offset = positions?.offset(of: page)
+    // Links that count may lead only forward, but the way back can be worked out.
+    if let offset, offset > 0, page.prevKey == nil, page.key != firstKey, !traits.isPositional {
+      page = page.with { $0.prevKey = positions?.key(holding: offset - 1) }
+    }
+    guard grid != nil else { return Reply(page, offset: offset, timing: timing) }
+
+    // A capped server gives one row fewer beside an overlap, which says nothing of its pages.
+    var learning = grid
+    let place = try learning?.place(page)
+    if page.values.precedingItem == nil || traits.checksOverlap { grid = learning }
+    let start = place?.span.lowerBound ?? offset ?? 0
+    var rows = [RowHandle](repeating: .missing, count: max(place?.span.count ?? 0, page.content.count))
+    for (index, row) in zip(place?.indexes ?? Array(start..<start + rows.count), page.content) {
+      rows[index - start] = row
+    }
+    return Reply(page, rows: rows, offset: start, timing: timing)
+  }
+
+  /// A chat's first page is its latest: it links to older rows, and has none after it.
+  private func learnSide(fromFirst page: PaginatorPage<RowHandle>) {
+    isFirstPageShort = page.content.count < pageSize && page.nextKey == nil
+    guard page.nextKey != nil || page.prevKey != nil else { return }
+    recallFirstPageSide(page.nextKey == nil ? .forward : .backward)
+  }
+
+  private func checkOverlap(of page: PaginatorPage<RowHandle>) throws(PaginatorError) {
+    let isOwed = traits.isPositional && traits.checksOverlap && page.origin == .source && !page.content.isEmpty
+    let hasRowsBefore = page.offset.map { $0 > 0 } ?? (page.key != firstKey && page.prevKey != nil)
+    guard isOwed, hasRowsBefore, page.values.precedingItem == nil, !page.droppedItems.includesPrecedingItem else {
+      return
+    }
+    throw PaginatorError(
+      .invalidPage, key: page.key, reason: "the source's traits say checksOverlap, but the page has no precedingItem")
+  }
+}
