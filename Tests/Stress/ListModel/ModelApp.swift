@@ -106,24 +106,26 @@ final class ModelApp {
       list.perform(command) { [takers, wasTaken] in (takers.value, wasTaken.value) = (takers.value - 1, true)
       }
     }
+    // When the app tries again after a failed search, rows that cannot be placed go. Any gap may come from one.
+    let isSecondTry = list.snapshot.states.contains { $0.error?.code == .feedChanged }
+    let mayHaveLostRows = setup.countsRows && server.hasChanged
     switch command {
     case .loadNext, .loadPrevious:
-      take(command == .loadNext ? .loadNext : .loadPrevious, if: setup.maxPages != nil)
+      take(command == .loadNext ? .loadNext : .loadPrevious, if: setup.maxPages != nil || isSecondTry)
     case .refresh: take(.refresh, if: true)
     case .refreshInPlace: take(.refreshInPlace, if: false)
-    case .retry: take(.retry, if: list.snapshot.refresh.error != nil)
-    case .catchUpAtStart:
-      take(.catchUp(.backward), if: false)
-    case .catchUpAtEnd: take(.catchUp(.forward), if: false)
+    case .retry: take(.retry, if: list.snapshot.refresh.error != nil || isSecondTry)
+    case .catchUpAtStart: take(.catchUp(.backward), if: isSecondTry)
+    case .catchUpAtEnd: take(.catchUp(.forward), if: isSecondTry)
     case .invalidate: paginator.invalidate()
     case .loadLatest, .stageLatest:
       hasLoadedLatest = true
       list.perform(.loadLatest(at: setup.newestEdge, staged: command == .stageLatest))
     case .revealStaged: try revealStaged()
-    case .fillFirstGap: if let gap = gaps.first { list.perform(.fill(gap)) }
-    case .fillLastGap: if let gap = gaps.last { list.perform(.fill(gap)) }
+    case .fillFirstGap: if let gap = gaps.first { take(.fill(gap), if: mayHaveLostRows) }
+    case .fillLastGap: if let gap = gaps.last { take(.fill(gap), if: mayHaveLostRows) }
     case .fillFromStart, .fillFromEnd:
-      for gap in gaps { list.perform(.fill(gap, from: command == .fillFromStart ? .start : .end)) }
+      for gap in gaps { take(.fill(gap, from: command == .fillFromStart ? .start : .end), if: mayHaveLostRows) }
     }
   }
 
@@ -249,7 +251,7 @@ final class ModelApp {
     let stayed = ranks(shownIDs.filter { before.contains($0) && ($0 < 0 || !server.records[$0].hasMoved) })
     let above = stayed.filter { $0 < own }.max() ?? -.infinity
     let below = stayed.filter { $0 > own }.min() ?? .infinity
-    return ranks(shownIDs.filter { !before.contains($0) }).contains { above < $0 && $0 < below }
+    return ranks(shownIDs.filter { $0 >= 0 && (!before.contains($0) || server.records[$0].hasMoved) }).contains { above < $0 && $0 < below }
   }
 
   private func wait(_ duration: Duration) throws {
@@ -353,7 +355,8 @@ final class ModelApp {
     for turn in 0... {
       try require(turn < Self.runawayCalls / 10, "a gap never closes")
       let snapshot = list.snapshot
-      try require(snapshot.gaps.allSatisfy { $0.state.error == nil }, "a gap fails on a quiet server")
+      let errors = snapshot.gaps.compactMap(\.state.error)
+      try require(errors.allSatisfy { $0.code == .feedChanged }, "a gap fails on a quiet server")
       guard !snapshot.gaps.isEmpty else { break }
       try perform([.fillLastGap, .fillFirstGap][server.records.count % 2])
       try rest()

@@ -79,6 +79,10 @@ struct Scenario {
 
     var newestEdge: PagedListEdge { source == .backwardCursors ? .end : .start }
 
+    var countsRows: Bool {
+      ![.cursors, .forwardCursors, .backwardCursors, .linkedCursors, .skippingCursors].contains(source)
+    }
+
     /// Whether the replies always show that rows have slid, so that a hole or a wrong order is the list's fault.
     var showsSlides: Bool {
       switch source {

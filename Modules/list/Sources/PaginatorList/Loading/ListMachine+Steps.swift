@@ -107,12 +107,8 @@ extension ListMachine {
 
   private func stepAtEdge(_ load: Load, _ side: PageDirection) throws -> Progress {
     guard timeline.edgeGap(side) != nil else { return .done }
-    let outcome = make(try reading(for: load).beyondEdge(side), for: load)
+    let outcome = try make(reading(for: load).beyondEdge(side), for: load)
     guard !outcome.addsRows, timeline.edgeGap(side) != nil else { return .done }
-    // Only the app may have the reader's rows let go, which it does by a retry.
-    if outcome.isLost, load.callers.isEmpty {
-      throw PaginatorError(.feedChanged, reason: "the last rows of the list cannot be found in it")
-    }
     let progress = progress(of: load, after: outcome)
     // The list was opened far past the feed's end. The first page is better than a blank screen.
     if progress == .rests, side == .backward, timeline.isAtEnd(.forward), source.positions != nil,
@@ -138,15 +134,15 @@ extension ListMachine {
       load.freshSince = load.start?.date
       move = try reading(for: load).beyondEdge(side)
     }
-    let outcome = make(move, for: load)
-    let isCutOff = outcome.evictedEdges.contains(side) || outcome.isLost
+    let outcome = try make(move, for: load)
+    let isCutOff = outcome.evictedEdges.contains(side)
     return isCutOff || load.stepCount + 1 >= Self.mostSteps.checking ? .done : .goesOn
   }
 
   private func stepInGap(_ load: Load, _ id: PagedListGap.ID) throws -> Progress {
     guard let index = timeline.innerGap(id) else { return .done }
     let side = load.order.direction ?? list.direction(intoGapAt: index)
-    let outcome = make(try reading(for: load).intoGap(at: index, toward: side), for: load)
+    let outcome = try make(reading(for: load).intoGap(at: index, toward: side), for: load)
     // Rows that go in elsewhere, on the way to it, leave the gap as it was.
     return outcome.addsRows && outcome.gap?.id == id ? .done : progress(of: load, after: outcome)
   }
@@ -161,7 +157,7 @@ extension ListMachine {
       source.shiftedAt = max(source.shiftedAt, run.pieces[0].reply.requestedAt - 0.001)
       return .done
     }
-    make(move, for: load)
+    try make(move, for: load)
     return .done
   }
 
@@ -179,19 +175,18 @@ extension ListMachine {
     // Nobody has seen the cached first page that the list opened with, so the source's simply takes its place.
     if case .layOutermost(let run, _) = move, timeline.pieceCount == 1, !list.reader.hasSeenRows, list.isUnedited {
       list.timeline.letGo(between: timeline.end(.backward), and: timeline.end(.forward))
-      make(.layOutermost(run, isNewest: true), for: load)
+      try make(.layOutermost(run, isNewest: true), for: load)
     } else if case .lost(let cut, _) = move {
       list.timeline.setFreshness(.stale, ofPart: cut.part)
     } else {
       let place = list.readersPlace
-      make(move, for: load)
+      try make(move, for: load)
       if load.order.isCommanded { list.anchorReader(whoWasAt: place) }
     }
     return load.stepCount + 1 < Self.mostSteps.checking ? .goesOn : .rests
   }
 
   private func progress(of load: Load, after outcome: ShownList.Outcome) -> Progress {
-    if outcome.isLost, load.callers.isEmpty { return .rests }
     // A cursor from far back passes many held rows before it comes to new ones.
     if !outcome.passesHeldRows || source.positions != nil { load.emptyCount += 1 }
     return load.emptyCount < config.maxEmptyPages ? .goesOn : .rests
@@ -200,7 +195,7 @@ extension ListMachine {
   // MARK: - Making a move
 
   @discardableResult
-  private func make(_ move: Move, for load: Load) -> ShownList.Outcome {
+  private func make(_ move: Move, for load: Load) throws -> ShownList.Outcome {
     func judged(_ run: Run) -> Run {
       var run = run
       run.setFreshness(freshness)
@@ -210,20 +205,22 @@ extension ListMachine {
     var outcome = ShownList.Outcome()
     switch move {
     case .lay(let run, let cut):
-      // Between its ties the newer reply is the truth, so one that another has overtaken is read again.
-      guard !timeline.hasNewerPiece(under: run, after: cut) else {
+      // Only a newer reply takes rows away, so one that is outdated is read again.
+      let isOvertaken = timeline.isOvertaken(at: cut, by: run)
+      let isStandIn = run.pieces.contains(where: \.reply.page.isStale)
+      guard !timeline.hasNewerPiece(under: run, after: cut), !(isOvertaken && isStandIn) else {
         load.freshSince = now
         load.inquiry.ahead = []
         return outcome
       }
-      if timeline.isOvertaken(at: cut, by: run) { source.overtakenAt = Find.Sighting(run).offsets.first }
+      if isOvertaken { source.overtaking = (Find.Sighting(run).offsets.first, event) }
       outcome = list.lay(judged(run), after: cut, laying)
     case .layApart(let run, let cut, let gap): outcome = list.layApart(judged(run), after: cut, beyond: gap, laying)
     case .layOutermost(let run, let isNewest):
       if isNewest { source.shiftedAt = max(source.shiftedAt, run.pieces[0].reply.requestedAt - 0.001) }
       outcome = list.layOutermost(judged(run), isNewest: isNewest, laying)
     case .letGo(let one, let other): list.letGo(between: one, and: other)
-    case .lost(let cut, let side): outcome = giveUp(before: cut, toward: side, for: load)
+    case .lost(let cut, let side): try giveUp(before: cut, toward: side, for: load)
     }
 
     load.ownGap = outcome.gap ?? load.ownGap
@@ -236,20 +233,19 @@ extension ListMachine {
     return outcome
   }
 
-  /// A search has failed. If the app's own load fails too, the rows that cannot be placed are let go.
-  private func giveUp(before cut: Cut, toward side: PageDirection, for load: Load) -> ShownList.Outcome {
-    let gap = timeline.gap(from: cut, toward: side)
-    let hasFailedBefore = load.hasLostRows || gap.flatMap { timeline.parts[$0].gap?.lostWay } != nil
-    guard !hasFailedBefore || load.callers.isEmpty else {
-      list.letGo(between: timeline.segmentEnd(from: cut, toward: side.opposite), and: cut)
-      return ShownList.Outcome()
+  /// A search has failed, and so does its load. If the app then tries again in vain, the rows that cannot be placed go.
+  private func giveUp(before cut: Cut, toward side: PageDirection, for load: Load) throws {
+    let index = timeline.gap(from: cut, toward: side)
+    let gap = index.flatMap { timeline.parts[$0].gap }
+    let hasFailedBefore = load.isRetry || gap?.lostWay != nil
+    if hasFailedBefore, !load.callers.isEmpty {
+      return list.letGo(between: timeline.segmentEnd(from: cut, toward: side.opposite), and: cut)
     }
-    load.hasLostRows = true
-    if let gap, var marked = timeline.parts[gap].gap {
-      marked.lostWay = side
-      list.timeline.set(.gap(marked), at: gap)
+    if let index, var gap {
+      gap.lostWay = side
+      list.timeline.set(.gap(gap), at: index)
     }
-    return ShownList.Outcome(isLost: true)
+    throw PaginatorError(.feedChanged, reason: "the rows to read on from cannot be found")
   }
 
   private func forgetFailures(ofEdges edges: [PageDirection]) {

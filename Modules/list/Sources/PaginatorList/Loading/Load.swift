@@ -54,7 +54,6 @@ final class Load {
   var emptyCount = 0
   /// A gap that it has left and is to close, and the way in which it was going.
   var ownGap: (id: PagedListGap.ID, side: PageDirection)?
-  var hasLostRows = false
   var rejectedKeys: [String?] = []
 
   init(_ goal: Goal, order: Order = Order()) {

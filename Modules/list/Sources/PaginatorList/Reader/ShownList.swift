@@ -41,7 +41,6 @@ final class ShownList {
   struct Outcome {
     var addsRows = false
     var passesHeldRows = false
-    var isLost = false
     /// The inner gap that follows the run, if one does, and on which side.
     var gap: (id: PagedListGap.ID, side: PageDirection)?
     /// The edges that have other rows now.

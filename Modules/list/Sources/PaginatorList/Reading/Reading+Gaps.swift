@@ -59,7 +59,8 @@ extension Reading {
       timeline.piece(from: .beside(old, on: preferred.opposite), toward: preferred.opposite) == nil,
       let way = way(behind: .beside(old, on: preferred.opposite), toward: preferred.opposite), way.gapsPassed == 0
     {
-      return try follow(way, toward: preferred.opposite)
+      let move = try follow(way, toward: preferred.opposite)
+      if case .lay(let run, let cut) = move, timeline.landing(of: run, after: cut).isTied { return move }
     }
     // Failing those, reading down from an earlier gap or the first page comes to it.
     let roundabout = ways.first { $0.side != source.firstPageSide }

@@ -112,7 +112,7 @@ extension Reading {
     let find = Find(
       held: held.map(\.row), removed: removed, lastOffset: side == .forward ? start + piece.rows.count - 1 : start,
       total: piece.reply.total, side: side, pageSize: positions.rowsPerPage, isAllThatIsHeld: isOnlySegment,
- lastSeenAt: source.overtakenAt)
+ lastSeenAt: offsetOfLast(of: held, toward: side) ?? source.overtaking?.offset)
     let growth = plain.reply.growth(since: piece.reply.total)
 
     // Rows that seem to have slid for no reason may come from a server that ignores the overlap.
@@ -128,8 +128,9 @@ extension Reading {
     if source.order != order, source.order != .steady { return try findOn(from: index, toward: side, positions) }
     if let tie { return try laying(tie, among: held) }
 
-    // At an edge the rows stay, and the reader goes on beyond a gap.
-    if isAtEdge {
+    // At an edge the rows stay, and the reader goes on beyond a gap, unless that has led back to held rows before.
+    let hasLedBack = piece.reply.timing.sent < source.overtaking?.event ?? 0
+    if isAtEdge, !hasLedBack {
       let run = growth < 0 ? try read(at: find.lastOffset + growth, toward: side, positions) : plain.run
       if !run.rows.isEmpty, !timeline.holdsInEarlierSegment(run, than: cut) {
         return .layApart(run, after: cut, Gap(lostWay: side))
@@ -137,6 +138,15 @@ extension Reading {
     }
     // The feed has shrunk, so rows that cannot be found are gone.
     return growth < 0 ? .letGo(timeline.cut(beside: first, on: side.opposite), cut) : .lost(cut, toward: side)
+  }
+
+  /// Where the last of some rows stands, going by an earlier one that has been read since.
+  private func offsetOfLast(of held: [HeldRow], toward side: PageDirection) -> Int? {
+    let pieces = held.compactMap { timeline.parts[$0.part].piece }
+    guard let last = pieces.last, let place = pieces.lastIndex(where: { $0.reply.recency > last.reply.recency }),
+      let start = pieces[place].offset
+    else { return nil }
+    return start + held[place].offset + side.step * (held.count - place - 2)
   }
 
   /// The rows before the tie that are the same in both are laid too, which renews them. One that the app has removed is not.
