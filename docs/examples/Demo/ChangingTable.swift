@@ -21,9 +21,9 @@ actor ChangingTable {
     for (place, row) in original.enumerated() { try await insert(row, at: place) }
   }
 
-  /// It gives no total, so only the overlap check can tell that rows have slid.
+  /// It gives no total, so only the overlap can tell that rows have slid.
   nonisolated var dataSource: OffsetDataSource<SQLiteRow> {
-    OffsetDataSource(checksOverlap: true) { [database] offset, limit in
+    OffsetDataSource { [database] offset, limit in
       let records = try await database.query(
         "SELECT json FROM copy ORDER BY place LIMIT ? OFFSET ?",
         [limit + 1, offset].map { .integer(Int64($0)) })

@@ -54,10 +54,18 @@ struct ListReader<Row: DemoRow> {
     let wasReadAhead = !unread(in: list.snapshot, after: reading).isEmpty
     if number == 1 { await list.start() }
     var snapshot = list.snapshot
-    while unread(in: snapshot, after: reading).isEmpty, !snapshot.next.isAtEnd {
-      if let error = snapshot.hasLoaded ? snapshot.next.error : snapshot.refresh.error { throw error }
-      // This joins the load that scrolling began.
-      await list.loadNext()
+    while true {
+      let unreadCount = unread(in: snapshot, after: reading).count
+      if let gap = snapshot.gaps.first(where: { $0.index == snapshot.items.count - unreadCount }) {
+        if let error = gap.state.error { throw error }
+        await list.fill(gap.id)
+      } else if unreadCount == 0, !snapshot.next.isAtEnd {
+        if let error = snapshot.hasLoaded ? snapshot.next.error : snapshot.refresh.error { throw error }
+        // This joins the load that scrolling began.
+        await list.loadNext()
+      } else {
+        break
+      }
       snapshot = list.snapshot
     }
     let waited = ContinuousClock.now - start

@@ -23,6 +23,12 @@ struct Find {
     }
 
     var reply: Reply { run.pieces[0].reply }
+
+    /// An offset at which the feed has no row, if it has shown one.
+    var feedEnd: Int? {
+      let last = run.side.ordered(run.pieces)[run.pieces.count - 1]
+      return last.reply.key(toward: .forward) == nil ? last.offset.map { $0 + last.rows.count } : nil
+    }
   }
 
   /// A sighting that is known to follow some of the held rows.
@@ -82,6 +88,7 @@ struct Find {
         let ahead = nearest + side.step * (held.count - best.heldCount - 1)
         offset = overshot.map { nearest / 2 + $0 / 2 + (nearest % 2 + $0 % 2) / 2 - side.step } ?? ahead
       } else {
+        if let end = sighting.feedEnd { guesses.removeAll { $0 - (side == .backward ? pageSize : 0) >= end } }
         guard let guess = guesses.popFirst() else { break }
         offset = guess
       }
@@ -116,6 +123,8 @@ struct Find {
   /// Where the change in the total puts the last row, and then outward from its old offset.
   private func guesses(total: Int?, growth: Int) -> [Int] {
     var steps = [side.step * growth - pageSize / 2]
+    // Going backward, the plain reply ends just before the last row.
+    if side == .backward { steps.append(0) }
     for step in 1..<Self.budget { steps += [-step * pageSize, step * max(pageSize, held.count / 2)] }
     let end = total.map { $0 - 1 } ?? Positions.limit
     var seen: Set<Int> = []

@@ -59,13 +59,20 @@ extension Reading {
       timeline.piece(from: .beside(old, on: preferred.opposite), toward: preferred.opposite) == nil,
       let way = way(behind: .beside(old, on: preferred.opposite), toward: preferred.opposite), way.gapsPassed == 0
     {
-      let move = try follow(way, toward: preferred.opposite)
-      if case .lay(let run, let cut) = move, timeline.landing(of: run, after: cut).isTied { return move }
+      return try follow(way, toward: preferred.opposite)
     }
     // Failing those, reading down from an earlier gap or the first page comes to it.
     let roundabout = ways.first { $0.side != source.firstPageSide }
     guard let choice = near ?? ways.first(where: { $0.way.gapsPassed == 0 }) ?? roundabout else { return try latest() }
-    return try follow(choice.way, toward: choice.side, since: piece(choice.side.opposite))
+    let move = try follow(choice.way, toward: choice.side, since: piece(choice.side.opposite))
+    guard tearsSegment(move), let other = ways.first(where: { $0.side != choice.side }) else { return move }
+    return try follow(other.way, toward: other.side, since: piece(choice.side))
+  }
+
+  /// Whether a reply from within a segment has failed to meet the rows there, and so would leave another gap.
+  private func tearsSegment(_ move: Move) -> Bool {
+    guard case .lay(let run, let cut) = move, timeline.hasRow(behind: cut, toward: run.side.opposite) else { return false }
+    return !timeline.landing(of: run, after: cut).isTied
   }
 
   private func readOn(from index: Int, toward side: PageDirection) throws -> Move {

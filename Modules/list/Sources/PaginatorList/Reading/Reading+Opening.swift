@@ -35,7 +35,7 @@ extension Reading {
   func opening(at destination: Destination) throws -> Timeline {
     if !destination.isFresh, let cached = try openingFromCaches(at: destination) { return cached }
     do {
-      let draft = draft(of: try openingPage(destination.key), destination)
+      let draft = draft(of: try openingPageWithinFeed(destination.key), destination)
       guard destination.isRecorded else { return draft }
       let sought = try seeking(destination, from: draft)
       let isBlank = !sought.hasAnyRow(beyond: sought.end(.backward), toward: .forward)

@@ -15,11 +15,7 @@ extension Reading {
       inquiry.expect(ask, policy: policy)
     }
 
-    var reply = try openingPage(positions.key(holding: index))
-    // The feed has shrunk, and the screen will show its last rows.
-    if reply.rows.isEmpty, let total = reply.total, (1...index + 1).contains(total) {
-      reply = try openingPage(positions.key(holding: total - 1))
-    }
+    let reply = try openingPageWithinFeed(positions.key(holding: index))
     var draft = try seeking(reader, from: draft(of: reply))
 
     // An app may follow the reader's row or stay at its slots. If it has not moved far, both fill at once.
@@ -38,6 +34,15 @@ extension Reading {
       guard have.lowerBound > want.lowerBound, try grow(&draft, toward: .backward) else { break }
     }
     return draft
+  }
+
+  /// Among placeholders, a key past the feed's end leads to its last row, since no screen can scroll further.
+  func openingPageWithinFeed(_ key: String) throws -> Reply {
+    let reply = try openingPage(key)
+    guard source.grid != nil, let positions = source.positions, reply.rows.isEmpty, let total = reply.total,
+      total > 0, total <= reply.offset ?? 0
+    else { return reply }
+    return try openingPage(positions.key(holding: total - 1, isAligned: !source.overlaps))
   }
 
   /// Gives a draft's rows their indexes, and its gaps their counts.

@@ -209,7 +209,7 @@ extension Timeline {
   }
 
   /// Whether the cut's own segment has a row before it.
-  private func hasRow(behind cut: Cut, toward side: PageDirection) -> Bool {
+  func hasRow(behind cut: Cut, toward side: PageDirection) -> Bool {
     rowsInSegment(from: cut, toward: side.opposite).contains { _ in true }
   }
 
