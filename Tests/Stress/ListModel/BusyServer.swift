@@ -31,6 +31,11 @@ final class BusyServer: @unchecked Sendable {
   private(set) var feeds: [Int: [Int]] = [:]
   private(set) var hasChanged = false
   private(set) var hasFailed = false
+  /// A whole page has been inserted among the rows in view, which a list need not keep in view then.
+  private(set) var hasFloodedScreen = false
+  /// The feed has shrunk by just as many rows as had been read, though not by those. It passes for a feed of unread rows.
+  private(set) var seemsAllRead = false
+  var rowsInView: [Int] = []
   var isOffline = false
   var readRows: Set<Int> = []
   let loopBreaker = LoopBreaker()
@@ -39,6 +44,8 @@ final class BusyServer: @unchecked Sendable {
   private var pins: [Int] = []
   private var armed: [(call: Int, burst: Scenario.Burst, salt: Int)] = []
   private var cursorEpoch = 0
+  /// For each reply by offset, how many rows lay beyond it, and the first of those.
+  private var replyEnds: [(rowsBeyond: Int, next: Int)] = []
 
   init(_ setup: Scenario.Setup, clock: ManualPaginatorClock) {
     self.setup = setup
@@ -53,6 +60,9 @@ final class BusyServer: @unchecked Sendable {
     }
     if !setup.pinsEveryReply { feed = pins + feed }
   }
+
+  /// Whether the replies have shown each slide, so that a hole or a wrong order is the list's fault.
+  var showsSlides: Bool { setup.showsSlides && !seemsAllRead }
 
   var source: any PaginatorDataSource<ModelRow> {
     switch setup.source {
@@ -137,6 +147,7 @@ final class BusyServer: @unchecked Sendable {
 
   private func apply(_ burst: Scenario.Burst, salt: Int) {
     var random = SeededRandom(seed: salt)
+    let oldCount = records.count
     let index = { (place: Double) in Int(place * Double(self.feed.count)) }
     switch burst {
     case .addAtTop(let count): add(count, at: 0)
@@ -153,6 +164,9 @@ final class BusyServer: @unchecked Sendable {
       }
     case .expireCursors: if !setup.hasStableKeys { cursorEpoch += 1 }
     }
+    let ranks = rowsInView.filter { $0 >= 0 && !isPinned($0) }.map { records[$0].rank }
+    let insertedCount = records[oldCount...].count { $0.rank > ranks.min() ?? 0 && $0.rank < ranks.max() ?? 0 }
+    if insertedCount >= setup.cap ?? setup.pageSize { hasFloodedScreen = true }
     log?("  the server does \(burst): \(feed.runs)")
   }
 
@@ -213,6 +227,8 @@ final class BusyServer: @unchecked Sendable {
       setup.pinsEveryReply && setup.source != .pageNumbers && setup.source != .pageNumbersWithoutTotal
       ? nil : setup.cap
     let ids = feed.dropFirst(offset).prefix(min(limit, cap ?? limit))
+    if offset == 0, replyEnds.contains(where: { $0.rowsBeyond == feed.count && feed.first != $0.next }) { seemsAllRead = true }
+    if let next = feed.dropFirst(offset + ids.count).first { replyEnds.append((feed.count - offset - ids.count, next)) }
     var slice = PageSlice(rows(ids), totalCount: givesTotal ? feed.count : nil)
     if setup.pinsEveryReply { slice.hasMore = offset + ids.count < feed.count }
     return slice

@@ -23,7 +23,8 @@ final class ModelApp {
   private var pushed: Set<Int> = []
   /// The IDs of the last snapshot to be checked, which is the current one.
   private var shownIDs: [Int] = []
-  /// For each of those, the call that gave it when it came into the list.
+  private var shownSegmentEnds: Set<Int> = []
+  /// For each ID that is shown, the call that gave it when it came into the list.
   private var placingCalls: [Int: Int] = [:]
   private var snapshotCount = 0
   private var filter = 1
@@ -191,6 +192,7 @@ final class ModelApp {
       let drafts = pending.map(\.id).filter { visibleDrafts.contains($0) && $0 % filter == 0 }
       try require(drafts.allSatisfy(ids.contains), "a draft that is always visible is not")
       let entering = screen.layOut(ids, anchor: list.snapshot.anchor, scrollingBy: distance)
+      server.rowsInView = screen.rows
       let leaving = setup.reportsExits ? before.filter { !screen.rows.contains($0) } : []
       guard !entering.isEmpty || !leaving.isEmpty else { return }
       log?("  screen \(screen.rows.runs)")
@@ -222,15 +224,16 @@ final class ModelApp {
       // A search that fails can leave a segment on the wrong side of a gap. A reply then shows it to be displaced.
       let ranks = shownIDs.filter { $0 >= 0 && !server.records[$0].hasMoved }.map { server.records[$0].rank }
       let wasInOrder = ranks == ranks.sorted()
-      let before = shownIDs
+      let (before, ends) = (shownIDs, server.hasChanged ? shownSegmentEnds : [])
+      shownSegmentEnds = snapshot.segmentEnds
       shownIDs = ids
       _ = view.layOut(ids, anchor: snapshot.anchor)
-      guard !isTaken, wasInOrder, setup.showsSlides || !server.hasChanged else { continue }
-      try checkNoneIsLost(of: inView.filter { $0 >= 0 && !ids.contains($0) }, among: before, from: view)
+      guard !isTaken, wasInOrder, !server.hasFloodedScreen, server.showsSlides || !server.hasChanged else { continue }
+      try checkNoneIsLost(of: inView.filter { $0 >= 0 && !ids.contains($0) }, among: before, segmentEnds: ends, from: view)
     }
   }
 
-  private func checkNoneIsLost(of gone: [Int], among before: [Int], from view: SimulatedScreen) throws {
+  private func checkNoneIsLost(of gone: [Int], among before: [Int], segmentEnds: Set<Int>, from view: SimulatedScreen) throws {
     // New rows may have pushed a row off the bottom of a full screen.
     let last = view.rows.count == view.height ? view.rows.last { $0 >= 0 } : nil
     let bottom = last.map { server.records[$0].rank } ?? .infinity
@@ -240,7 +243,8 @@ final class ModelApp {
       let isOwed = !isHidden(id) && !record.isDeleted && !record.hasMoved && !pushed.contains(id)
       return isOwed && record.rank < bottom
     }
-    let isDisplaced = lost.count == 1 && hasNewRow(besideFormer: lost[0], among: before)
+    // No pair can tie a single row, so one goes when a reply displaces it, or stops just short of it.
+    let isDisplaced = lost.count == 1 && (segmentEnds.contains(lost[0]) || hasNewRow(besideFormer: lost[0], among: before))
     try require(lost.isEmpty || isDisplaced, "the reader's rows are gone", "\(lost.runs)")
   }
 
@@ -316,7 +320,7 @@ final class ModelApp {
         try require(loads < Self.runawayCalls, "it never reaches the end")
       }
     }
-    guard setup.showsSlides, list.snapshot.next.error == nil, let last = server.feed.last else { return }
+    guard server.showsSlides, list.snapshot.next.error == nil, let last = server.feed.last else { return }
     let hasLast =
       isHidden(last) || server.records[last].hasMoved
       || list.snapshot.items.contains {
@@ -330,7 +334,7 @@ final class ModelApp {
   private func fillEveryGap() throws {
     try perform(.loadLatest)
     try rest()
-    let isExact = setup.drift == .timeline && setup.showsSlides && setup.maxPages == nil
+    let isExact = setup.drift == .timeline && server.showsSlides && setup.maxPages == nil
     try closeGaps()
     guard isExact else { return }
     if list.snapshot.isStale {
@@ -376,6 +380,13 @@ final class ModelApp {
 
 extension PagedListSnapshot<ModelRow, Int> {
   var states: [PagedLoadState] { [refresh, previous, next] + gaps.map(\.state) }
+
+  /// The server's first and last row in each segment.
+  fileprivate var segmentEnds: Set<Int> {
+    let bounds = [0] + gaps.map(\.index) + [items.count]
+    let segments = zip(bounds, bounds.dropFirst()).map { items[$0..<$1].map(\.id).filter { $0 >= 0 } }
+    return Set(segments.flatMap { $0.prefix(1) + $0.suffix(1) })
+  }
 
   fileprivate var summary: String {
     let bounds = [0] + gaps.map(\.index) + [items.count]

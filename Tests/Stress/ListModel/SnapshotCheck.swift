@@ -16,7 +16,7 @@ struct SnapshotCheck {
     let ids = Set(rows.map(\.id))
     try require(ids.count == rows.count, "an ID repeats")
     try require(!snapshot.states.contains { $0.error?.code == .keyCycle }, "a false keyCycle")
-    guard server.setup.showsSlides, snapshot.hasLoaded else { return }
+    guard server.showsSlides, snapshot.hasLoaded else { return }
 
     let owed = server.feed.filter { id in
       isSteady(id) && server.records[id].bornAfter < firstCall && !ids.contains(id) && !isHidden(id)

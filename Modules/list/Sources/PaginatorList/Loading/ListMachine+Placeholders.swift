@@ -51,7 +51,7 @@ extension ListMachine {
     }
     var piece = Piece(reply, direction: nil)
     piece.freshness = freshness(of: piece)
-    if !list.layAtIndexes([piece]) { unasked.emptyPages += 1 }
+    if !list.layAtIndexes([piece], rowsPerPage: rowsPerPage) { unasked.emptyPages += 1 }
     // A reply that has left its own placeholders as they were would only come again.
     return firstPlaceholder(in: span) == missing ? .rests : .done
   }
@@ -93,7 +93,8 @@ extension ListMachine {
     let ranges = list.indexesInView
     let both = ranges.reduce(ranges.first ?? 0..<1) { $0.hull(with: $1) }
     let areNear = both.count <= 3 * max(ranges.map(\.count).max() ?? 1, rowsPerPage)
-    let followsRow = areNear || unasked.windows + 1 < Self.mostWindows
+    let mayYetScroll = list.slots.reader.mayYetScroll(at: list.uptime) && unasked.windows + 1 < Self.mostWindows
+    let followsRow = areNear || mayYetScroll
     let indexes = areNear ? both : (followsRow ? ranges.first : ranges.last) ?? both
     var reader = Destination(key: source.firstKey, offset: indexes.lowerBound, total: list.screen.total)
     if followsRow, let index = list.readersFeedIndex {
@@ -109,7 +110,7 @@ extension ListMachine {
     let pieces = Array(window.pieces)
     unasked.windows += 1
     if pieces.allSatisfy({ agrees($0.reply) && $0.freshness != .stale }) {
-      list.layAtIndexes(pieces)
+      list.layAtIndexes(pieces, rowsPerPage: rowsPerPage)
     } else {
       source.shiftedAt = load.start?.date ?? now
       list.swapIn(window, following: reader, event: event)

@@ -14,6 +14,9 @@ extension ListMachine {
   /// The most steps of a catch-up or renewal, and of a load that passes held rows on its way.
   private static var mostSteps: (checking: Int, passing: Int) { (20, 200) }
 
+  /// After so many steps by position that have not renewed its first stale piece, a renewal leaves the rest as they are.
+  private static var mostFruitlessSearches: Int { 4 }
+
   /// Runs a load's steps until it waits for a reply, or ends.
   func run(_ load: Load) {
     load.isDue = false
@@ -100,7 +103,7 @@ extension ListMachine {
       loads.request(.renewal, Load.Order(isCommanded: true), for: callers, restarts: true).isAutomatic = true
       owesRenewal = false
     } else if let goal = goalForBlankScreen {
-      loads.request(goal, for: load.callers).emptyCount += 1
+      loads.request(goal, for: load.callers).countedSteps += 1
     }
     return .done
   }
@@ -135,8 +138,9 @@ extension ListMachine {
       move = try reading(for: load).beyondEdge(side)
     }
     let outcome = try make(move, for: load)
+    if outcome.addsRows || !outcome.passesHeldRows { load.countedSteps += 1 }
     let isCutOff = outcome.evictedEdges.contains(side)
-    return isCutOff || load.stepCount + 1 >= Self.mostSteps.checking ? .done : .goesOn
+    return isCutOff || load.countedSteps >= Self.mostSteps.checking ? .done : .goesOn
   }
 
   private func stepInGap(_ load: Load, _ id: PagedListGap.ID) throws -> Progress {
@@ -170,7 +174,10 @@ extension ListMachine {
       due = beside.filter { timeline.parts[$0].piece?.freshness == .due }
     }
     guard !due.isEmpty else { return .done }
-    let move = try reading(for: load).renewing(due)
+    let firstDue = timeline.parts[due[0]].piece
+    // Each step by position may cost several searches.
+    let hasGivenUp = source.positions != nil && load.countedSteps >= Self.mostFruitlessSearches
+    let move = hasGivenUp ? .lost(Cut(part: due[0]), toward: away) : try reading(for: load).renewing(due)
 
     // Nobody has seen the cached first page that the list opened with, so the source's simply takes its place.
     if case .layOutermost(let run, _) = move, timeline.pieceCount == 1, !list.reader.hasSeenRows, list.isUnedited {
@@ -182,14 +189,17 @@ extension ListMachine {
       let place = list.readersPlace
       try make(move, for: load)
       if load.order.isCommanded { list.anchorReader(whoWasAt: place) }
+      // The edges may be other rows now, which stay in view and so wake nothing.
+      loads.resting.subtract(PageDirection.both.map(Load.Goal.edge))
     }
+    if let firstDue, timeline.hasWhole(firstDue) { load.countedSteps += 1 }
     return load.stepCount + 1 < Self.mostSteps.checking ? .goesOn : .rests
   }
 
   private func progress(of load: Load, after outcome: ShownList.Outcome) -> Progress {
     // A cursor from far back passes many held rows before it comes to new ones.
-    if !outcome.passesHeldRows || source.positions != nil { load.emptyCount += 1 }
-    return load.emptyCount < config.maxEmptyPages ? .goesOn : .rests
+    if !outcome.passesHeldRows || source.positions != nil { load.countedSteps += 1 }
+    return load.countedSteps < config.maxEmptyPages ? .goesOn : .rests
   }
 
   // MARK: - Making a move

@@ -57,12 +57,12 @@ extension ShownList {
 
   /// Puts in pieces that agree with the indexes. Returns whether any of their rows shows.
   @discardableResult
-  func layAtIndexes(_ pieces: [Piece]) -> Bool {
+  func layAtIndexes(_ pieces: [Piece], rowsPerPage: Int) -> Bool {
     for piece in pieces { timeline.layAtIndexes(piece) }
     take(pieces, kept: [], isRenewal: pieces.count > 1)
     show()
     let showsRows = pieces.contains { $0.rows.contains { index(of: $0) != nil } }
-    evictSlots(sparing: pieces.map(\.reply))
+    evictSlots(sparing: pieces.map(\.reply), rowsPerPage: rowsPerPage)
     return showsRows
   }
 
@@ -78,7 +78,7 @@ extension ShownList {
     let row = destination.rows.first { self.slot(of: $0.row) != nil }?.row
     let oldSlot = row.flatMap { oldSlots[$0] ?? nil }
     let slot = row.flatMap(self.slot(of:)) ?? before.slot ?? 0
-    slots.reader.follow(self.row(inSlot: slot), from: oldSlot, to: slot)
+    slots.reader.follow(self.row(inSlot: slot), from: oldSlot, to: slot, at: uptime)
     // Rows that have been put among the reader's will appear, though the reader has not moved.
     let amongReaders = row == nil ? [] : slots.reader.range?.compactMap(self.row(inSlot:)) ?? []
     slots.reader.expect(Set(newRows).intersection(amongReaders), at: uptime)
@@ -90,7 +90,7 @@ extension ShownList {
   func openSlots(at row: RowHandle?, _ destination: Destination, firstKey: String) -> RowHandle? {
     let opened = timeline.pieces.first { $0.reply.key == destination.key } ?? timeline.pieces.first { _ in true }
     let anchor = row ?? (opened?.reply.key == firstKey ? nil : opened?.rows.first { index(of: $0) != nil })
-    slots.reader.open(at: anchor.flatMap(slot) ?? max(min(opened?.offset ?? 0, slotCount - 1), 0), row: anchor)
+    slots.reader.open(at: anchor.flatMap(slot) ?? max(min(opened?.offset ?? 0, slotCount - 1), 0), row: anchor, uptime: uptime)
     return anchor
   }
 
@@ -106,7 +106,7 @@ extension ShownList {
     guard timeline.isLoaded else { return slots.reader.leaveRows() }
     guard let old = slots.reader.slot else { return }
     let slot = slots.reader.row.flatMap(self.slot(of:)) ?? old
-    slots.reader.follow(row(inSlot: slot), to: slot)
+    slots.reader.follow(row(inSlot: slot), to: slot, at: uptime)
     if let anchor, !timeline.holds(anchor) { setAnchor(to: nil, scrolls: false) }
   }
 
@@ -134,12 +134,14 @@ extension ShownList {
   }
 
   /// Turns the pages farthest from the reader back into placeholders, until `maxPages` are left.
-  private func evictSlots(sparing new: [Reply]) {
+  private func evictSlots(sparing new: [Reply], rowsPerPage: Int) {
     guard let maxPages = config.maxPages else { return }
     let hidesRows = screen.pagedIndices.count < timeline.parts.map { $0.gap == nil ? $0.span : 0 }.reduce(0, +)
     guard slots.hasMoved || !hidesRows else { return }
     while pageCount(of: timeline.parts.indices) > Double(maxPages) + 0.001 {
-      let wanted = (indexesInView + [indexesAhead(rowsPerPage: pageSize) ?? 0..<0]).filter { !$0.isEmpty }
+      let near = (indexesInView + [indexesAhead(rowsPerPage: pageSize) ?? 0..<0]).filter { !$0.isEmpty }
+      // A page fills from its start, perhaps by several replies.
+      let wanted = near.map { $0.lowerBound - $0.lowerBound % rowsPerPage..<$0.upperBound }
       let centre = (slots.reader.hasAppeared ? readersFeedIndex : nil) ?? new.first?.offset ?? 0
       // Dropping rows that are hidden would give them slots again.
       let spare = timeline.parts.indices.filter { index in

@@ -19,6 +19,7 @@ struct SlotReader {
   private var seen: [Range<Int>] = []
   /// Where they are if the app has scrolled as it should.
   private var expected: [Range<Int>] = []
+  private var expectedAt = Duration.zero
   private var layout = (endsAt: Duration.zero, height: 0)
   private var newcomers: (rows: Set<RowHandle>, until: Duration) = ([], .zero)
 
@@ -29,6 +30,9 @@ struct SlotReader {
 
   /// The slots that must fill, the likeliest to be in view first.
   var ranges: [Range<Int>] { expected + seen }
+
+  /// Whether the app may be about to scroll after the reader's row. Had it done so long ago, slots would have appeared.
+  func mayYetScroll(at uptime: Duration) -> Bool { seen.isEmpty || uptime <= expectedAt + Self.layoutTime }
 
   /// `capacity` is how many rows `maxPages` leaves room for, beside one page of `pageSize`.
   mutating func noteAppearance(
@@ -70,10 +74,13 @@ struct SlotReader {
   mutating func noteLatency(_ latency: Duration) { pace.noteLatency(latency) }
 
   /// The reader's row is now in `new`.
-  mutating func follow(_ row: RowHandle?, from old: Int? = nil, to new: Int) {
+  mutating func follow(_ row: RowHandle?, from old: Int? = nil, to new: Int, at uptime: Duration) {
     guard let slot else { return }
     let shift = new - (old ?? slot)
-    if shift != 0 { expected = (expected.isEmpty ? seen : expected).map { $0.shifted(by: shift) } }
+    if shift != 0 {
+      expected = (expected.isEmpty ? seen : expected).map { $0.shifted(by: shift) }
+      expectedAt = uptime
+    }
     (self.slot, self.row) = (new, row)
   }
 
@@ -82,7 +89,8 @@ struct SlotReader {
   mutating func expect(_ rows: Set<RowHandle>, at uptime: Duration) { newcomers = (rows, uptime + Self.layoutTime) }
 
   /// The list has opened at a slot.
-  mutating func open(at new: Int, row: RowHandle?) {
+  mutating func open(at new: Int, row: RowHandle?, uptime: Duration) {
+    expectedAt = uptime
     (slot, self.row, expected) = (new, row, [new..<new + 1])
     pace.forgetReader()
   }

@@ -47,6 +47,8 @@ struct Find {
   let held: [RowHandle]
   /// Those that the app has removed or moved. The server may have done so too, or not yet.
   let removed: Set<RowHandle>
+  /// Those that stand in it twice, as a pinned row does. One of them alone says nothing.
+  let repeated: Set<RowHandle>
   /// Where the last of them stood, in a feed of `total` rows.
   let lastOffset: Int
   let total: Int?
@@ -66,7 +68,8 @@ struct Find {
     var overshot: Int?
     var sighting = plain
     var offset = lastOffset
-    var guesses = guesses(total: plain.reply.total, growth: plain.reply.growth(since: total))[...]
+    var guessedFrom = plain.reply
+    var guesses = guesses(from: plain.reply)[...]
     for step in 0..<Self.budget {
       if let tie = lastTie(in: sighting), tie.heldCount > best?.heldCount ?? 0 {
         best = tie
@@ -88,6 +91,10 @@ struct Find {
         let ahead = nearest + side.step * (held.count - best.heldCount - 1)
         offset = overshot.map { nearest / 2 + $0 / 2 + (nearest % 2 + $0 % 2) / 2 - side.step } ?? ahead
       } else {
+        if sighting.reply.growth(since: guessedFrom.total) != 0 {
+          guessedFrom = sighting.reply
+          guesses = self.guesses(from: guessedFrom)[...]
+        }
         if let end = sighting.feedEnd { guesses.removeAll { $0 - (side == .backward ? pageSize : 0) >= end } }
         guard let guess = guesses.popFirst() else { break }
         offset = guess
@@ -99,34 +106,35 @@ struct Find {
 
   /// The last held row that has the same row before it in both.
   func lastTie(in sighting: Sighting) -> Tie? {
-    if let tie = tieAtLastRow(in: sighting) { return tie }
     let seenCounts = Dictionary(zip(sighting.rows.pairs, 2...)) { _, last in last }
-    for count in stride(from: held.count, through: 2, by: -1) {
-      guard let seenCount = seenCounts[Pair(first: held[count - 2], second: held[count - 1])] else { continue }
-      return Tie(sighting: sighting, heldCount: count, seenCount: seenCount)
-    }
-    return nil
+    let pairTie = stride(from: held.count, through: 2, by: -1).lazy.compactMap { count in
+      let seenCount = seenCounts[Pair(first: held[count - 2], second: held[count - 1])]
+      return seenCount.map { Tie(sighting: sighting, heldCount: count, seenCount: $0) }
+    }.first
+    return pairTie?.heldCount == held.count ? pairTie : tieAtLastRow(in: sighting) ?? pairTie
   }
 
   /// The very last row needs no neighbour if it has none, or stands where it did, or where the total puts it. Nor does
   /// it if it follows any held row: even if it has been re-ranked to there, reading on only repeats some.
   private func tieAtLastRow(in sighting: Sighting) -> Tie? {
     // Rows that the app has removed count only if the server still has them.
-    let counts = { (row: RowHandle) in !removed.contains(row) || sighting.rows.contains(row) }
+    let counts = { (row: RowHandle) in !repeated.contains(row) && (!removed.contains(row) || sighting.rows.contains(row)) }
     guard let last = held.lastIndex(where: counts), let index = sighting.rows.lastIndex(of: held[last]) else { return nil }
     let isAlone = !held[..<last].contains(where: counts)
-    let isInPlace = [lastOffset, lastOffset + sighting.reply.growth(since: total)].contains(sighting.offsets[index])
-    let followsHeldRow = index > 0 && held[..<last].contains(sighting.rows[index - 1])
-    return isAlone || isInPlace || followsHeldRow ? Tie(sighting: sighting, heldCount: held.count, seenCount: index + 1) : nil
+    let isOverlap = index == 0 && sighting.offsets[index] == lastOffset
+    let isWhereTotalPutsIt = sighting.offsets[index] == lastOffset + sighting.reply.growth(since: total)
+    let followsHeldRow = index > 0 && counts(sighting.rows[index - 1]) && held[..<last].contains(sighting.rows[index - 1])
+    guard isAlone || isOverlap || isWhereTotalPutsIt || followsHeldRow else { return nil }
+    return Tie(sighting: sighting, heldCount: held.count, seenCount: index + 1)
   }
 
   /// Where the change in the total puts the last row, and then outward from its old offset.
-  private func guesses(total: Int?, growth: Int) -> [Int] {
-    var steps = [side.step * growth - pageSize / 2]
+  private func guesses(from reply: Reply) -> [Int] {
+    var steps = [side.step * reply.growth(since: total) - pageSize / 2]
     // Going backward, the plain reply ends just before the last row.
     if side == .backward { steps.append(0) }
     for step in 1..<Self.budget { steps += [-step * pageSize, step * max(pageSize, held.count / 2)] }
-    let end = total.map { $0 - 1 } ?? Positions.limit
+    let end = reply.total.map { $0 - 1 } ?? Positions.limit
     var seen: Set<Int> = []
     var offsets = steps.map { lastOffset + side.step * $0 }
     if let lastSeenAt { offsets.insert(lastSeenAt, at: 1) }

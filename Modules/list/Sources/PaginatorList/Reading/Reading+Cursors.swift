@@ -68,7 +68,7 @@ extension Reading {
     return .layApart(run.droppingFirst(heldCount), after: cut, Gap())
   }
 
-  private func onwardKey(of index: Int, toward side: PageDirection) -> String? {
+  func onwardKey(of index: Int, toward side: PageDirection) -> String? {
     guard let piece = timeline.parts[index].piece, let key = piece.key(toward: side),
       !source.isRejected(key, of: piece.reply)
     else { return nil }

@@ -53,13 +53,8 @@ extension Reading {
       let reread = timeline.rowsInSegment(from: way.cut, toward: side).prefix(2 * source.pageSize + 1)
       return way.gapsPassed == 0 && Array(reread).count <= 2 * source.pageSize
     }
-    // An old first page has no key toward the newer rows, but the page after it may.
-    if near?.side != preferred, let old = frontier(preferred), piece(preferred)?.reply.key == source.firstKey,
-      source.leads[preferred], piece(preferred)?.reply.key(toward: preferred) == nil,
-      timeline.piece(from: .beside(old, on: preferred.opposite), toward: preferred.opposite) == nil,
-      let way = way(behind: .beside(old, on: preferred.opposite), toward: preferred.opposite), way.gapsPassed == 0
-    {
-      return try follow(way, toward: preferred.opposite)
+    if near?.side != preferred, let old = frontier(preferred), let move = try pastOldFirstPage(old, toward: preferred) {
+      return move
     }
     // Failing those, reading down from an earlier gap or the first page comes to it.
     let roundabout = ways.first { $0.side != source.firstPageSide }
@@ -67,6 +62,18 @@ extension Reading {
     let move = try follow(choice.way, toward: choice.side, since: piece(choice.side.opposite))
     guard tearsSegment(move), let other = ways.first(where: { $0.side != choice.side }) else { return move }
     return try follow(other.way, toward: other.side, since: piece(choice.side))
+  }
+
+  /// A page that was once the first has no key toward the rows that have come since, but the page after it may.
+  private func pastOldFirstPage(_ index: Int, toward side: PageDirection) throws -> Move? {
+    let far = Cut.beside(index, on: side.opposite)
+    guard let piece = timeline.parts[index].piece, piece.reply.key == source.firstKey, source.leads[side],
+      piece.reply.key(toward: side) == nil, timeline.piece(from: far, toward: side.opposite) == nil,
+      let onward = onwardKey(of: index, toward: side.opposite),
+      let key = try page(onward, since: piece.reply.requestedAt).key(toward: side), !source.skips(key, toward: side)
+    else { return nil }
+    let move = try follow(Way(key: key, cut: far, piece: piece, gapsPassed: 0), toward: side)
+    return tearsSegment(move) ? nil : move
   }
 
   /// Whether a reply from within a segment has failed to meet the rows there, and so would leave another gap.

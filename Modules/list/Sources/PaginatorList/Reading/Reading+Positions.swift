@@ -26,6 +26,10 @@ extension Reading {
 
     if isOutdated(plain, beside: piece) { return standIn(plain, after: cut, toward: side) }
     let lastRows = timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(2).map(\.row)
+    // A reply with no rows marks no place, so it must not take the rows beyond it away.
+    if lastRows.isEmpty, !isAtEdge, !adjoins(piece, plain, toward: side) {
+      return .letGo(timeline.segmentEnd(from: cut, toward: side.opposite), cut)
+    }
     guard !lastRows.isEmpty, source.order != .none else { return try layingPlain() }
     try checkServerKnowsPosition(plain, after: piece, toward: side)
     let repeatsLastRows = lastRows.count == 2 && lastRows.allSatisfy(plain.rows.contains)
@@ -106,11 +110,12 @@ extension Reading {
     let mostRows = max(Find.budget * 4 * positions.rowsPerPage, 100)
     let held = Array(timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(mostRows).reversed())
     let removed = Set(held.filter { timeline.parts[$0.part].piece?.hidden.contains($0.row) == true }.map(\.row))
+    let repeated = Dictionary(grouping: held, by: \.row).filter { $0.value.count > 1 }.keys
     guard let piece = timeline.parts[index].piece, let first = held.first else { return .lost(cut, toward: side) }
     let start = piece.offset ?? 0
     let isOnlySegment = isAtEdge && timeline.gaps.count <= 2 && timeline.segments.count == 1
     let find = Find(
-      held: held.map(\.row), removed: removed, lastOffset: side == .forward ? start + piece.rows.count - 1 : start,
+      held: held.map(\.row), removed: removed, repeated: Set(repeated), lastOffset: side == .forward ? start + piece.rows.count - 1 : start,
       total: piece.reply.total, side: side, pageSize: positions.rowsPerPage, isAllThatIsHeld: isOnlySegment,
  lastSeenAt: offsetOfLast(of: held, toward: side) ?? source.overtaking?.offset)
     let growth = plain.reply.growth(since: piece.reply.total)

@@ -83,6 +83,11 @@ struct Timeline {
     return candidates.filter { parts[$0].piece?.reply === reply }
   }
 
+  /// Whether a piece is still there, with all its rows.
+  func hasWhole(_ piece: Piece) -> Bool {
+    parts(of: piece.reply, near: piece.rows).contains { parts[$0].rows == piece.rows }
+  }
+
   /// The rows that the screen shows in one part.
   func shownRows(ofPart index: Int) -> [RowHandle] {
     var repeated: Set<RowHandle> = []
