@@ -78,6 +78,11 @@ extension ListMachine {
     return try stepAtIndex(grid.page(holding: index).span.lowerBound, load)
   }
 
+  /// Whether a cached page is from a feed of another length than the list has seen.
+  func hasOldIndexes(_ reply: Reply) -> Bool {
+    config.showsPlaceholders && list.hasLoaded && !reply.isFromSource && reply.growth(since: list.screen.total) != 0
+  }
+
   /// Gives the rows of a new timeline their indexes.
   func indexing(_ draft: Timeline) throws -> Timeline {
     guard draft.pieces.contains(where: { $0.reply.total ?? -1 >= 0 || $0.reply.key != source.firstKey }) else {
@@ -93,11 +98,11 @@ extension ListMachine {
     let ranges = list.indexesInView
     let both = ranges.reduce(ranges.first ?? 0..<1) { $0.hull(with: $1) }
     let areNear = both.count <= 3 * max(ranges.map(\.count).max() ?? 1, rowsPerPage)
-    let mayYetScroll = list.slots.reader.mayYetScroll(at: list.uptime) && unasked.windows + 1 < Self.mostWindows
-    let followsRow = areNear || mayYetScroll
-    let indexes = areNear ? both : (followsRow ? ranges.first : ranges.last) ?? both
+    let isLastWindow = unasked.windows + 1 >= Self.mostWindows
+    let stayedAt = areNear ? nil : list.indexesStayedAt ?? (isLastWindow ? ranges.last : nil)
+    let indexes = areNear ? both : stayedAt ?? ranges.first ?? both
     var reader = Destination(key: source.firstKey, offset: indexes.lowerBound, total: list.screen.total)
-    if followsRow, let index = list.readersFeedIndex {
+    if stayedAt == nil, let index = list.readersFeedIndex {
       reader.rows = list.readersRows(reach: 10)
       reader.offset = index
     }

@@ -90,7 +90,8 @@ extension ListMachine {
     if destination.isFresh, let start = load.start { source.freshSince = start.date }
     let cameStale = draft.pieces.contains { $0.reply.page.isStale }
     for index in draft.parts.indices {
-      if let piece = draft.parts[index].piece { draft.setFreshness(freshness(of: piece), ofPart: index) }
+      guard let piece = draft.parts[index].piece else { continue }
+      draft.setFreshness(hasOldIndexes(piece.reply) ? .due : freshness(of: piece), ofPart: index)
     }
     list.install(draft, at: destination, firstKey: source.firstKey)
     loads.forgetFailures()

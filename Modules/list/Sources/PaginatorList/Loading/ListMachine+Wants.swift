@@ -18,12 +18,15 @@ extension ListMachine {
     }
     guard let outlook = list.outlook else { return }
 
+    if config.fillsGapsOnScroll { wantGaps(outlook) }
     let paged = list.screen.pagedIndices
     for side in PageDirection.both where timeline.edgeGap(side) != nil && !waitsForReveal(at: side) {
       let last = side == .forward ? paged.upperBound - 1 : paged.lowerBound
       want(.edge(side), beyond: last, toward: side, outlook)
     }
-    guard config.fillsGapsOnScroll else { return }
+  }
+
+  private func wantGaps(_ outlook: Outlook) {
     for index in list.innerGaps(nearest: Self.nearGapCount) {
       guard let gap = timeline.parts[index].gap, gap.lostWay == nil else { continue }
       let place = list.screen.indices(ofLabel: timeline.labels[index]).lowerBound
@@ -74,8 +77,10 @@ extension ListMachine {
     guard let distance = outlook.distance else { return }
     let remaining = outlook.index.map { (last - $0) * side.step }
     if outlook.sees(last) || remaining == 0 && side == outlook.direction { return want(goal, isUrgent: true) }
-    guard side == outlook.direction, let remaining, Double(remaining) <= distance, loads[goal] == nil,
-      loads[.renewal] == nil, list.hasRoom(toward: side)
+    // Within `maxPages`, a prefetch could drop what the reader is waiting for.
+    let mustWait = loads[.renewal] != nil || config.maxPages != nil && loads.loads.contains(where: \.isUrgent)
+    guard side == outlook.direction, let remaining, Double(remaining) <= distance, loads[goal] == nil, !mustWait,
+      list.hasRoom(toward: side)
     else { return }
     want(goal, isUrgent: false)
   }

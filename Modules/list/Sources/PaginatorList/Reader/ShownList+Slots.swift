@@ -24,6 +24,9 @@ extension ShownList {
   /// The likeliest first.
   var indexesInView: [Range<Int>] { slots.reader.ranges.map(feedIndexes) }
 
+  /// The indexes in view, if the app has not scrolled after the reader's row.
+  var indexesStayedAt: Range<Int>? { slots.reader.hasStayedBehind(at: uptime) ? slots.reader.lastSeen.map(feedIndexes) : nil }
+
   var partsInView: [Range<Int>] {
     // An empty feed has only its empty piece.
     guard firstIndexes.last != 0 else { return [timeline.parts.indices] }

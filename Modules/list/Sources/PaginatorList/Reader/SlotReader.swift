@@ -31,8 +31,13 @@ struct SlotReader {
   /// The slots that must fill, the likeliest to be in view first.
   var ranges: [Range<Int>] { expected + seen }
 
-  /// Whether the app may be about to scroll after the reader's row. Had it done so long ago, slots would have appeared.
-  func mayYetScroll(at uptime: Duration) -> Bool { seen.isEmpty || uptime <= expectedAt + Self.layoutTime }
+  /// Whether the app has had time to scroll after the reader's row, and no slot has appeared there.
+  func hasStayedBehind(at uptime: Duration) -> Bool {
+    !seen.isEmpty && !expected.isEmpty && uptime > expectedAt + Self.layoutTime
+  }
+
+  /// The slots around the last one to appear.
+  var lastSeen: Range<Int>? { seen.first }
 
   /// `capacity` is how many rows `maxPages` leaves room for, beside one page of `pageSize`.
   mutating func noteAppearance(

@@ -74,7 +74,7 @@ extension Reading {
     if reply.page.isStale || freshness == .cacheOnly || wereNeighbours { return true }
     // The overlap was a row that the source has left out of both.
     if later.page.droppedItems.includesPrecedingItem { return true }
-    if source.overlaps, reply.isFromSource { return false }
+    if source.overlaps, reply.isFromSource || reply.rows.isEmpty { return false }
 
     let dates = [piece.reply.requestedAt, reply.requestedAt]
     let isEdited = dates.contains { $0 <= source.shiftedAt } || earlier.page.isEdited
@@ -168,11 +168,19 @@ extension Reading {
       heldCount > 0 ? timeline.cut(beside: held[heldCount - 1], on: side) : timeline.cut(beside: held[0], on: side.opposite)
     // It begins the feed, so nothing lies before it.
     if heldCount == 0, seenCount == 0, !run.hasMoreBehind { cut = timeline.end(side.opposite) }
-    // Unless it reaches the last held row, only a row that differs shows what has become of that.
+    run = try extending(run, from: cut)
+
+    // Only a row that differs shows what has become of the last held ones, so it reads on as far as that.
     let sameCount = tie.seenCount - seenCount
-    let reachesLast = tie.heldCount == held.count && sameCount <= run.rows.count
-    run = try extending(run, from: cut, to: reachesLast ? 2 : max(sameCount + 1, 2))
-    return .lay(run, after: cut)
+    let last = timeline.cut(beside: held[held.count - 1], on: side)
+    for _ in 0..<Find.budget {
+      let landing = timeline.landing(of: run, after: cut)
+      let endsOnHeldRow = !landing.leavesGap || run.rows.count <= sameCount
+      guard endsOnHeldRow, last.isBeyond(landing.end, toward: side) else { return .lay(run, after: cut) }
+      run = try extending(run, from: cut, to: run.rows.count + 1)
+    }
+    // What it has read is a better hint for the next search, but only once.
+    return offsetOfLast(of: held, toward: side) == nil ? .lay(run, after: cut) : .lost(last, toward: side)
   }
 
   /// Whether two reads, a row or two apart, share half their pairs. A burst spoils one try, and a shuffled feed all.
