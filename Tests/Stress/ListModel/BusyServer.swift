@@ -31,6 +31,8 @@ final class BusyServer: @unchecked Sendable {
   private(set) var feeds: [Int: [Int]] = [:]
   private(set) var hasChanged = false
   private(set) var hasFailed = false
+  /// The last call that a change has come just before, in the middle of a load.
+  private(set) var lastDisturbedCall = 0
   /// A whole page has been inserted among the rows in view, which a list need not keep in view then.
   private(set) var hasFloodedScreen = false
   /// The feed has shrunk by just as many rows as had been read, though not by those. It passes for a feed of unread rows.
@@ -129,6 +131,13 @@ final class BusyServer: @unchecked Sendable {
     place([id], at: index)
   }
 
+  /// Whether a row still has one of the neighbours that it had at a call.
+  func hasKeptNeighbour(_ id: Int, since call: Int?) -> Bool {
+    func pairs(in rows: [Int]) -> Set<[Int]> { Set(zip(rows, rows.dropFirst()).map { [$0, $1] }.filter { $0.contains(id) }) }
+    guard let old = call.flatMap({ feeds[$0] }), old.count > 1 else { return true }
+    return !pairs(in: old).isDisjoint(with: pairs(in: feed))
+  }
+
   func isPinned(_ id: Int) -> Bool { pins.contains(id) }
 
   private func place(_ ids: [Int], at wanted: Int) {
@@ -206,6 +215,7 @@ final class BusyServer: @unchecked Sendable {
     _ make: () throws -> Slice
   ) -> PaginatorExecution {
     for (_, burst, salt) in armed.filter({ $0.call <= calls }) { apply(burst, salt: salt) }
+    if armed.contains(where: { $0.call <= calls }) { lastDisturbedCall = calls + 1 }
     armed.removeAll { $0.call <= calls }
     calls += 1
     log?("  call \(calls): \(request)")

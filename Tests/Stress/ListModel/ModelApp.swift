@@ -216,7 +216,11 @@ final class ModelApp {
       snapshotCount += 1
       try require(max(server.calls, snapshotCount) < Self.runawayCalls, Self.runaway)
       try require(!server.loopBreaker.hasTripped, Self.runaway)
-      placingCalls = Dictionary(snapshot.items.map { ($0.id, placingCalls[$0.id] ?? $0.call) }) { $1 }
+      let formerCalls = placingCalls
+      // They outlast a relaunch, as the saved rows do.
+      if snapshot.hasLoaded {
+        placingCalls = Dictionary(snapshot.items.map { ($0.id, formerCalls[$0.id] ?? $0.call) }) { $1 }
+      }
       // Pages that show no row may be of any age.
       let firstCall = setup.maxPages != nil || filter != 1 ? 1 : max(placingCalls.values.min() ?? 1, 1)
       try SnapshotCheck(server: server, firstCall: firstCall, pushed: pushed, isHidden: isHidden).run(on: snapshot)
@@ -229,7 +233,9 @@ final class ModelApp {
       shownIDs = ids
       _ = view.layOut(ids, anchor: snapshot.anchor)
       guard !isTaken, wasInOrder, !server.hasFloodedScreen, server.showsSlides || !server.hasChanged else { continue }
-      try checkNoneIsLost(of: inView.filter { $0 >= 0 && !ids.contains($0) }, among: before, segmentEnds: ends, from: view)
+      // Only a pair can be found again.
+      let gone = inView.filter { $0 >= 0 && !ids.contains($0) && server.hasKeptNeighbour($0, since: formerCalls[$0]) }
+      try checkNoneIsLost(of: gone, among: before, segmentEnds: ends, from: view)
     }
   }
 

@@ -20,6 +20,10 @@ final class SlotApp {
   private var filter = 1
   /// Whether there was no filter or pending edit when the last snapshots were shown.
   private var wasPlain = true
+  /// The list has asked it to scroll, and it has neither done so nor moved since.
+  private var ignoresAnchor = false
+  /// How many calls had come when nothing was last loading.
+  private var callsWhenIdle = 0
   private var pending: [PagedPendingEdit<ModelRow>] = []
   /// How many calls came before the app last added, moved or removed a row.
   private var editedAfter = -1
@@ -148,6 +152,7 @@ final class SlotApp {
       }
       try require(server.calls < ModelApp.runawayCalls && !server.loopBreaker.hasTripped, ModelApp.runaway)
       for snapshot in snapshots { try show(snapshot) }
+      if !last.states.contains(where: \.isLoading) { callsWhenIdle = server.calls }
       wasPlain = filter == 1 && pending.isEmpty
       let count = last.slots.count
       top = max(min(top, count - setup.height), 0)
@@ -156,6 +161,7 @@ final class SlotApp {
       screen = shown
       guard !entering.isEmpty else { return }
       log?("  screen \(screen)")
+      ignoresAnchor = false
       server.readRows.formUnion(screen.compactMap(last.slots.id).filter { $0 >= 0 })
       for slot in entering { list.slotAppeared(slot) }
     }
@@ -172,10 +178,13 @@ final class SlotApp {
     last = snapshot
     // Some apps scroll when they are told to, and some stay at their slots.
     guard snapshot.anchorVersion != old.anchorVersion else {
-      if isPlain, isSameLayout, editedAfter < 0 { try check.checkNoneIsBlanked(in: screen) }
+      // A window that the feed changes under may come out short.
+      let isUndisturbed = server.lastDisturbedCall <= callsWhenIdle
+      if isPlain, isSameLayout, editedAfter < 0, !ignoresAnchor, isUndisturbed { try check.checkNoneIsBlanked(in: screen) }
       return
     }
-    guard setup.reportsExits || !old.hasLoaded else { return }
+    ignoresAnchor = !setup.reportsExits && old.hasLoaded
+    guard !ignoresAnchor else { return }
     let line = screen.first { old.slots.id(at: $0) == snapshot.anchor }.map { $0 - screen.lowerBound }
     top = (snapshot.anchorSlot ?? 0) - (line ?? 0)
   }

@@ -99,7 +99,7 @@ extension ListMachine {
     let both = ranges.reduce(ranges.first ?? 0..<1) { $0.hull(with: $1) }
     let areNear = both.count <= 3 * max(ranges.map(\.count).max() ?? 1, rowsPerPage)
     let isLastWindow = unasked.windows + 1 >= Self.mostWindows
-    let stayedAt = areNear ? nil : list.indexesStayedAt ?? (isLastWindow ? ranges.last : nil)
+    let stayedAt = areNear ? nil : list.indexesLeftBehind(isOverdue: isLastWindow)
     let indexes = areNear ? both : stayedAt ?? ranges.first ?? both
     var reader = Destination(key: source.firstKey, offset: indexes.lowerBound, total: list.screen.total)
     if stayedAt == nil, let index = list.readersFeedIndex {

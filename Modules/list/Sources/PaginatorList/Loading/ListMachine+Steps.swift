@@ -30,6 +30,7 @@ extension ListMachine {
         case .rests: return loads.rest(load)
         case .goesOn: load.stepCount += 1
         }
+        guard loads[load.goal] === load else { return }
         guard load.stepCount < Self.mostSteps.passing else { return loads.rest(load) }
       } catch let error as PaginatorError {
         guard takesAnotherWay(load, after: error) else { return loads.fail(load, with: error, readersKey: list.readersKey) }
@@ -115,9 +116,7 @@ extension ListMachine {
     guard !outcome.addsRows, timeline.edgeGap(side) != nil else { return .done }
     let progress = progress(of: load, after: outcome)
     // The list was opened far past the feed's end. The first page is better than a blank screen.
-    if progress == .rests, side == .backward, timeline.isAtEnd(.forward), source.positions != nil,
-      !timeline.hasAnyRow(beyond: timeline.end(.backward), toward: .forward)
-    {
+    if progress == .rests, side == .backward, timeline.isAtEnd(.forward), source.positions != nil, !timeline.hasRows {
       open(nil, for: load.callers)
     }
     return progress
@@ -213,6 +212,7 @@ extension ListMachine {
       return run
     }
     let laying = ShownList.Laying(isRenewal: load.goal == .renewal, mayDropReader: load.mayDropReader && !load.callers.isEmpty)
+    let hadRows = timeline.hasRows
     var outcome = ShownList.Outcome()
     switch move {
     case .lay(let run, let cut):
@@ -230,7 +230,7 @@ extension ListMachine {
     case .layOutermost(let run, let isNewest):
       if isNewest { source.shiftedAt = max(source.shiftedAt, run.pieces[0].reply.requestedAt - 0.001) }
       outcome = list.layOutermost(judged(run), isNewest: isNewest, laying)
-    case .letGo(let one, let other): list.letGo(between: one, and: other)
+    case .letGo(let one, let other): letGo(between: one, and: other, for: load)
     case .lost(let cut, let side): try giveUp(before: cut, toward: side, for: load)
     }
 
@@ -240,9 +240,17 @@ extension ListMachine {
       loads.resting.insert(.edge(edge))
     }
     forgetFailures(ofEdges: outcome.movedEdges + outcome.evictedEdges)
-    if !timeline.isLoaded { open(Destination(key: source.firstKey, isFresh: true), for: load.callers) }
+    if hadRows, !timeline.hasRows, !timeline.pieces.contains(where: { $0.reply.key == source.firstKey }) { startOver(for: load) }
     return outcome
   }
+
+  /// If no rows would be left, these stay until the first page has come.
+  private func letGo(between one: Cut, and other: Cut, for load: Load) {
+    let leavesRows = timeline.hasAnyRow(beyond: min(one, other), toward: .backward) || timeline.hasAnyRow(beyond: max(one, other), toward: .forward)
+    if leavesRows { list.letGo(between: one, and: other) } else { startOver(for: load) }
+  }
+
+  private func startOver(for load: Load) { open(Destination(key: source.firstKey, isFresh: true), for: load.callers) }
 
   /// A search has failed, and so does its load. If the app then tries again in vain, the rows that cannot be placed go.
   private func giveUp(before cut: Cut, toward side: PageDirection, for load: Load) throws {
@@ -250,7 +258,7 @@ extension ListMachine {
     let gap = index.flatMap { timeline.parts[$0].gap }
     let hasFailedBefore = load.isRetry || gap?.lostWay != nil
     if hasFailedBefore, !load.callers.isEmpty {
-      return list.letGo(between: timeline.segmentEnd(from: cut, toward: side.opposite), and: cut)
+      return letGo(between: timeline.segmentEnd(from: cut, toward: side.opposite), and: cut, for: load)
     }
     if let index, var gap {
       gap.lostWay = side

@@ -10,6 +10,8 @@ struct Reader {
   /// The rows that were in view when the list changed around them. They count until another row appears, even if
   /// they were dropped and came back, since the screen may have shown neither.
   private var displaced: Set<RowHandle> = []
+  /// Those of them that `maxPages` has dropped.
+  private var droppedFromView: [RowHandle] = []
   private var viewport = Viewport()
   private(set) var pace = ReadingPace()
 
@@ -35,8 +37,9 @@ struct Reader {
     row = new
     hasAppeared = true
     if !displaced.isEmpty {
-      viewport.forget(displaced.filter { !list.timeline.holds($0) })
+      viewport.forget(droppedFromView.filter { !list.timeline.holds($0) })
       displaced = []
+      droppedFromView = []
     }
     isWaiting = index == (pace.direction == .forward ? list.screen.count - 1 : 0)
     return true
@@ -89,10 +92,14 @@ struct Reader {
     hasAppeared = false
     isWaiting = false
     displaced = []
+    droppedFromView = []
     pace.forgetReader()
   }
 
-  mutating func forget(_ dropped: [RowHandle]) { viewport.forget(dropped.filter { !displaced.contains($0) }) }
+  mutating func forget(_ dropped: [RowHandle]) {
+    droppedFromView += dropped.filter(displaced.contains)
+    viewport.forget(dropped.filter { !displaced.contains($0) })
+  }
 
   /// A row has got another ID.
   mutating func rename(_ old: RowHandle, to new: RowHandle) {

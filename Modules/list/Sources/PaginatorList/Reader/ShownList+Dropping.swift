@@ -91,8 +91,11 @@ extension ShownList {
   private func drop(_ parts: [Int], at side: PageDirection) -> Bool {
     guard let outer = parts.first, let inner = parts.last else { return false }
     let isAtEdge = timeline.indices(from: .beside(outer, on: side), toward: side).allSatisfy { timeline.parts[$0].gap != nil }
-    for piece in parts.compactMap({ timeline.parts[$0].piece }) where isAtEdge {
-      timeline.dropped[side].add(piece)
+    if isAtEdge {
+      var pages = timeline.dropped[side]
+      timeline.dropped[side] = []
+      for index in parts { pages.add(partAt: index, of: timeline, beyond: side) }
+      timeline.dropped[side] = pages
     }
     let rows = parts.flatMap { timeline.parts[$0].rows }
     timeline.letGo(between: .beside(outer, on: side), and: .beside(inner, on: side.opposite))
@@ -100,14 +103,5 @@ extension ShownList {
     if let row = reader.row, !timeline.holds(row) { reader.row = nil }
     show()
     return isAtEdge
-  }
-}
-
-extension [DroppedPage] {
-  /// Adds a piece as the nearest. A reply that was cut in two, or a key that later replies have taken, counts once.
-  mutating func add(_ piece: Piece) {
-    guard !piece.rows.isEmpty, last?.key != piece.reply.key else { return }
-    let requestedAt = piece.reply.requestedAt.timeIntervalSinceReferenceDate
-    append(DroppedPage(key: piece.reply.key, wasCut: piece.isWhole ? nil : true, requestedAt: requestedAt))
   }
 }

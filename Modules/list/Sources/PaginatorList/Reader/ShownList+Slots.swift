@@ -25,12 +25,15 @@ extension ShownList {
   var indexesInView: [Range<Int>] { slots.reader.ranges.map(feedIndexes) }
 
   /// The indexes in view, if the app has not scrolled after the reader's row.
-  var indexesStayedAt: Range<Int>? { slots.reader.hasStayedBehind(at: uptime) ? slots.reader.lastSeen.map(feedIndexes) : nil }
+  func indexesLeftBehind(isOverdue: Bool) -> Range<Int>? {
+    slots.reader.slotsLeftBehind(at: isOverdue ? nil : uptime).map(feedIndexes)
+  }
 
   var partsInView: [Range<Int>] {
-    // An empty feed has only its empty piece.
-    guard firstIndexes.last != 0 else { return [timeline.parts.indices] }
-    return indexesInView.map { timeline.parts(at: $0, firstIndexes: firstIndexes) }
+    let inView = indexesInView.map { timeline.parts(at: $0, firstIndexes: firstIndexes) }
+    // If it shows only the app's own rows, or none, the pieces stand for no index.
+    let showsFeed = inView.joined().contains { timeline.parts[$0].piece != nil || timeline.parts[$0].gap != nil }
+    return showsFeed ? inView : [timeline.parts.indices]
   }
 
   func slot(of row: RowHandle) -> Int? { index(of: row).map(slots.placeholders.slot) }

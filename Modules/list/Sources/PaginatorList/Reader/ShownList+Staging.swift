@@ -65,7 +65,7 @@ extension ShownList {
   func dropStagedRows(overtakenBy run: Run) {
     guard let rows = staged, let last = rows.lastReplies.first, run.sent > last.timing.sent else { return }
     let reachesEnd = run.side == rows.side && !run.hasMore
-    if reachesEnd || rows.counted.isEmpty && run.side == rows.side { discardStagedRows() }
+    if reachesEnd || rows.counted.isEmpty { discardStagedRows() }
   }
 
   private func discardStagedRows() {

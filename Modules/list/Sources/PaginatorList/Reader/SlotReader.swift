@@ -31,13 +31,12 @@ struct SlotReader {
   /// The slots that must fill, the likeliest to be in view first.
   var ranges: [Range<Int>] { expected + seen }
 
-  /// Whether the app has had time to scroll after the reader's row, and no slot has appeared there.
-  func hasStayedBehind(at uptime: Duration) -> Bool {
-    !seen.isEmpty && !expected.isEmpty && uptime > expectedAt + Self.layoutTime
+  /// The slots in view, if the app has had time to scroll after the reader's row and none has appeared there. With no
+  /// `uptime`, its time is up.
+  func slotsLeftBehind(at uptime: Duration?) -> Range<Int>? {
+    let isOverdue = uptime.map { $0 > expectedAt + Self.layoutTime } ?? true
+    return isOverdue && !expected.isEmpty ? seen.first : nil
   }
-
-  /// The slots around the last one to appear.
-  var lastSeen: Range<Int>? { seen.first }
 
   /// `capacity` is how many rows `maxPages` leaves room for, beside one page of `pageSize`.
   mutating func noteAppearance(

@@ -38,8 +38,7 @@ extension Reading {
       let draft = draft(of: try openingPageWithinFeed(destination.key), destination)
       guard destination.isRecorded else { return draft }
       let sought = try seeking(destination, from: draft)
-      let isBlank = !sought.hasAnyRow(beyond: sought.end(.backward), toward: .forward)
-      return isBlank ? self.draft(of: try openingPage(source.firstKey)) : sought
+      return sought.hasRows ? sought : self.draft(of: try openingPage(source.firstKey))
     } catch let error as PaginatorError where error.code == .invalidKey && destination.isRecorded {
       var fromFirstPage = destination
       fromFirstPage.onwardKey = nil

@@ -43,7 +43,7 @@ extension Reading {
     if !hasOverlap, !repeatsLastRows, piece.key(toward: side) == key {
       // The page before was the same both before and after this one was read, so nothing slid between them.
       let again = Piece(try check(piece.reply.key, after: plain), direction: side)
-      if again.reply.rows == piece.reply.rows, !isCutShort(plain, before: piece, toward: side) {
+      if again.reply.rows == piece.reply.rows, again.reply.hasSameTotal(as: plain), !isCutShort(plain, before: piece, toward: side) {
         if again.rowBefore != nil, source.order == .unproven { source.order = .steady }
         return try layingPlain()
       }
@@ -70,11 +70,13 @@ extension Reading {
     guard isLinked, reply.hasSameTotal(as: piece.reply), !isCutShort(reply, before: piece, toward: side),
       later.page.droppedItems.mayFollow(earlier.page.droppedItems)
     else { return false }
+    // Or the overlap was a row that the source has left out of both.
+    if wereNeighbours || later.page.droppedItems.includesPrecedingItem { return true }
+    // Where pages overlap, age speaks only for cached ones that were read in their order, and have rows.
+    let wereReadInOrder = earlier.requestedAt <= later.requestedAt
+    if source.overlaps, reply.isFromSource || reply.rows.isEmpty || !wereReadInOrder { return false }
     // With the source out of reach, nothing more can be known.
-    if reply.page.isStale || freshness == .cacheOnly || wereNeighbours { return true }
-    // The overlap was a row that the source has left out of both.
-    if later.page.droppedItems.includesPrecedingItem { return true }
-    if source.overlaps, reply.isFromSource || reply.rows.isEmpty { return false }
+    if reply.page.isStale || freshness == .cacheOnly { return true }
 
     let dates = [piece.reply.requestedAt, reply.requestedAt]
     let isEdited = dates.contains { $0 <= source.shiftedAt } || earlier.page.isEdited
@@ -166,13 +168,16 @@ extension Reading {
     var run = sighting.run.droppingFirst(min(seenCount - sighting.lead, sighting.run.rows.count))
     var cut =
       heldCount > 0 ? timeline.cut(beside: held[heldCount - 1], on: side) : timeline.cut(beside: held[0], on: side.opposite)
-    // It begins the feed, so nothing lies before it.
-    if heldCount == 0, seenCount == 0, !run.hasMoreBehind { cut = timeline.end(side.opposite) }
+    let last = timeline.cut(beside: held[held.count - 1], on: side)
+    if heldCount == 0, seenCount == 0, !run.hasMoreBehind {
+      // It begins the feed, so nothing lies before it. If an earlier segment has these rows, this one is a stray copy.
+      if timeline.holdsInEarlierSegment(run, than: cut) { return .letGo(cut, last) }
+      cut = timeline.end(side.opposite)
+    }
     run = try extending(run, from: cut)
 
     // Only a row that differs shows what has become of the last held ones, so it reads on as far as that.
     let sameCount = tie.seenCount - seenCount
-    let last = timeline.cut(beside: held[held.count - 1], on: side)
     for _ in 0..<Find.budget {
       let landing = timeline.landing(of: run, after: cut)
       let endsOnHeldRow = !landing.leavesGap || run.rows.count <= sameCount
@@ -216,8 +221,8 @@ extension Reading {
     guard !source.overlaps, side == .forward, piece.key(toward: side) == plain.key, !plain.page.isStale,
       repeats(plain, piece.reply)
     else { return }
-    let again = try check(piece.reply.key)
-    guard repeats(plain, again), repeats(try check(plain.key), again) else { return }
+    let again = try check(piece.reply.key, after: plain)
+    guard repeats(plain, again), repeats(try check(plain.key, after: again), again) else { return }
     let reason = "two positions give the same rows, so the server may not know the position's parameter"
     throw PaginatorError(.keyCycle, key: plain.key, reason: reason)
   }

@@ -39,9 +39,12 @@ extension Reading {
   /// A reply from before a piece, if it meets the rows there.
   private func meeting(_ index: Int, toward side: PageDirection) throws -> Move? {
     guard case .lay(let run, let cut)? = try reading(into: index, toward: side) else { return nil }
-    let landing = timeline.landing(of: run, after: cut)
     let hasNoRowToMeet = timeline.parts[index].rows.isEmpty
-    return landing.isTied || hasNoRowToMeet ? .lay(run, after: cut) : nil
+    if hasNoRowToMeet || timeline.landing(of: run, after: cut).isTied { return .lay(run, after: cut) }
+    // New rows may have pushed them on to the next page.
+    guard timeline.hasRow(behind: cut, toward: side.opposite) else { return nil }
+    let longer = try extending(run, from: cut, to: run.rows.count + 2)
+    return timeline.landing(of: longer, after: cut).isTied ? .lay(longer, after: cut) : nil
   }
 
   private func reading(into index: Int, toward side: PageDirection) throws -> Move? {

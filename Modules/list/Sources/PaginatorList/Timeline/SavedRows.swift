@@ -165,10 +165,10 @@ extension Timeline {
 
   /// The pages beyond a part, held or dropped, nearest last.
   func pages(beyond index: Int, toward side: PageDirection, of source: SourceFacts) -> [DroppedPage] {
-    let held = indices(from: .beside(index, on: side), toward: side).lazy.compactMap { parts[$0].piece }
+    let held = indices(from: .beside(index, on: side), toward: side).lazy.filter { parts[$0].piece != nil }
     let near = Array(held.prefix(Self.mostSavedKeys))
     var pages = Array(dropped[side].suffix(Self.mostSavedKeys - near.count))
-    for piece in near.reversed() { pages.add(piece) }
+    for index in near.reversed() { pages.add(partAt: index, of: self, beyond: side) }
     // Nothing else would say that a feed which leads one way goes on there.
     let hasMore = !pages.isEmpty || gap(from: .beside(index, on: side), toward: side) != nil
     if hasMore, side == source.firstPageSide, !source.leads[side], pages.first?.key != source.firstKey {

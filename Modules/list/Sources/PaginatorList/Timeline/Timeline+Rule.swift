@@ -204,6 +204,8 @@ extension Timeline {
     }
   }
 
+  var hasRows: Bool { hasAnyRow(beyond: end(.backward), toward: .forward) }
+
   func hasAnyRow(beyond cut: Cut, toward side: PageDirection) -> Bool {
     rows(from: cut, toward: side).contains { _ in true }
   }

@@ -238,14 +238,3 @@ struct Timeline {
     }
   }
 }
-
-/// What is remembered of a dropped page. A source that leads one way has no other way back to it. Positions hold this
-/// form, so its names stay.
-struct DroppedPage: Hashable, Sendable, Codable {
-  let key: String
-  /// Whether the list held only some of its rows. A later reply may have shown the others to be gone, so the cached
-  /// page must not come back.
-  var wasCut: Bool?
-  /// When it was requested, in seconds since 2001. That tells it from a later reply to its key.
-  var requestedAt: Double?
-}
