@@ -15,6 +15,7 @@ enum Benchmarks {
     "sections": { await SectionBenchmarks().run() },
     "slots": { try await SlotBenchmarks().run() },
     "inserts": { try await InsertBenchmarks().run() },
+    "timeline": { try await TimelineBenchmarks().run() },
     "edits": { try await EditBenchmarks().run() },
     "replies": { try await ReplyBenchmarks().run() },
     "http": { try await HTTPBenchmarks().run() },

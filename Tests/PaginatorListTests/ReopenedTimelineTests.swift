@@ -98,6 +98,38 @@ import Testing
     #expect(try first.reopened().ids.isEmpty)
   }
 
+  @Test(arguments: Paging.allCases, [false, true])
+  func readersRowReopensOfflineAfterManyPolls(paging: Paging, isStaged: Bool) throws {
+    let (posts, first) = timeline(paging)
+    first.appear(85)
+    for newest in stride(from: 101, to: 700, by: 3) {
+      posts.prepend(newest..<newest + 3)
+      first.run(.loadLatest(at: .start, staged: isStaged))
+    }
+    let rig = try first.reopened()
+    #expect(rig.snapshot.anchor == 85)
+    rig.source.stopFailing()
+    rig.run(.loadLatest(at: .start))
+    rig.fillEveryGap()
+    #expect(rig.ids == down(700, 81))
+  }
+
+  @Test(arguments: Paging.allCases, [4, 25]) func positionOpensAtAnotherPageSize(paging: Paging, size: Int) {
+    let (posts, first) = timeline(paging, pages: 6)
+    first.appear(55)
+    let saved = first.list.position
+    first.clock.settle()
+    let rig = ListRig(paging.source(of: posts), size: size, store: first.store, clock: first.clock)
+    rig.source.fail(with: offline)
+    rig.run(saved.map { .start(at: $0) } ?? .start)
+    #expect(rig.snapshot.anchor == 55)
+    rig.source.stopFailing()
+    rig.load(pages: 30)
+    rig.load(pages: 30, .loadPrevious)
+    rig.fillEveryGap()
+    #expect(rig.ids == down(100, 1))
+  }
+
   @Test func pollingAndSavingKeepOneRecord() {
     let store = InMemoryPageStore<Post>()
     let rig = ListRig(server(down(100, 1)).cursorSource(), size: 10, store: store)

@@ -90,7 +90,10 @@ extension Reading {
   func read(at offset: Int, toward side: PageDirection, _ positions: Positions) throws -> Run {
     guard !source.overlaps else {
       let start = side == .forward ? (offset > 0 ? offset + 1 : 0) : offset + 1 - positions.rowsPerPage
-      return Run([Piece(try check(positions.key(holding: start, isAligned: false)), direction: side)], toward: side)
+      let run = Run([Piece(try check(positions.key(holding: start, isAligned: false)), direction: side)], toward: side)
+      // With no total, only the page after it shows that a short first page is the whole feed.
+      let mayBeWholeFeed = !run.hasMoreBehind && run.pieces[0].reply.total == nil && run.rows.count < source.pageSize
+      return mayBeWholeFeed ? try extending(run, from: timeline.end(side.opposite), to: run.rows.count + 1) : run
     }
     let first = Piece(try check(positions.key(holding: offset)), direction: side)
     guard let key = first.key(toward: side) else { return Run([first], toward: side) }
@@ -124,7 +127,7 @@ extension Reading {
 
     // Rows that seem to have slid for no reason may come from a server that ignores the overlap.
     let order = source.order
-    let isExplained = growth != 0 && find.lastTie(in: plain)?.heldCount == held.count
+    let isExplained = growth != 0 || !plain.run.hasMore && !plain.run.hasMoreBehind
     let needsProof = order == .unproven && source.overlaps && !isExplained
     var tie: Find.Tie?
     if try !needsProof || keepsOrder(plain.reply, positions) {
