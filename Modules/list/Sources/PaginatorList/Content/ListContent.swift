@@ -126,6 +126,7 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
       let nearest = row(at: side == .forward ? pagedIndices.upperBound - 1 : pagedIndices.lowerBound)
     else { return }
     if nearest == list.reader.row { machine.wake() } else { machine.noteAppearance(of: nearest) }
+    list.reader.noteAppearanceBeyondRows(of: handle(for: id))
   }
 
   func itemDisappeared(_ id: ID) { list.noteDisappearance(of: handles[id] ?? .missing) }

@@ -114,7 +114,8 @@ extension ListMachine {
     }
     let pieces = Array(window.pieces)
     unasked.windows += 1
-    if pieces.allSatisfy({ agrees($0.reply) && $0.freshness != .stale }) {
+    let hasSameCount = window.firstIndexes.last == list.firstIndexes.last
+    if hasSameCount, pieces.allSatisfy({ agrees($0.reply) && $0.freshness != .stale }) {
       list.layAtIndexes(pieces, rowsPerPage: rowsPerPage)
     } else {
       source.shiftedAt = load.start?.date ?? now

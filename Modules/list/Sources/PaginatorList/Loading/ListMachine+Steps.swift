@@ -46,7 +46,7 @@ extension ListMachine {
     let since = load.freshSince ?? (isFresh ? load.start?.date : nil)
     return Reading(
       timeline: timeline, source: source, inquiry: load.inquiry, freshness: since.map { .since($0) } ?? .usual, now: now,
-      maxEmptyPages: config.maxEmptyPages, isRetry: load.isRetry)
+      maxEmptyPages: config.maxEmptyPages, isRetry: load.earlierError != nil)
   }
 
   /// A piece is stale if it came so, or was asked for before the last invalidation.
@@ -113,7 +113,9 @@ extension ListMachine {
   private func stepAtEdge(_ load: Load, _ side: PageDirection) throws -> Progress {
     guard timeline.edgeGap(side) != nil else { return .done }
     let outcome = try make(reading(for: load).beyondEdge(side), for: load)
-    guard !outcome.addsRows, timeline.edgeGap(side) != nil else { return .done }
+    // Rows that go in elsewhere, on the way to it, leave the edge as it was.
+    let hasGrown = outcome.addsRows && outcome.movedEdges.contains(side)
+    guard !hasGrown, timeline.edgeGap(side) != nil else { return .done }
     let progress = progress(of: load, after: outcome)
     // The list was opened far past the feed's end. The first page is better than a blank screen.
     if progress == .rests, side == .backward, timeline.isAtEnd(.forward), source.positions != nil, !timeline.hasRows {
@@ -224,7 +226,10 @@ extension ListMachine {
         load.inquiry.ahead = []
         return outcome
       }
-      if isOvertaken { source.overtaking = (Find.Sighting(run).offsets.first, event) }
+      if isOvertaken {
+        source.overtakenAt = Find.Sighting(run).offsets.first
+        source.lastLetGoInEvent = event
+      }
       outcome = list.lay(judged(run), after: cut, laying)
     case .layApart(let run, let cut, let gap): outcome = list.layApart(judged(run), after: cut, beyond: gap, laying)
     case .layOutermost(let run, let isNewest):
@@ -246,6 +251,7 @@ extension ListMachine {
 
   /// If no rows would be left, these stay until the first page has come.
   private func letGo(between one: Cut, and other: Cut, for load: Load) {
+    source.lastLetGoInEvent = event
     let leavesRows = timeline.hasAnyRow(beyond: min(one, other), toward: .backward) || timeline.hasAnyRow(beyond: max(one, other), toward: .forward)
     if leavesRows { list.letGo(between: one, and: other) } else { startOver(for: load) }
   }
@@ -256,7 +262,7 @@ extension ListMachine {
   private func giveUp(before cut: Cut, toward side: PageDirection, for load: Load) throws {
     let index = timeline.gap(from: cut, toward: side)
     let gap = index.flatMap { timeline.parts[$0].gap }
-    let hasFailedBefore = load.isRetry || gap?.lostWay != nil
+    let hasFailedBefore = load.earlierError?.code == .feedChanged || gap?.lostWay != nil
     if hasFailedBefore, !load.callers.isEmpty {
       return letGo(between: timeline.segmentEnd(from: cut, toward: side.opposite), and: cut, for: load)
     }

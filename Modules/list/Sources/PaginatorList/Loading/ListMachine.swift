@@ -153,7 +153,7 @@ final class ListMachine {
     for failure in failures where failure.goal != .opening {
       // A new timeline has new edges.
       if case .edge = failure.goal, loads[.opening] != nil { continue }
-      loads.request(failure.goal, failure.order, for: [caller]).isRetry = true
+      loads.request(failure.goal, failure.order, for: [caller]).earlierError = failure.error
     }
   }
 

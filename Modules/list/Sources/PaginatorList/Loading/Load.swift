@@ -38,7 +38,8 @@ final class Load {
   var isUrgent = true
   /// The app asked for a page, which may thus push the reader's rows out of `maxPages`.
   var mayDropReader = false
-  var isRetry = false
+  /// How the load that it repeats has failed.
+  var earlierError: PaginatorError?
 
   var inquiry = Inquiry()
   /// Whether its step is to run, since it is new or a reply has come.

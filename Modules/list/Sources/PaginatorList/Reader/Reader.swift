@@ -25,8 +25,8 @@ struct Reader {
   /// Returns false if that says nothing of where the reader is.
   mutating func noteAppearance(of new: RowHandle, in list: ShownList) -> Bool {
     guard let index = list.index(of: new) else { return false }
-    // A row that every page repeats appears when its first page comes or goes, though the reader has not moved.
-    if hasAppeared, viewport.rowsHaveChanged, list.timeline.isRepeated(new) {
+    // A change can put a row among those in view, and a repeated one shows elsewhere when a page comes or goes.
+    if hasAppeared, viewport.rowsHaveChanged, list.timeline.isRepeated(new) || isAmongRowsInView(index, of: list) {
       viewport.record(new)
       return false
     }
@@ -44,6 +44,9 @@ struct Reader {
     isWaiting = index == (pace.direction == .forward ? list.screen.count - 1 : 0)
     return true
   }
+
+  /// A row that stands beyond the timeline may come to have a place in it while it stays in view.
+  mutating func noteAppearanceBeyondRows(of row: RowHandle) { viewport.record(row) }
 
   /// The reader's row stays the last to appear, until that leaves too while others stay.
   mutating func noteDisappearance(of gone: RowHandle, in list: ShownList) {
@@ -105,6 +108,11 @@ struct Reader {
   mutating func rename(_ old: RowHandle, to new: RowHandle) {
     viewport.rename(old, to: new)
     if row == old { row = new }
+  }
+
+  private func isAmongRowsInView(_ index: Int, of list: ShownList) -> Bool {
+    let inView = viewport.isExact ? viewport.rows.compactMap(list.index) : []
+    return inView.contains(index - 1) && inView.contains(index + 1)
   }
 
   private func depth(in list: ShownList) -> Int {

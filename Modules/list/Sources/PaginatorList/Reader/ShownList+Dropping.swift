@@ -97,7 +97,7 @@ extension ShownList {
       for index in parts { pages.add(partAt: index, of: timeline, beyond: side) }
       timeline.dropped[side] = pages
     }
-    let rows = parts.flatMap { timeline.parts[$0].rows }
+    let rows = parts.flatMap(timeline.shownRows)
     timeline.letGo(between: .beside(outer, on: side), and: .beside(inner, on: side.opposite))
     reader.forget(rows.filter { !timeline.holds($0) })
     if let row = reader.row, !timeline.holds(row) { reader.row = nil }

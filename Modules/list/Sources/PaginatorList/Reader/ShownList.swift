@@ -230,7 +230,7 @@ final class ShownList {
     outcome.addsRows = screen.count > count || unseen.contains { index(of: $0) != nil }
     outcome.movedEdges = zip(PageDirection.both, edges).filter { edgeReply($0) !== $1 }.map(\.0)
     outcome.gap = gap(following: run).map { ($0, run.side) }
-    let isAtEdge = outcome.gap == nil && far == nil
+    let isAtEdge = outcome.movedEdges.contains(run.side) && far == nil
     outcome.evictedEdges = evict(
       from: far ?? run.side.opposite, new: run.pieces.map(\.reply), sparesReader: !laying.mayDropReader,
       sparesNew: !isAtEdge || laying.mayDropReader)

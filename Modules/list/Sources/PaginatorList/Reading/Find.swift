@@ -68,6 +68,7 @@ struct Find {
     var overshot: Int?
     var sighting = plain
     var offset = lastOffset
+    var tried: Set<Int> = []
     var guessedFrom = plain.reply
     var guesses = guesses(from: plain.reply)[...]
     for step in 0..<Self.budget {
@@ -91,13 +92,15 @@ struct Find {
         let ahead = nearest + side.step * (held.count - best.heldCount - 1)
         offset = overshot.map { nearest / 2 + $0 / 2 + (nearest % 2 + $0 % 2) / 2 - side.step } ?? ahead
       } else {
-        if sighting.reply.growth(since: guessedFrom.total) != 0 {
+        let hasFeedChanged = sighting.reply.recency > guessedFrom.recency && sighting.reply.growth(since: guessedFrom.total) != 0
+        if hasFeedChanged {
           guessedFrom = sighting.reply
-          guesses = self.guesses(from: guessedFrom)[...]
+          guesses = self.guesses(from: guessedFrom).filter { !tried.contains($0) }[...]
         }
         if let end = sighting.feedEnd { guesses.removeAll { $0 - (side == .backward ? pageSize : 0) >= end } }
         guard let guess = guesses.popFirst() else { break }
         offset = guess
+        tried.insert(guess)
       }
       if step + 1 < Self.budget { sighting = try read(offset) }
     }

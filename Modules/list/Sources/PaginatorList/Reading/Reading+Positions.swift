@@ -36,8 +36,9 @@ extension Reading {
     if !repeatsLastRows, adjoins(piece, plain, toward: side) { return try layingPlain() }
     if plain.page.isStale || freshness == .cacheOnly { return standIn(plain, after: cut, toward: side) }
 
-    // It loaded ahead, perhaps before the rows that it is to follow.
-    if !plain.isAskedAfter(piece.reply), !repeatsLastRows { plain = try check(key, after: piece.reply) }
+    // It may be older than the rows that it is to follow, if it has loaded ahead or was cached.
+    let mayBeOlder = !plain.isAskedAfter(piece.reply) || !plain.isFromSource
+    if mayBeOlder, !repeatsLastRows { plain = try check(key, after: piece.reply) }
     var sighted = [Piece(plain, direction: side)]
     let hasOverlap = (side == .forward ? plain.rowBefore : piece.rowBefore) != nil
     if !hasOverlap, !repeatsLastRows, piece.key(toward: side) == key {
@@ -122,7 +123,7 @@ extension Reading {
     let find = Find(
       held: held.map(\.row), removed: removed, repeated: Set(repeated), lastOffset: side == .forward ? start + piece.rows.count - 1 : start,
       total: piece.reply.total, side: side, pageSize: positions.rowsPerPage, isAllThatIsHeld: isOnlySegment,
- lastSeenAt: offsetOfLast(of: held, toward: side) ?? source.overtaking?.offset)
+ lastSeenAt: offsetOfLast(of: held, toward: side) ?? source.overtakenAt)
     let growth = plain.reply.growth(since: piece.reply.total)
 
     // Rows that seem to have slid for no reason may come from a server that ignores the overlap.
@@ -138,11 +139,11 @@ extension Reading {
     if source.order != order, source.order != .steady { return try findOn(from: index, toward: side, positions) }
     if let tie { return try laying(tie, among: held) }
 
-    // At an edge the rows stay, and the reader goes on beyond a gap, unless that has led back to held rows before.
-    let hasLedBack = piece.reply.timing.sent < source.overtaking?.event ?? 0
-    if isAtEdge, !hasLedBack {
+    // At an edge the rows stay, and the reader goes on beyond a gap, unless that has led nowhere before.
+    let hasLedNowhere = piece.reply.timing.sent < source.lastLetGoInEvent
+    if isAtEdge, !hasLedNowhere {
       let run = growth < 0 ? try read(at: find.lastOffset + growth, toward: side, positions) : plain.run
-      if !run.rows.isEmpty, !timeline.holdsInEarlierSegment(run, than: cut) {
+      if !run.rows.allSatisfy(timeline.has), !timeline.holdsInEarlierSegment(run, than: cut) {
         return .layApart(run, after: cut, Gap(lostWay: side))
       }
     }

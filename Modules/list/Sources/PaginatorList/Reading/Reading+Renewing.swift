@@ -81,9 +81,10 @@ extension Reading {
       if case .letGo = move { return move }
       return nil
     }
-    // The rows after them are those after the rows before them, so none of them is left.
+    // The rows after them are those after the rows before them, so none of them is left. A search that has found only
+    // earlier rows would look the same.
     let holdsNone = !run.rows.isEmpty && Set(run.rows).isDisjoint(with: timeline.parts[index].rows)
-    if case .lay(let earlier, _)? = before, holdsNone, earlier.rows.suffix(2) == run.rows.suffix(2) {
+    if case .lay(let earlier, _)? = before, source.positions == nil, holdsNone, earlier.rows.suffix(2) == run.rows.suffix(2) {
       return .letGo(near, far)
     }
     let isAtEdge = !timeline.hasAnyRow(beyond: far, toward: side)

@@ -38,9 +38,10 @@ final class SourceFacts {
   var freshSince = Date.distantPast
   /// When the app last asked for a catch-up. An end that was read before then is not believed.
   var caughtUpAt = Sides(Date.distantPast)
-  /// Where, and in which event, reading on last came upon rows that were held further back. A search that had failed can
-  /// begin there.
-  var overtaking: (offset: Int?, event: Int)?
+  /// The offset at which reading on last came upon rows that were held further back. A search that had failed can begin there.
+  var overtakenAt: Int?
+  /// The last event in which a segment turned out to be gone or misplaced.
+  var lastLetGoInEvent = 0
   /// The cursor that was last rejected, and in which event. With no key, all cursors from before then have expired.
   var rejection: (key: String?, event: Int)?
 

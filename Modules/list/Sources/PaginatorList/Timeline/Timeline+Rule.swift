@@ -55,14 +55,17 @@ extension Timeline {
     lay(run, after: .beside(index, on: side))
   }
 
-  /// Turns all that lies between two cuts into a gap.
+  /// Turns all that lies between two cuts into a gap. So go the empty replies that would be all that is left of a segment.
   mutating func letGo(between one: Cut, and other: Cut) {
-    let gone = parts(between: min(one, other), and: max(one, other), toward: .forward)
+    var bounds = Sides(backward: min(one, other), forward: max(one, other))
     for side in PageDirection.both {
-      let outer = one.isBeyond(other, toward: side) ? one : other
-      if rows(from: outer, toward: side).first(where: { _ in true }) == nil { holdsNewestRows[side] = false }
+      let stop = indices(from: bounds[side], toward: side).first { parts[$0].gap != nil || !parts[$0].rows.isEmpty }
+      let isRestEmpty = stop.map { parts[$0].gap != nil } ?? true
+      if isRestEmpty { bounds[side] = segmentEnd(from: bounds[side], toward: side) }
+      if !hasAnyRow(beyond: bounds[side], toward: side) { holdsNewestRows[side] = false }
     }
-    replace(between: one, and: other, with: [.gap(Gap(count: gone.map(\.span).reduce(0, +)))])
+    let gone = parts(between: bounds.backward, and: bounds.forward, toward: .forward)
+    replace(between: bounds.backward, and: bounds.forward, with: [.gap(Gap(count: gone.map(\.span).reduce(0, +)))])
   }
 
   func landing(of run: Run, after cut: Cut) -> Landing {
