@@ -51,7 +51,9 @@ struct TimelineBenchmarks {
     return nanoseconds / 1e6
   }
 
-  private func list(for work: Work, newest: Box<Int>, clock: ManualPaginatorClock) -> PagedListOf<SamplePageItem> {
+  private func list(for work: Work, newest: Box<Int>, clock: ManualPaginatorClock) -> PagedListOf<
+    SamplePageItem
+  > {
     var config = PaginatorConfig()
     config.clock = clock
     guard work != .slotInserts else {
@@ -62,7 +64,9 @@ struct TimelineBenchmarks {
     }
     let feed = CursorDataSource<SamplePageItem>(isDirectional: false) { cursor, _, limit, _, completion in
       let top = cursor.flatMap { Int($0) } ?? newest.value
-      completion(.success(CursorSlice(SamplePageItem.items((top - limit + 1...top).reversed()), next: "\(top - limit)")))
+      completion(
+        .success(
+          CursorSlice(SamplePageItem.items((top - limit + 1...top).reversed()), next: "\(top - limit)")))
       return .finished
     }
     return PagedList(CallbackPaginator(dataSource: feed, config: config), pageSize: 20)

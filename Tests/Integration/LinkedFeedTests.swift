@@ -29,7 +29,9 @@ import Testing
     }
   }
 
-  @Test(arguments: ["page", "offset"]) func linkThatCountsSkipsNoRowAfterADelete(parameter: String) async throws {
+  @Test(arguments: ["page", "offset"]) func linkThatCountsSkipsNoRowAfterADelete(parameter: String)
+    async throws
+  {
     let posts = FakePageServer(SamplePageItem.items(1...60))
     let clock = ManualPaginatorClock()
     let list = try Server { query in
@@ -49,7 +51,9 @@ import Testing
   @Test(arguments: [25, 100]) func sinceIDLinkLeavesAGapOnlyAfterAFullPage(newest: Int) async throws {
     let posts = FakePageServer(SamplePageItem.items((1...20).reversed()))
     let list = try Server { query in
-      let between = posts.items.filter { $0.id > query["since_id", default: 0] && $0.id < query["max_id", default: .max] }
+      let between = posts.items.filter {
+        $0.id > query["since_id", default: 0] && $0.id < query["max_id", default: .max]
+      }
       let page = Array(between.prefix(20))
       guard let first = page.first, let last = page.last else { return ([], [:]) }
       return (page, ["next": "max_id=\(last.id)", "prev": "since_id=\(first.id)"])

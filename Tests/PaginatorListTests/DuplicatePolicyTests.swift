@@ -70,7 +70,9 @@ import Testing
   }
 
   @Test(arguments: Policy.allCases, edges)
-  func rowThatACatchUpRepeatsShowsInItsFirstPlaceUnlessItMovesToTheEnd(policy: Policy, edge: (ChatTests.Style, PageDirection)) {
+  func rowThatACatchUpRepeatsShowsInItsFirstPlaceUnlessItMovesToTheEnd(
+    policy: Policy, edge: (ChatTests.Style, PageDirection)
+  ) {
     let feed = Feed(policy, edge.0, edge.1)
     feed.add([25, 3])
     feed.rig.run(.catchUp(edge.1))

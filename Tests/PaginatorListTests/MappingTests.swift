@@ -51,7 +51,8 @@ import Testing
     rows.removeAll { $0.number < deletes }
     for number in 15..<15 + deletes { rows.append(Wire(number: number)) }
     rig.loadToEnd()
-    // Unless the server has two of the first page's kept rows, a gap shows that nothing says what follows them.
+    // Unless the server has two of the first page's kept rows, a gap shows that nothing says what follows
+    // them.
     let hasPair = (deletes..<5).count { !dropped.contains($0) } >= 2
     #expect(rig.snapshot.gaps.isEmpty || !hasPair)
     rig.fillEveryGap()

@@ -47,7 +47,8 @@ import Testing
     #expect(rig.gapIndices == [10])
   }
 
-  /// Posts 1000 to 971, below a gap that no search could cross. The server has since given every post 7 likes.
+  /// Posts 1000 to 971, below a gap that no search could cross. The server has since given every post 7
+  /// likes.
   private func readerBelowALongGap(_ paging: Paging, at row: Int) -> ListRig {
     let posts = server(down(1000, 1))
     let rig = ListRig(paging.source(of: posts), size: 10)

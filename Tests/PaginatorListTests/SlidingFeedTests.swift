@@ -15,7 +15,10 @@ import Testing
     {
       OffsetDataSource { offset, limit, _, completion in
         calls.value += 1
-        completion(Result { PageSlice(try rows(offset, limit).map { Post(id: $0) }, totalCount: reportsTotal ? total : nil) })
+        completion(
+          Result {
+            PageSlice(try rows(offset, limit).map { Post(id: $0) }, totalCount: reportsTotal ? total : nil)
+          })
         return .finished
       }
     }
@@ -59,7 +62,8 @@ import Testing
     #expect(rig.keys.count <= 9)
   }
 
-  @Test(arguments: [[[5], [5, 6]], [[5, 6], [5]], [[5, 6], [5, 7]], [[5, 6], [4, 5]]], [true, false])
+  @Test(
+    arguments: [[[5], [5, 6]], [[5, 6], [5]], [[5, 6], [5, 7]], [[5, 6], [4, 5]]], [true, false])
   func tinyFeedIsCaughtUpWithNoGap(feeds: [[Int]], reportsTotal: Bool) {
     let posts = server(feeds[0])
     let rig = ListRig(posts.offsetSource(reportsTotal: reportsTotal), size: 20)
@@ -134,6 +138,37 @@ import Testing
     rig.run(.retry)
     #expect(rig.snapshot.next.error == nil)
     #expect(rig.ids.starts(with: 390..<395))
+  }
+
+  /// As docs/architecture.md tells it.
+  @Test func rowsThatNewPostsHavePushedAlongAreFoundInTwoRequests() {
+    let posts = server(down(100, 1))
+    let rig = ListRig(posts.offsetSource(), size: 20)
+    rig.load(pages: 2)
+    posts.prepend(101...125)
+    rig.run(.loadNext)
+    #expect(rig.keys.dropFirst(2) == ["40", "64"])
+    #expect(rig.ids == down(100, 42))
+    rig.run(.loadLatest(at: .start))
+    #expect(rig.gapIndices == [20])
+    #expect(rig.cost { rig.fillGap() } == 1)
+    #expect(rig.ids == down(125, 42) && rig.gapIndices == [])
+  }
+
+  @Test func slotsInViewFillThoughTheTableIsShuffledOnEveryRead() {
+    let (random, feed) = (Box(SeededRandom(seed: 1)), Server())
+    let source = feed.source(
+      { offset, limit in
+        random.update { Array((0..<1000).shuffled(using: &$0).dropFirst(offset).prefix(limit)) }
+      },
+      total: 1000)
+    let rig = ListRig(source, size: 20) { config, _ in config.showsPlaceholders = true }
+    rig.run(.start)
+    for top in stride(from: 0, to: 200, by: 10) {
+      rig.show(top..<top + 10)
+      #expect((top..<top + 10).allSatisfy { rig.snapshot.slots[$0] != nil }, "\(top)")
+    }
+    #expect(feed.calls.value < 200)
   }
 
   @Test func movedRowsOutliveLoadsOfTheLatest() {

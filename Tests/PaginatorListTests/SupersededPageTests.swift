@@ -6,7 +6,8 @@ import Testing
 @Suite struct SupersededPageTests {
   private static let pagings = Paging.allCases.filter { $0 != .stableCursors }
 
-  /// Posts 100 to 91 from a refresh, a gap, and the next `pages` as they were cached before it, when none had a like.
+  /// Posts 100 to 91 from a refresh, a gap, and the next `pages` as they were cached before it, when none had
+  /// a like.
   private func standingIn(
     _ paging: Paging = .cursors, pages: Int = 3,
     configure: (inout PagedListConfig) -> Void = { _ in }

@@ -156,12 +156,11 @@ func laravel(_ url: URL, usesResources: Bool) -> HTTPDataSource<Item> {
 }
 
 // https://{instance}/api/v1/timelines/home, /api/v1/timelines/tag/{name} or /api/v1/accounts/{id}/followers
-func mastodon(_ url: URL, listsAccounts: Bool = false) -> HTTPDataSource<Item> {
+func mastodon(_ url: URL) -> HTTPDataSource<Item> {
   var config = HTTPSourceConfig()
   config.ignoresCacheHeaders = true
   config.hasStableKeys = true
   config.keepsQueryOnLinks = true
-  config.skipsToNewest = listsAccounts ? .backward : nil
   return HTTPDataSource(
     Item.self, url: url, style: .linkHeader(), pageSizeParameter: "limit", config: config, headers: bearer)
 }

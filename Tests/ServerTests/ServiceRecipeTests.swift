@@ -71,7 +71,7 @@ struct ServiceRecipeTests {
   @Test(arguments: [false, true]) func mastodonsPagesAreCached(listsAccounts: Bool) async throws {
     let standIn = try await StandIn(.mastodon)
     let url = try standIn.url(listsAccounts ? "/api/v1/accounts/1/followers" : nil)
-    let paginator = mastodon(url, listsAccounts: listsAccounts).paginator
+    let paginator = mastodon(url).paginator
     #expect(try await paginator.all().map(\.id) == Self.all)
     let requests = try await standIn.control()
     #expect(try await paginator.all().map(\.id) == Self.all)
@@ -106,7 +106,8 @@ struct ServiceRecipeTests {
     #expect(list.snapshot.items.map(\.id) == Self.all)
   }
 
-  /// From the newest post, the feed ends above the reader's old rows. From those rows, it leads to the oldest held.
+  /// From the newest post, the feed ends above the reader's old rows. From those rows, it leads to the oldest
+  /// held.
   @Test(arguments: [(-999, []), (1, Array(1...23))])
   @MainActor func mastodonsHomeFeedFillsAGapOnlyWithWhatItHolds(readersRow: Int, oldRows: [Int]) async throws
   {

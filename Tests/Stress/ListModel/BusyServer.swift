@@ -35,7 +35,8 @@ final class BusyServer: @unchecked Sendable {
   private(set) var lastDisturbedCall = 0
   /// A whole page has been inserted among the rows in view, which a list need not keep in view then.
   private(set) var hasFloodedScreen = false
-  /// The feed has shrunk by just as many rows as had been read, though not by those. It passes for a feed of unread rows.
+  /// The feed has shrunk by just as many rows as had been read, though not by those. It passes for a feed of
+  /// unread rows.
   private(set) var seemsAllRead = false
   var rowsInView: [Int] = []
   var isOffline = false
@@ -133,7 +134,9 @@ final class BusyServer: @unchecked Sendable {
 
   /// Whether a row still has one of the neighbours that it had at a call.
   func hasKeptNeighbour(_ id: Int, since call: Int?) -> Bool {
-    func pairs(in rows: [Int]) -> Set<[Int]> { Set(zip(rows, rows.dropFirst()).map { [$0, $1] }.filter { $0.contains(id) }) }
+    func pairs(in rows: [Int]) -> Set<[Int]> {
+      Set(zip(rows, rows.dropFirst()).map { [$0, $1] }.filter { $0.contains(id) })
+    }
     guard let old = call.flatMap({ feeds[$0] }), old.count > 1 else { return true }
     return !pairs(in: old).isDisjoint(with: pairs(in: feed))
   }
@@ -174,7 +177,9 @@ final class BusyServer: @unchecked Sendable {
     case .expireCursors: if !setup.hasStableKeys { cursorEpoch += 1 }
     }
     let ranks = rowsInView.filter { $0 >= 0 && !isPinned($0) }.map { records[$0].rank }
-    let insertedCount = records[oldCount...].count { $0.rank > ranks.min() ?? 0 && $0.rank < ranks.max() ?? 0 }
+    let insertedCount = records[oldCount...].count {
+      $0.rank > ranks.min() ?? 0 && $0.rank < ranks.max() ?? 0
+    }
     if insertedCount >= setup.cap ?? setup.pageSize { hasFloodedScreen = true }
     log?("  the server does \(burst): \(feed.runs)")
   }
@@ -237,8 +242,12 @@ final class BusyServer: @unchecked Sendable {
       setup.pinsEveryReply && setup.source != .pageNumbers && setup.source != .pageNumbersWithoutTotal
       ? nil : setup.cap
     let ids = feed.dropFirst(offset).prefix(min(limit, cap ?? limit))
-    if offset == 0, replyEnds.contains(where: { $0.rowsBeyond == feed.count && feed.first != $0.next }) { seemsAllRead = true }
-    if let next = feed.dropFirst(offset + ids.count).first { replyEnds.append((feed.count - offset - ids.count, next)) }
+    if offset == 0, replyEnds.contains(where: { $0.rowsBeyond == feed.count && feed.first != $0.next }) {
+      seemsAllRead = true
+    }
+    if let next = feed.dropFirst(offset + ids.count).first {
+      replyEnds.append((feed.count - offset - ids.count, next))
+    }
     var slice = PageSlice(rows(ids), totalCount: givesTotal ? feed.count : nil)
     if setup.pinsEveryReply { slice.hasMore = offset + ids.count < feed.count }
     return slice

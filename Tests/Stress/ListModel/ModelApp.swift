@@ -107,7 +107,8 @@ final class ModelApp {
       list.perform(command) { [takers, wasTaken] in (takers.value, wasTaken.value) = (takers.value - 1, true)
       }
     }
-    // When the app tries again after a failed search, rows that cannot be placed go. Any gap may come from one.
+    // When the app tries again after a failed search, rows that cannot be placed go. Any gap may come from
+    // one.
     let isSecondTry = list.snapshot.states.contains { $0.error?.code == .feedChanged }
     let mayHaveLostRows = setup.countsRows && server.hasChanged
     switch command {
@@ -126,7 +127,9 @@ final class ModelApp {
     case .fillFirstGap: if let gap = gaps.first { take(.fill(gap), if: mayHaveLostRows) }
     case .fillLastGap: if let gap = gaps.last { take(.fill(gap), if: mayHaveLostRows) }
     case .fillFromStart, .fillFromEnd:
-      for gap in gaps { take(.fill(gap, from: command == .fillFromStart ? .start : .end), if: mayHaveLostRows) }
+      for gap in gaps {
+        take(.fill(gap, from: command == .fillFromStart ? .start : .end), if: mayHaveLostRows)
+      }
     }
   }
 
@@ -223,23 +226,31 @@ final class ModelApp {
       }
       // Pages that show no row may be of any age.
       let firstCall = setup.maxPages != nil || filter != 1 ? 1 : max(placingCalls.values.min() ?? 1, 1)
-      try SnapshotCheck(server: server, firstCall: firstCall, pushed: pushed, isHidden: isHidden).run(on: snapshot)
+      try SnapshotCheck(server: server, firstCall: firstCall, pushed: pushed, isHidden: isHidden).run(
+        on: snapshot)
       let (ids, inView) = (snapshot.items.map(\.id), view.rows.filter(screen.rows.contains))
-      // A search that fails can leave a segment on the wrong side of a gap. A reply then shows it to be displaced.
+      // A search that fails can leave a segment on the wrong side of a gap. A reply then shows it to be
+      // displaced.
       let ranks = shownIDs.filter { $0 >= 0 && !server.records[$0].hasMoved }.map { server.records[$0].rank }
       let wasInOrder = ranks == ranks.sorted()
       let (before, ends) = (shownIDs, server.hasChanged ? shownSegmentEnds : [])
       shownSegmentEnds = snapshot.segmentEnds
       shownIDs = ids
       _ = view.layOut(ids, anchor: snapshot.anchor)
-      guard !isTaken, wasInOrder, !server.hasFloodedScreen, server.showsSlides || !server.hasChanged else { continue }
+      guard !isTaken, wasInOrder, !server.hasFloodedScreen, server.showsSlides || !server.hasChanged else {
+        continue
+      }
       // Only a pair can be found again.
-      let gone = inView.filter { $0 >= 0 && !ids.contains($0) && server.hasKeptNeighbour($0, since: formerCalls[$0]) }
+      let gone = inView.filter {
+        $0 >= 0 && !ids.contains($0) && server.hasKeptNeighbour($0, since: formerCalls[$0])
+      }
       try checkNoneIsLost(of: gone, among: before, segmentEnds: ends, from: view)
     }
   }
 
-  private func checkNoneIsLost(of gone: [Int], among before: [Int], segmentEnds: Set<Int>, from view: SimulatedScreen) throws {
+  private func checkNoneIsLost(
+    of gone: [Int], among before: [Int], segmentEnds: Set<Int>, from view: SimulatedScreen
+  ) throws {
     // New rows may have pushed a row off the bottom of a full screen.
     let last = view.rows.count == view.height ? view.rows.last { $0 >= 0 } : nil
     let bottom = last.map { server.records[$0].rank } ?? .infinity
@@ -250,7 +261,8 @@ final class ModelApp {
       return isOwed && record.rank < bottom
     }
     // No pair can tie a single row, so one goes when a reply displaces it, or stops just short of it.
-    let isDisplaced = lost.count == 1 && (segmentEnds.contains(lost[0]) || hasNewRow(besideFormer: lost[0], among: before))
+    let isDisplaced =
+      lost.count == 1 && (segmentEnds.contains(lost[0]) || hasNewRow(besideFormer: lost[0], among: before))
     try require(lost.isEmpty || isDisplaced, "the reader's rows are gone", "\(lost.runs)")
   }
 
@@ -261,7 +273,8 @@ final class ModelApp {
     let stayed = ranks(shownIDs.filter { before.contains($0) && ($0 < 0 || !server.records[$0].hasMoved) })
     let above = stayed.filter { $0 < own }.max() ?? -.infinity
     let below = stayed.filter { $0 > own }.min() ?? .infinity
-    return ranks(shownIDs.filter { $0 >= 0 && (!before.contains($0) || server.records[$0].hasMoved) }).contains { above < $0 && $0 < below }
+    return ranks(shownIDs.filter { $0 >= 0 && (!before.contains($0) || server.records[$0].hasMoved) })
+      .contains { above < $0 && $0 < below }
   }
 
   private func wait(_ duration: Duration) throws {

@@ -83,7 +83,8 @@ struct Scenario {
       ![.cursors, .forwardCursors, .backwardCursors, .linkedCursors, .skippingCursors].contains(source)
     }
 
-    /// Whether the replies always show that rows have slid, so that a hole or a wrong order is the list's fault.
+    /// Whether the replies always show that rows have slid, so that a hole or a wrong order is the list's
+    /// fault.
     var showsSlides: Bool {
       switch source {
       case .plainOffsets, .pageNumbers: drift != .any
@@ -99,7 +100,8 @@ struct Scenario {
   init(seed: Int, showsPlaceholders: Bool = false) {
     var random = SeededRandom(seed: seed)
     let sources =
-      showsPlaceholders ? [.offsets, .checkedOffsets, .plainOffsets, .pageNumbers, .collection] : Source.allCases
+      showsPlaceholders
+      ? [.offsets, .checkedOffsets, .plainOffsets, .pageNumbers, .collection] : Source.allCases
     let source = sources[abs(seed % sources.count)]
     let size = 3 + random.int(below: 8)
     let maxPages = random.chance(0.5) ? 3 + random.int(below: 4) : nil

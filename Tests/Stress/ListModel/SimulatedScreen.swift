@@ -9,14 +9,17 @@ struct SimulatedScreen {
   private(set) var rows: [Int] = []
   /// Where the app scrolls to at the next layout that has rows.
   var destination: Destination?
-  /// Rows that every reply repeats. They show with whichever page comes first, so the screen does not follow them.
+  /// Rows that every reply repeats. They show with whichever page comes first, so the screen does not follow
+  /// them.
   var repeated: Set<Int> = []
 
   /// Lays out `ids`, keeping the first row in view that is still there in its place and then scrolling by
   /// `distance`. Gives the rows that enter.
   mutating func layOut(_ ids: [Int], anchor: Int?, scrollingBy distance: Int = 0) -> [Int] {
-    let kept = rows.enumerated().lazy.filter { [repeated] in !repeated.contains($1) }.compactMap { line, id in ids.firstIndex(of: id).map { $0 - line } }
-      .first
+    let kept = rows.enumerated().lazy.filter { [repeated] in !repeated.contains($1) }.compactMap { line, id in
+      ids.firstIndex(of: id).map { $0 - line }
+    }
+    .first
     let top =
       switch ids.isEmpty ? nil : destination.take() {
       case .top: 0

@@ -180,7 +180,9 @@ final class SlotApp {
     guard snapshot.anchorVersion != old.anchorVersion else {
       // A window that the feed changes under may come out short.
       let isUndisturbed = server.lastDisturbedCall <= callsWhenIdle
-      if isPlain, isSameLayout, editedAfter < 0, !ignoresAnchor, isUndisturbed { try check.checkNoneIsBlanked(in: screen) }
+      if isPlain, isSameLayout, editedAfter < 0, !ignoresAnchor, isUndisturbed {
+        try check.checkNoneIsBlanked(in: screen)
+      }
       return
     }
     ignoresAnchor = !setup.reportsExits && old.hasLoaded

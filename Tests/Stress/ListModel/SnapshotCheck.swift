@@ -1,7 +1,7 @@
 import PaginatorList
 
-/// What a list promises of every snapshot: IDs are unique, each segment is in the server's order, and no row that has
-/// kept its place is missing from one. The place of a row that has been re-ranked is not promised.
+/// What a list promises of every snapshot: IDs are unique, each segment is in the server's order, and no row
+/// that has kept its place is missing from one. The place of a row that has been re-ranked is not promised.
 struct SnapshotCheck {
   let server: BusyServer
   /// A row that was added after this call may have come in behind the reading.

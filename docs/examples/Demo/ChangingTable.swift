@@ -4,7 +4,8 @@ import SQLiteExample
 
 /// A scratch copy of a table's first rows, which is paged by offset and changes while it is read.
 actor ChangingTable {
-  /// With plain offsets the first change skips rows, the second hides from a total, and the third repeats rows.
+  /// With plain offsets the first change skips rows, the second hides from a total, and the third repeats
+  /// rows.
   private static let changes = [(deletes: 2, inserts: 0), (deletes: 1, inserts: 1), (deletes: 0, inserts: 2)]
 
   private let database: SQLiteConnection

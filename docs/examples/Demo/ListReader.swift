@@ -1,6 +1,7 @@
 import PaginatorList
 
-/// Scrolls through a list as a person would, and shows where each page came from and how long it took to appear.
+/// Scrolls through a list as a person would, and shows where each page came from and how long it took to
+/// appear.
 struct ListReader<Row: DemoRow> {
   /// The rows that came into view, in order.
   struct Reading {

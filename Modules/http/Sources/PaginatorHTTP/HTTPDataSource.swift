@@ -102,8 +102,8 @@ public struct HTTPDataSource<Item: Sendable>: PaginatorDataSource {
 
   /// The key of the page that leads from `cursor` toward `direction`, for opening a feed in the middle.
   ///
-  /// The direction counts for Relay, and for a style with a `previousParameter`. In the link styles a cursor is a
-  /// link, which may be relative if it has a `/` or a `?`.
+  /// The direction counts for Relay, and for a style with a `previousParameter`. In the link styles a cursor
+  /// is a link, which may be relative if it has a `/` or a `?`.
   public func key(for cursor: String, toward direction: PageDirection = .forward) -> String {
     keyOfPosition(.string(cursor), direction)
   }

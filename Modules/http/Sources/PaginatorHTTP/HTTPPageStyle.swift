@@ -1,6 +1,7 @@
 import PaginatorCore
 
-/// How an API pages. A path lists the keys that lead to a value in the reply; the empty path is the reply itself.
+/// How an API pages. A path lists the keys that lead to a value in the reply; the empty path is the reply
+/// itself.
 public struct HTTPPageStyle: Sendable {
   enum Keys {
     case offset(parameter: String, checksOverlap: Bool?)
@@ -46,8 +47,9 @@ public struct HTTPPageStyle: Sendable {
       paths: ReplyPaths(items: items, total: total, hasMore: hasMore), sizeParameter: "limit")
   }
 
-  /// A page number and a size, sent as `page_size`. It ends on a flag, a total, an empty page, or a 404 after the
-  /// first page that no total or flag contradicts. With `checksOverlap` false, a list reads no page again to look for a slide.
+  /// A page number and a size, sent as `page_size`. It ends on a flag, a total, an empty page, or a 404 after
+  /// the first page that no total or flag contradicts. With `checksOverlap` false, a list reads no page again
+  /// to look for a slide.
   public static func pageNumber(
     items: [String] = [], total: [String]? = nil, totalPages: [String]? = nil, hasMore: [String]? = nil,
     parameter: String = "page", firstPage: Int = 1, checksOverlap: Bool = true
@@ -58,7 +60,8 @@ public struct HTTPPageStyle: Sendable {
       sizeParameter: "page_size")
   }
 
-  /// A cursor from a field of the reply, and a size, sent as `limit`. The cursor may be text, a number or an object.
+  /// A cursor from a field of the reply, and a size, sent as `limit`. The cursor may be text, a number or an
+  /// object.
   ///
   /// - Parameters:
   ///   - items: The path to the list.
@@ -162,7 +165,8 @@ public struct HTTPPageStyle: Sendable {
       keys: .relay(query: query, startsAtEnd: startsAtEnd), paths: ReplyPaths(items: ["data"] + connection))
   }
 
-  /// This style, with values read from header fields. A field that a reply lacks leaves the value to the body.
+  /// This style, with values read from header fields. A field that a reply lacks leaves the value to the
+  /// body.
   ///
   /// - Parameters:
   ///   - total: The name of the field with the number of rows. It may be `Content-Range`.

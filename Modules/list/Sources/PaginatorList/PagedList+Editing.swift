@@ -1,13 +1,13 @@
 import PaginatorAsync
 
-/// Edits apply at once, in every list that has the same table of items, and outlast the list. An edit yields only to
-/// a page whose source request began after it.
+/// Edits apply at once, in every list that has the same table of items, and outlast the list. An edit yields
+/// only to a page whose source request began after it.
 extension PagedList {
   /// Changes an item.
   ///
-  /// `change` runs once, on the caller's thread, while the item's lists wait, so it should be quick and not block.
-  /// If nothing in memory has the item, or the call comes from a filter or the like, it does not run. Any older page
-  /// that holds the item is then loaded again.
+  /// `change` runs once, on the caller's thread, while the item's lists wait, so it should be quick and not
+  /// block. If nothing in memory has the item, or the call comes from a filter or the like, it does not run.
+  /// Any older page that holds the item is then loaded again.
   @discardableResult
   public func update(_ id: ID, _ change: (inout Item) throws -> Void) rethrows -> PagedEditResult {
     let members = runtime.members(editing: id)
@@ -25,8 +25,8 @@ extension PagedList {
     return result
   }
 
-  /// Puts `item` in the place of the row `id`, as when the server's ID replaces a temporary one. If the list has
-  /// `item`'s ID already, that row takes its value and the other goes. It holds whatever the result.
+  /// Puts `item` in the place of the row `id`, as when the server's ID replaces a temporary one. If the list
+  /// has `item`'s ID already, that row takes its value and the other goes. It holds whatever the result.
   @discardableResult
   public func replace(_ id: ID, with item: Item) -> PagedEditResult {
     edit(id) { $0.replace(id, with: item) }
@@ -58,9 +58,9 @@ extension PagedList {
     }
   }
 
-  /// Moves an item, as when a conversation rises to the top. At an end that is not loaded, it shows beyond the rows
-  /// that are. If the item is unknown, the page at its new place is loaded again. If its new neighbour is not known to
-  /// be in this feed, it stays where it is.
+  /// Moves an item, as when a conversation rises to the top. At an end that is not loaded, it shows beyond
+  /// the rows that are. If the item is unknown, the page at its new place is loaded again. If its new
+  /// neighbour is not known to be in this feed, it stays where it is.
   @discardableResult
   public func move(_ id: ID, to place: PagedListPlace<ID>) -> PagedEditResult {
     placeRow(id) { member, table in
@@ -79,7 +79,8 @@ extension PagedList {
       0]
   }
 
-  /// Runs an edit that gives a row a place in the current feed. It returns false if it knows of no such row or place.
+  /// Runs an edit that gives a row a place in the current feed. It returns false if it knows of no such row
+  /// or place.
   private func placeRow(_ id: ID, _ make: @escaping (TableMember<Item, ID>, ItemTable<Item, ID>) -> Bool)
     -> PagedEditResult
   {

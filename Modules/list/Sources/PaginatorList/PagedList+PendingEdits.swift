@@ -1,6 +1,7 @@
 import PaginatorAsync
 
-/// Optimistic edits, for changes that the server has yet to accept. Keep the handle: dropping it rolls the edit back.
+/// Optimistic edits, for changes that the server has yet to accept. Keep the handle: dropping it rolls the
+/// edit back.
 ///
 /// The pending edits of one item, and the drafts at one end, take effect in the order in which they began.
 extension PagedList {
@@ -24,15 +25,15 @@ extension PagedList {
     begin(for: id, in: [runtime.members(editing: id)[0]]) { .dismiss(from: $0) }
   }
 
-  /// Begins a pending insert at one edge of the feed. The item stays at that very edge, beyond any that arrive
-  /// meanwhile, and is held back while the edge is not loaded. If the item is known already, as when a post is
-  /// bookmarked, it keeps its value, and only its place is pending.
+  /// Begins a pending insert at one edge of the feed. The item stays at that very edge, beyond any that
+  /// arrive meanwhile, and is held back while the edge is not loaded. If the item is known already, as when a
+  /// post is bookmarked, it keeps its value, and only its place is pending.
   public func beginInsert(_ item: Item, at edge: PagedListEdge = .end) -> PagedPendingEdit<Item> {
     beginInsert(item, at: edge, alwaysVisible: false)
   }
 
-  /// Begins a pending insert that, with `alwaysVisible`, shows even while its edge is not loaded. Once committed,
-  /// it goes on showing there until the list loads the item or reaches that edge.
+  /// Begins a pending insert that, with `alwaysVisible`, shows even while its edge is not loaded. Once
+  /// committed, it goes on showing there until the list loads the item or reaches that edge.
   public func beginInsert(_ item: Item, at edge: PagedListEdge = .end, alwaysVisible: Bool)
     -> PagedPendingEdit<Item>
   {

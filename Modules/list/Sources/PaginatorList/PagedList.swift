@@ -5,8 +5,8 @@ import PaginatorAsync
 /// A ``PagedList`` of `Identifiable` items.
 public typealias PagedListOf<Item: Identifiable & Sendable> = PagedList<Item, Item.ID> where Item.ID: Sendable
 
-/// One growing list over a paginator: without repeats, without silent holes, and with the states that a screen
-/// needs. It is safe to use from any thread. Dropping it cancels its loads and ends its streams.
+/// One growing list over a paginator: without repeats, without silent holes, and with the states that a
+/// screen needs. It is safe to use from any thread. Dropping it cancels its loads and ends its streams.
 public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   /// The list's snapshots.
   public typealias Snapshot = PagedListSnapshot<Item, ID>
@@ -18,7 +18,8 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
 
   /// Creates a list whose items are identified by a key path or a closure. Nothing loads before `start`.
   ///
-  /// `id`, like a filter and a merge closure, runs while the list is busy, so it should be quick and not block.
+  /// `id`, like a filter and a merge closure, runs while the list is busy, so it should be quick and not
+  /// block.
   public convenience init(
     _ paginator: some Paginator<Item>, id: @escaping @Sendable (Item) -> ID, pageSize: Int,
     duplicates: PagedDuplicatePolicy<Item> = .replace, config: PagedListConfig = PagedListConfig()
@@ -26,8 +27,8 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
     self.init(paginator, id: id, pageSize: pageSize, duplicates: duplicates, config: config, items: nil)
   }
 
-  /// Creates a list that has its items, and their IDs, in common with the other lists that share `items`. A feed in
-  /// another group than theirs shares nothing. Nothing loads before `start`.
+  /// Creates a list that has its items, and their IDs, in common with the other lists that share `items`. A
+  /// feed in another group than theirs shares nothing. Nothing loads before `start`.
   public convenience init(
     _ paginator: some Paginator<Item>, pageSize: Int, sharing items: SharedItems<Item, ID>,
     duplicates: PagedDuplicatePolicy<Item> = .replace, config: PagedListConfig = PagedListConfig()
@@ -45,7 +46,8 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
     self.init(paginator, id: { $0.id }, pageSize: pageSize, duplicates: duplicates, config: config)
   }
 
-  /// Creates a list that always shows `snapshot`, for a preview or a test. Its commands return, and change nothing.
+  /// Creates a list that always shows `snapshot`, for a preview or a test. Its commands return, and change
+  /// nothing.
   public convenience init(fixed snapshot: Snapshot, id: @escaping @Sendable (Item) -> ID) {
     self.init(CallbackPaginator(dataSource: CollectionDataSource([Item]())), id: id, pageSize: 1)
     runtime.fix(snapshot)
@@ -89,14 +91,14 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
     runtime.send { $0.content.itemAppeared(id) }
   }
 
-  /// Says that one of the snapshot's `slots` has come into view. Its page loads directly, and loads for slots that the
-  /// reader has left are cancelled. An index out of range is ignored.
+  /// Says that one of the snapshot's `slots` has come into view. Its page loads directly, and loads for slots
+  /// that the reader has left are cancelled. An index out of range is ignored.
   public func slotAppeared(_ index: Int) {
     runtime.send { $0.machine.noteAppearance(ofSlot: index) }
   }
 
-  /// Says that a row has left the view. Once this has been called, the list knows exactly which rows are in view,
-  /// so call it for every row or for none.
+  /// Says that a row has left the view. Once this has been called, the list knows exactly which rows are in
+  /// view, so call it for every row or for none.
   public func itemDisappeared(_ id: ID) {
     runtime.send { $0.content.itemDisappeared(id) }
   }

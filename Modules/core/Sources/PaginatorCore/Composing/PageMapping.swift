@@ -1,7 +1,7 @@
 /// Turns the pages of one source into those of a ``MappedDataSource``.
 ///
-/// A transform cannot be undone, so the base is shown a stale page as a stand-in: with no items, and a mark in its
-/// metadata. If it gives that back, the stale page is renewed.
+/// A transform cannot be undone, so the base is shown a stale page as a stand-in: with no items, and a mark
+/// in its metadata. If it gives that back, the stale page is renewed.
 struct PageMapping<Base: PaginatorDataSource, Item: Sendable>: Sendable {
   private static var standInMark: String { "paginator.standIn" }
 
@@ -44,7 +44,9 @@ struct PageMapping<Base: PaginatorDataSource, Item: Sendable>: Sendable {
     return .done(PaginatorPage(values))
   }
 
-  private func mapped(_ page: PaginatorPage<Base.Item>, for request: PageRequest<Item>) throws -> PaginatorPage<Item> {
+  private func mapped(_ page: PaginatorPage<Base.Item>, for request: PageRequest<Item>) throws
+    -> PaginatorPage<Item>
+  {
     let items = try page.content.map(transform)
     var values = page.values.replacingContent(items.compactMap { $0 })
     var dropped = page.droppedItems

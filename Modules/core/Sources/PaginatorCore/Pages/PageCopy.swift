@@ -1,4 +1,5 @@
-/// Names the cached pages that no source gave: a list's saved rows, and the copies of pages that version 1.1 kept.
+/// Names the cached pages that no source gave: a list's saved rows, and the copies of pages that version 1.1
+/// kept.
 enum PageCopy {
   static var prefix: String { "paginator.copy/" }
 

@@ -1,6 +1,7 @@
 /// What lists keep beside a feed's pages, such as their edits. It is cleared and purged with those pages.
 ///
-/// An app only passes it on: a ``Paginator`` that wraps another gives that one's, and any other makes its own.
+/// An app only passes it on: a ``Paginator`` that wraps another gives that one's, and any other makes its
+/// own.
 public final class LocalRecords<Item: Sendable>: Sendable {
   /// The way to the feed's caches. It does not keep the companions alive, so they may keep it.
   @_spi(Siblings) public let caches: FeedCaches<Item>
@@ -35,8 +36,8 @@ public final class LocalRecords<Item: Sendable>: Sendable {
   /// The pages in memory, however old. Reading them runs none of the app's code, and is no use of them.
   public var pagesInMemory: [PaginatorPage<Item>] { engine?.memory.cache.pages.map { .restoring($0) } ?? [] }
 
-  /// Caches a list's copy of its rows as the page ``PageID/savedList``, in the place of the last. It expires, and is
-  /// invalidated, cleared and evicted, as a page that was requested at its `requestedAt` would be.
+  /// Caches a list's copy of its rows as the page ``PageID/savedList``, in the place of the last. It expires,
+  /// and is invalidated, cleared and evicted, as a page that was requested at its `requestedAt` would be.
   public func keepSavedList(_ page: PaginatorPage<Item>) { engine?.keepSavedList(page) }
 
   /// Has a purge of `account` empty the store, although the paginator is not in that group.

@@ -1,4 +1,5 @@
-/// A source for APIs that give a cursor with each page. The first key is empty, and the closure gets nil for it.
+/// A source for APIs that give a cursor with each page. The first key is empty, and the closure gets nil for
+/// it.
 public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
   /// Loads up to `limit` rows from `cursor` toward `direction`, and calls `completion` once.
   public typealias Callback =
@@ -19,7 +20,7 @@ public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
   /// Creates a source whose cursors know their own direction. Its keys are the cursors themselves.
   ///
   /// Set `hasStableKeys` if a cursor names a row, as a keyset does, so that it leads on from that row however
-  /// the feed has changed. Lists then reuse cached pages after a refresh.
+  /// the feed has changed. Offline, a list then follows newer pages by older ones with no gap.
   public init(
     hasStableKeys: Bool = false,
     _ load: @escaping @Sendable (_ cursor: String?, _ limit: Int) async throws -> CursorSlice<Item>
@@ -52,16 +53,16 @@ public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
     load = callback
   }
 
-  /// This source, with the cursors toward `direction` declared to give the newest rows and not the nearest, as
-  /// `since_id` does. A list then shows a gap where rows may lie between. With nil, no cursor skips.
+  /// This source, with the cursors toward `direction` declared to give the newest rows and not the nearest,
+  /// as `since_id` does. A list then shows a gap where rows may lie between. With nil, no cursor skips.
   public func skippingToNewest(_ direction: PageDirection?) -> Self {
     var source = self
     source.keyTraits.skipsToNewest = direction
     return source
   }
 
-  /// This source, with a cursor allowed to come again for as long as it gives new rows, as a scroll handle does.
-  /// Its pages are not cached, and its calls are not cancelled, since the server moves on with each.
+  /// This source, with a cursor allowed to come again for as long as it gives new rows, as a scroll handle
+  /// does. Its pages are not cached, and its calls are not cancelled, since the server moves on with each.
   public func allowingRepeatedCursors(_ isAllowed: Bool = true) -> Self {
     var source = self
     source.repeatedCalls = isAllowed ? RepeatedCursorCalls() : nil

@@ -16,8 +16,8 @@ public struct OffsetDataSource<Item: Sendable>: PaginatorDataSource {
 
   /// Creates a source from an async closure.
   ///
-  /// A list also reads the row before each page, to see whether rows have slid past it. With `checksOverlap` true,
-  /// walks and fetches do so too. With false, nothing does.
+  /// A list also reads the row before each page, to see whether rows have slid past it. With `checksOverlap`
+  /// true, walks and fetches do so too. With false, nothing does.
   public init(
     checksOverlap: Bool? = nil,
     _ load: @escaping @Sendable (_ offset: Int, _ limit: Int) async throws -> PageSlice<Item>
@@ -52,7 +52,8 @@ public struct OffsetDataSource<Item: Sendable>: PaginatorDataSource {
         with: PaginatorError(.invalidKey, reason: "an offset key is a whole number, such as \"40\""))
     }
     let checksOverlap = keyTraits.checksOverlap || keyTraits.offersOverlap && request.wantsOverlap
-    let reading = OffsetReading<Item>(key: key, request: request, checksOverlap: checksOverlap, served: served)
+    let reading = OffsetReading<Item>(
+      key: key, request: request, checksOverlap: checksOverlap, served: served)
     return repeatedly(from: reading, completion: completion) { reading, next in
       load(reading.nextOffset, reading.nextLimit, request.forCall(reading.calls)) { result in
         next(

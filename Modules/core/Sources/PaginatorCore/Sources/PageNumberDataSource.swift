@@ -11,17 +11,18 @@ public struct PageNumberDataSource<Item: Sendable>: PaginatorDataSource {
   private let checksOverlap: Bool
   private let load: Callback
   private let served = ServedPageSizes()
-  /// For each size, up to two numbers of pages that had rows. Only one page can be the short last one, so after two
-  /// the longest reply is the server's cap.
+  /// For each size, up to two numbers of pages that had rows. Only one page can be the short last one, so
+  /// after two the longest reply is the server's cap.
   private let pagesSeen = Locked<[Int: Set<Int>]>([:])
   private let emptyPages = EmptyPageRun()
 
   /// Creates a source from an async closure. `firstPage` is the number of the first page, usually 0 or 1.
   ///
-  /// Pages cannot overlap, so after a pause a list reads the page before again, to see whether rows have slid past it.
-  /// With `checksOverlap` false, it does so only if the total has changed.
+  /// Pages cannot overlap, so after a pause a list reads the page before again, to see whether rows have slid
+  /// past it. With `checksOverlap` false, it does so only if the total has changed.
   public init(
-    firstPage: Int = 1, checksOverlap: Bool = true, _ load: @escaping @Sendable (_ page: Int, _ size: Int) async throws -> PageSlice<Item>
+    firstPage: Int = 1, checksOverlap: Bool = true,
+    _ load: @escaping @Sendable (_ page: Int, _ size: Int) async throws -> PageSlice<Item>
   ) {
     self.init(firstPage: firstPage, checksOverlap: checksOverlap) { page, size, _, completion in
       PaginatorExecution(running: { try await load(page, size) }, completion: completion)

@@ -20,7 +20,8 @@ public struct PageRequest<Item: Sendable>: Sendable {
   public var stalePage: PaginatorPage<Item>?
   /// Reports something that is no failure, such as a skipped item, as a `notice` event.
   public var notify: @Sendable (String) -> Void = { _ in }
-  /// Says why the page cannot be cached. A paginator with a store reports the first such reason as a `notice`.
+  /// Says why the page cannot be cached. A paginator with a store reports the first such reason as a
+  /// `notice`.
   public var explainUncachedPage: @Sendable (String) -> Void = { _ in }
   /// Nil if no paginator has sent it.
   var caller: PageRequestCaller?

@@ -22,7 +22,8 @@ struct StyledAPI<Item: Decodable & Sendable, Row: Sendable>: Sendable {
           running: { try await offsetSlice(parameter, offset, size: size, page) }, completion: completion)
       }
     case .pageNumber(let parameter, let firstPage, let checksOverlap):
-      return PageNumberDataSource(firstPage: firstPage, checksOverlap: checksOverlap) { number, size, page, completion in
+      return PageNumberDataSource(firstPage: firstPage, checksOverlap: checksOverlap) {
+        number, size, page, completion in
         PaginatorExecution(
           running: { try await numberedSlice(parameter, number, from: firstPage, size: size, page) },
           completion: completion)

@@ -11,8 +11,8 @@ struct FeedTotal<ID: Hashable & Sendable> {
   private var departed: Set<ID> = []
   /// Those that it has been raised for.
   private var arrived: Set<ID> = []
-  /// How much of the pending edits it has counted. Say a removal is pending, and a reply lowers it from 12 to 11.
-  /// The server has then made that removal, whose commit must not lower it again.
+  /// How much of the pending edits it has counted. Say a removal is pending, and a reply lowers it from 12 to
+  /// 11. The server has then made that removal, whose commit must not lower it again.
   private(set) var advance = 0
 
   mutating func note<Item>(_ reply: Reply, revised: RevisedPage<Item, ID>?, now: Date) {
@@ -31,7 +31,9 @@ struct FeedTotal<ID: Hashable & Sendable> {
       arrived = []
     }
     for (id, date) in revised?.removals ?? [] where date > counted.requestedAt { remove(id, at: date) }
-    for (id, date) in revised?.additions ?? [] where date > counted.requestedAt && !arrived.contains(id) { add(id, at: date) }
+    for (id, date) in revised?.additions ?? [] where date > counted.requestedAt && !arrived.contains(id) {
+      add(id, at: date)
+    }
   }
 
   /// Comes after each event. What the pending edits cannot explain was done by others.

@@ -48,7 +48,9 @@ extension ListContent {
     let capacity = min(max(list.pageSize, 8), 64)
     switch place {
     case .edge(let side):
-      guard list.timeline.holdsEnd(side) || machine.config.showsPlaceholders && list.timeline.isLoaded else { return false }
+      guard list.timeline.holdsEnd(side) || machine.config.showsPlaceholders && list.timeline.isLoaded else {
+        return false
+      }
       list.timeline.put(row, at: side, capacity: capacity)
     case .beside(let id, let side):
       guard let neighbour = heldHandle(id) else { return false }
@@ -62,7 +64,8 @@ extension ListContent {
 
   /// Whether a row that belongs before another stands after it, or the other way round.
   func shows(_ id: ID, onWrongSideOf target: InsertionTarget<ID>) -> Bool {
-    guard hasLoaded, case .beside(let neighbour, let side) = target, let own = heldHandle(id).flatMap(list.index),
+    guard hasLoaded, case .beside(let neighbour, let side) = target,
+      let own = heldHandle(id).flatMap(list.index),
       let other = heldHandle(neighbour).flatMap(list.index)
     else { return false }
     return (other - own) * side.step > 0
@@ -104,7 +107,8 @@ extension ListContent {
     }
   }
 
-  /// The server's row may have arrived before the temporary one could be replaced, and then keeps its own place.
+  /// The server's row may have arrived before the temporary one could be replaced, and then keeps its own
+  /// place.
   private func rename(_ id: ID, to new: ID) {
     guard let old = heldHandle(id) else { return _ = withdraw(id) }
     if holds(new) {
@@ -127,8 +131,8 @@ extension ListContent {
     return isHeld
   }
 
-  /// Puts a pending insert among the rows, renames it there, or takes it out. When the rows are replaced, it shows
-  /// beyond them again. Among placeholders it always does, since it has no index.
+  /// Puts a pending insert among the rows, renames it there, or takes it out. When the rows are replaced, it
+  /// shows beyond them again. Among placeholders it always does, since it has no index.
   private func applyToDraft(_ edit: ListEdit<Item, ID>) {
     guard hasLoaded, !machine.config.showsPlaceholders else { return }
     switch edit {
@@ -144,7 +148,8 @@ extension ListContent {
     guard row(id) != nil else { return }
     guard let item = version.item else {
       return list.isOldFeed
-        ? apply(.remove(id), valueDate: version.asOf) : commit(.remove(id), valueDate: version.asOf, isOfCachedRow: false)
+        ? apply(.remove(id), valueDate: version.asOf)
+        : commit(.remove(id), valueDate: version.asOf, isOfCachedRow: false)
     }
     if let handle = heldHandle(id) {
       setItem(item, of: handle, id: id, from: version.asOf, isFromTable: true)

@@ -22,7 +22,9 @@ extension ListContent {
   }
 
   /// What the edits that were made after a page was requested make of it. Nil if they leave it alone.
-  func revised(_ page: PaginatorPage<Item>) -> RevisedPage<Item, ID>? { feed?.revise(page, leads: machine.source.leads) }
+  func revised(_ page: PaginatorPage<Item>) -> RevisedPage<Item, ID>? {
+    feed?.revise(page, leads: machine.source.leads)
+  }
 
   func take(_ pieces: [Piece], kept: Set<RowHandle>) -> [Reply] {
     var doubted: [Reply] = []
@@ -83,7 +85,8 @@ extension ListContent {
         continue
       }
       // An older value never replaces a newer one.
-      guard valueDate >= held.valueDate, let merged = isRepeat ? duplicates.merge?(held.item, item) : item else { continue }
+      guard valueDate >= held.valueDate, let merged = isRepeat ? duplicates.merge?(held.item, item) : item
+      else { continue }
       setItem(merged, of: handle, id: id, from: valueDate, isFromTable: edited != nil)
     }
   }
@@ -104,7 +107,9 @@ extension ListContent {
   private func makeEdits(of revised: RevisedPage<Item, ID>, in piece: Piece) -> [RowHandle] {
     var placed: [RowHandle] = []
     for local in revised.localRows {
-      guard let item = local.version.item, !hasFromReply(local.id), canPlace(local.place, from: piece) else { continue }
+      guard let item = local.version.item, !hasFromReply(local.id), canPlace(local.place, from: piece) else {
+        continue
+      }
       let handle = handle(for: local.id)
       list.timeline.removeLocalRow(handle)
       guard place(handle, at: local.place) else { continue }
@@ -125,7 +130,9 @@ extension ListContent {
   private func canPlace(_ place: RowPlace<ID>, from piece: Piece) -> Bool {
     guard case .edge(let side) = place else { return true }
     let own = list.timeline.parts(of: piece.reply, near: piece.rows).outermost(side)
-    let hasGapBeyond = own.flatMap { list.timeline.gap(from: .beside($0, on: side), toward: side) } != list.timeline.edgeGap(side)
+    let hasGapBeyond =
+      own.flatMap { list.timeline.gap(from: .beside($0, on: side), toward: side) }
+      != list.timeline.edgeGap(side)
     return !hasGapBeyond
   }
 }

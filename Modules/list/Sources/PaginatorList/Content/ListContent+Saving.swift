@@ -6,18 +6,21 @@ import PaginatorAsync
 extension ListContent {
   private static var savedNeighbours: Int { 10 }
 
-  /// The reader's position, or the timeline's start if no row has appeared. With it comes the page of rows to save, if
-  /// those have changed.
+  /// The reader's position, or the timeline's start if no row has appeared. With it comes the page of rows to
+  /// save, if those have changed.
   func savePosition() -> (position: PagedListPosition<ID>, rows: PaginatorPage<Item>?)? {
     let (timeline, source) = (list.timeline, machine.source)
     let reader = list.readersRows(reach: Self.savedNeighbours)
-    guard hasLoaded, let index = timeline.nearestPiece(to: reader.first.flatMap { timeline.part(showing: $0.row) } ?? 0),
+    guard hasLoaded,
+      let index = timeline.nearestPiece(to: reader.first.flatMap { timeline.part(showing: $0.row) } ?? 0),
       let piece = timeline.parts[index].piece
     else { return nil }
 
     var position = PagedListPosition(key: piece.reply.key, anchor: reader.first.flatMap { rows[$0.row]?.id })
     for side in PageDirection.both {
-      position.neighbours[side] = reader.filter { $0.distance * side.step > 0 }.compactMap { rows[$0.row]?.id }
+      position.neighbours[side] = reader.filter { $0.distance * side.step > 0 }.compactMap {
+        rows[$0.row]?.id
+      }
     }
     position.pageSize = source.pageSize
     guard !machine.config.showsPlaceholders else {
@@ -50,7 +53,8 @@ extension ListContent {
       let neighbours = PageDirection.both.flatMap { side in
         zip(position.neighbours[side], 1...).map { (row: handle(for: $0), distance: $1 * side.step) }
       }
-      destination.rows = [(handle(for: anchor), 0)] + neighbours.sorted { abs($0.distance) < abs($1.distance) }
+      destination.rows =
+        [(handle(for: anchor), 0)] + neighbours.sorted { abs($0.distance) < abs($1.distance) }
     }
     destination.onwardKey = position.onwardKey
     destination.dropped = position.trails
@@ -94,9 +98,12 @@ extension ListContent {
   private func page(of saved: SavedRows, like reply: Reply) -> PaginatorPage<Item>? {
     let layout = saved.layout
     let items = saved.parts.flatMap(\.rows).compactMap { rows[$0]?.item }
-    guard items.count == layout.rowCount, let oldest = saved.replies.map(\.requestedAt).min() else { return nil }
+    guard items.count == layout.rowCount, let oldest = saved.replies.map(\.requestedAt).min() else {
+      return nil
+    }
     var values = PageValues(content: items, key: PageID.savedList.key)
-    values.metadata = reply.page.metadata.filter { !$0.key.hasPrefix("paginator.") }.merging(layout.metadata) { $1 }
+    values.metadata = reply.page.metadata.filter { !$0.key.hasPrefix("paginator.") }.merging(layout.metadata)
+    { $1 }
     values.requestedAt = oldest
     values.expirationTime = saved.replies.compactMap(\.page.expirationTime).min()
     return PaginatorPage(values)

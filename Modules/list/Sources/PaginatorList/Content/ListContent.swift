@@ -2,8 +2,8 @@ import Foundation
 import PaginatorAsync
 @_spi(Siblings) import PaginatorCore
 
-/// The generic side of a list: it gives each ID a handle, holds the items, and makes the snapshots. Where rows stand and
-/// what is loaded is up to its ``ListMachine``.
+/// The generic side of a list: it gives each ID a handle, holds the items, and makes the snapshots. Where
+/// rows stand and what is loaded is up to its ``ListMachine``.
 final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
   typealias Snapshot = PagedListSnapshot<Item, ID>
 
@@ -39,7 +39,8 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
   ) {
     self.identify = identify
     self.duplicates = duplicates
-    let list = ShownList(config: config, pageSize: pageSize, shownSide: duplicates.movesToEnd ? .forward : .backward)
+    let list = ShownList(
+      config: config, pageSize: pageSize, shownSide: duplicates.movesToEnd ? .forward : .backward)
     let source = SourceFacts(
       firstKey: paginator.firstKey, traits: paginator.keyTraits, pageSize: pageSize,
       showsPlaceholders: config.showsPlaceholders)
@@ -155,7 +156,9 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
     }
   }
 
-  func switchFeed(firstKey: String, traits: PageKeyTraits, keepingRows: Bool, debounce: Duration?, caller: Int) {
+  func switchFeed(
+    firstKey: String, traits: PageKeyTraits, keepingRows: Bool, debounce: Duration?, caller: Int
+  ) {
     pending.switchFeed(keepingRows: keepingRows && list.timeline.isLoaded)
     let source = SourceFacts(
       firstKey: firstKey, traits: traits, pageSize: machine.source.pageSize,
@@ -239,10 +242,13 @@ extension ListContent: ListScreen {
       show(labels: changes.labels.union(touched.compactMap(list.timeline.label)), edited: edited)
     }
     if let staged = list.staged?.timeline {
-      let inParts = rows(at: changes.labels, of: list.timeline) + rows(at: stagedChanges?.labels ?? [], of: staged)
+      let inParts =
+        rows(at: changes.labels, of: list.timeline) + rows(at: stagedChanges?.labels ?? [], of: staged)
       list.recountStaged(inParts + touched + departed)
     }
-    for row in departed where !list.timeline.has(row) && list.staged?.timeline.has(row) != true { rows[row] = nil }
+    for row in departed where !list.timeline.has(row) && list.staged?.timeline.has(row) != true {
+      rows[row] = nil
+    }
 
     defer { lastShown = screen.tree }
     isNewTimeline = false

@@ -56,9 +56,11 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
   /// It takes effect as the parts are shown again.
   mutating func setFilter(_ filter: (@Sendable (Item) -> Bool)?) { self.filter = filter }
 
-  /// Shows one part. Gives the pending inserts whose IDs have come or gone there, since each shows only while the
-  /// timeline lacks it.
-  mutating func show(_ handles: [RowHandle], at label: Int64, items: [RowHandle: Row<Item, ID>], under pending: Pending)
+  /// Shows one part. Gives the pending inserts whose IDs have come or gone there, since each shows only while
+  /// the timeline lacks it.
+  mutating func show(
+    _ handles: [RowHandle], at label: Int64, items: [RowHandle: Row<Item, ID>], under pending: Pending
+  )
     -> [ID]
   {
     var rows = ShownRows<Item, ID>(capacity: handles.count)
@@ -66,7 +68,8 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
     let hasPending = !pending.isEmpty
     for handle in handles {
       guard let row = items[handle],
-        let shown = hasPending ? pending.overriding(row) : ShownRow(id: row.id, item: row.item, version: row.version)
+        let shown = hasPending
+          ? pending.overriding(row) : ShownRow(id: row.id, item: row.item, version: row.version)
       else { continue }
       if filter?(shown.item) ?? true { rows.append(shown, handle: handle) } else { filtered += 1 }
     }
@@ -77,7 +80,9 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// Brings some pending inserts up to date. `ends` says which ends of the feed the timeline holds.
-  mutating func showInserts(_ changed: Set<ID>, at ends: Sides<Bool>, under pending: Pending, isHeld: (ID) -> Bool) {
+  mutating func showInserts(
+    _ changed: Set<ID>, at ends: Sides<Bool>, under pending: Pending, isHeld: (ID) -> Bool
+  ) {
     let ids = ends == showsInserts ? changed : changed.union(pending.rows)
     showsInserts = ends
     // All go before any comes, since a row that has got another ID keeps its label.
@@ -96,8 +101,8 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
     return ((Self.insertLabels + Int64(insert.token)) * Int64(insert.side.step), row)
   }
 
-  /// Gives the rows that were there. Rows that look as they did keep their leaf, so that no snapshot is published
-  /// for nothing.
+  /// Gives the rows that were there. Rows that look as they did keep their leaf, so that no snapshot is
+  /// published for nothing.
   @discardableResult
   private mutating func set(_ rows: ShownRows<Item, ID>, at label: Int64) -> ShownRows<Item, ID> {
     let old = tree?.place(of: label).rows ?? ShownRows()

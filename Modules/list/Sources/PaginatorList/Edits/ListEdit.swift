@@ -45,8 +45,8 @@ enum InsertionTarget<ID: Sendable>: Sendable {
 
 /// One end of a feed.
 struct FeedEdge: Hashable, Sendable {
-  /// How to recognize the page there. A missing key alone does not do it: a one-way source gives none in its other
-  /// direction. Apps have this form on disk, so its names stay.
+  /// How to recognize the page there. A missing key alone does not do it: a one-way source gives none in its
+  /// other direction. Apps have this form on disk, so its names stay.
   struct Marks: Hashable, Sendable, Codable {
     /// Whether the source is known to give keys this way.
     var sourceLeadsThisWay: Bool
@@ -79,7 +79,8 @@ extension FeedEdge {
     let marks = Marks(
       sourceLeadsThisWay: traits.isPositional || machine?.source.leads[direction] == true,
       keys: [firstKey, end?.key].compactMap { $0 },
-      firstKey: isFirstPagesEnd && !traits.isPositional ? firstKey : nil, isGuess: machine == nil ? true : nil)
+      firstKey: isFirstPagesEnd && !traits.isPositional ? firstKey : nil, isGuess: machine == nil ? true : nil
+    )
     self.init(direction: direction, marks: marks)
   }
 }

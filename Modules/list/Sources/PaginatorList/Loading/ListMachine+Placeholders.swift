@@ -3,11 +3,12 @@ import PaginatorAsync
 
 /// Loading among placeholders. A gap has a count there, so any page of it can be asked for directly.
 ///
-/// A reply that agrees with the indexes goes in at its own. One that does not shows that rows have slid, so the reader's
-/// window is read anew and swapped in whole.
+/// A reply that agrees with the indexes goes in at its own. One that does not shows that rows have slid, so
+/// the reader's window is read anew and swapped in whole.
 extension ListMachine {
   private static var mostPagesAtOnce: Int { 16 }
-  /// A table may change between any two replies. After so many windows the list rests, until the reader moves.
+  /// A table may change between any two replies. After so many windows the list rests, until the reader
+  /// moves.
   static var mostWindows: Int { 3 }
 
   var rowsPerPage: Int { source.grid?.rowsPerPage ?? source.pageSize }
@@ -29,14 +30,16 @@ extension ListMachine {
 
   func stepAtIndex(_ index: Int, _ load: Load) throws -> Progress {
     let span = index..<index + rowsPerPage
-    guard let missing = firstPlaceholder(in: span), let key = source.grid?.page(holding: missing, skippingEarlierRows: true).key
+    guard let missing = firstPlaceholder(in: span),
+      let key = source.grid?.page(holding: missing, skippingEarlierRows: true).key
     else { return .done }
     var reading = reading(for: load)
     // The overlap is checked only against a held row, which also shows whether the server has ignored it.
     let followsRow = missing > 0 && firstPlaceholder(in: missing - 1..<missing) == nil
     var reply =
       followsRow
-      ? try reading.page(key, since: source.shiftedAt, mayStandIn: true) : try reading.openingPage(key, since: source.shiftedAt)
+      ? try reading.page(key, since: source.shiftedAt, mayStandIn: true)
+      : try reading.openingPage(key, since: source.shiftedAt)
     // Laying would copy the timeline that it shares.
     reading.timeline = Timeline()
     // A cached page may simply be old, and so may a reply that was on its way during a change.
@@ -80,21 +83,24 @@ extension ListMachine {
 
   /// Whether a cached page is from a feed of another length than the list has seen.
   func hasOldIndexes(_ reply: Reply) -> Bool {
-    config.showsPlaceholders && list.hasLoaded && !reply.isFromSource && reply.growth(since: list.screen.total) != 0
+    config.showsPlaceholders && list.hasLoaded && !reply.isFromSource
+      && reply.growth(since: list.screen.total) != 0
   }
 
   /// Gives the rows of a new timeline their indexes.
   func indexing(_ draft: Timeline) throws -> Timeline {
-    guard draft.pieces.contains(where: { $0.reply.total ?? -1 >= 0 || $0.reply.key != source.firstKey }) else {
-      throw PaginatorError(.invalidConfig, reason: "showsPlaceholders needs a totalCount, and the first page has none")
+    guard draft.pieces.contains(where: { $0.reply.total ?? -1 >= 0 || $0.reply.key != source.firstKey })
+    else {
+      throw PaginatorError(
+        .invalidConfig, reason: "showsPlaceholders needs a totalCount, and the first page has none")
     }
     return Reading.indexed(draft).timeline
   }
 
   private func stepReadingWindow(_ load: Load) throws -> Progress {
     guard let positions = source.positions else { return .done }
-    // An app may have followed the reader's row, or stayed at its slots. Where those are far apart, the last window is for
-    // the slots, which would otherwise never fill.
+    // An app may have followed the reader's row, or stayed at its slots. Where those are far apart, the last
+    // window is for the slots, which would otherwise never fill.
     let ranges = list.indexesInView
     let both = ranges.reduce(ranges.first ?? 0..<1) { $0.hull(with: $1) }
     let areNear = both.count <= 3 * max(ranges.map(\.count).max() ?? 1, rowsPerPage)
@@ -141,7 +147,8 @@ extension ListMachine {
     guard let grid = source.grid, !indexes.isEmpty else { return [] }
     let firstIndexes = list.firstIndexes
     var pages: [Int] = []
-    for part in timeline.parts(at: indexes, firstIndexes: firstIndexes) where timeline.parts[part].gap != nil {
+    for part in timeline.parts(at: indexes, firstIndexes: firstIndexes) where timeline.parts[part].gap != nil
+    {
       var index = max(firstIndexes[part], indexes.lowerBound)
       while index < min(firstIndexes[part + 1], indexes.upperBound), pages.count < 4 * Self.mostPagesAtOnce {
         let span = grid.page(holding: index).span

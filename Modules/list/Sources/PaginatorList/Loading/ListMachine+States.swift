@@ -44,7 +44,9 @@ extension ListMachine {
     switch goal {
     case .gap(let id): timeline.innerGap(id).map { [$0] } ?? []
     case .page(let index):
-      timeline.parts(at: index..<index + rowsPerPage, firstIndexes: list.firstIndexes).filter { timeline.parts[$0].gap != nil }
+      timeline.parts(at: index..<index + rowsPerPage, firstIndexes: list.firstIndexes).filter {
+        timeline.parts[$0].gap != nil
+      }
     default: []
     }
   }

@@ -14,7 +14,8 @@ extension ListMachine {
   /// The most steps of a catch-up or renewal, and of a load that passes held rows on its way.
   private static var mostSteps: (checking: Int, passing: Int) { (20, 200) }
 
-  /// After so many steps by position that have not renewed its first stale piece, a renewal leaves the rest as they are.
+  /// After so many steps by position that have not renewed its first stale piece, a renewal leaves the rest
+  /// as they are.
   private static var mostFruitlessSearches: Int { 4 }
 
   /// Runs a load's steps until it waits for a reply, or ends.
@@ -33,7 +34,9 @@ extension ListMachine {
         guard loads[load.goal] === load else { return }
         guard load.stepCount < Self.mostSteps.passing else { return loads.rest(load) }
       } catch let error as PaginatorError {
-        guard takesAnotherWay(load, after: error) else { return loads.fail(load, with: error, readersKey: list.readersKey) }
+        guard takesAnotherWay(load, after: error) else {
+          return loads.fail(load, with: error, readersKey: list.readersKey)
+        }
       } catch {
         return loads.sendNeeded(of: load)
       }
@@ -45,14 +48,16 @@ extension ListMachine {
     let isFresh = load.goal == .renewal || load.order.destination?.isFresh == true
     let since = load.freshSince ?? (isFresh ? load.start?.date : nil)
     return Reading(
-      timeline: timeline, source: source, inquiry: load.inquiry, freshness: since.map { .since($0) } ?? .usual, now: now,
+      timeline: timeline, source: source, inquiry: load.inquiry,
+      freshness: since.map { .since($0) } ?? .usual, now: now,
       maxEmptyPages: config.maxEmptyPages, isRetry: load.earlierError != nil)
   }
 
   /// A piece is stale if it came so, or was asked for before the last invalidation.
   func freshness(of piece: Piece) -> Piece.Freshness {
     let reply = piece.reply
-    let isOld = reply.timing.sent < invalidatedInEvent || !reply.isFromSource && reply.requestedAt < source.freshSince
+    let isOld =
+      reply.timing.sent < invalidatedInEvent || !reply.isFromSource && reply.requestedAt < source.freshSince
     return reply.page.isStale || isOld ? .due : piece.freshness
   }
 
@@ -118,7 +123,9 @@ extension ListMachine {
     guard !hasGrown, timeline.edgeGap(side) != nil else { return .done }
     let progress = progress(of: load, after: outcome)
     // The list was opened far past the feed's end. The first page is better than a blank screen.
-    if progress == .rests, side == .backward, timeline.isAtEnd(.forward), source.positions != nil, !timeline.hasRows {
+    if progress == .rests, side == .backward, timeline.isAtEnd(.forward), source.positions != nil,
+      !timeline.hasRows
+    {
       open(nil, for: load.callers)
     }
     return progress
@@ -181,8 +188,11 @@ extension ListMachine {
     let hasGivenUp = source.positions != nil && load.countedSteps >= Self.mostFruitlessSearches
     let move = hasGivenUp ? .lost(Cut(part: due[0]), toward: away) : try reading(for: load).renewing(due)
 
-    // Nobody has seen the cached first page that the list opened with, so the source's simply takes its place.
-    if case .layOutermost(let run, _) = move, timeline.pieceCount == 1, !list.reader.hasSeenRows, list.isUnedited {
+    // Nobody has seen the cached first page that the list opened with, so the source's simply takes its
+    // place.
+    if case .layOutermost(let run, _) = move, timeline.pieceCount == 1, !list.reader.hasSeenRows,
+      list.isUnedited
+    {
       list.timeline.letGo(between: timeline.end(.backward), and: timeline.end(.forward))
       try make(.layOutermost(run, isNewest: true), for: load)
     } else if case .lost(let cut, _) = move {
@@ -213,7 +223,8 @@ extension ListMachine {
       run.setFreshness(freshness)
       return run
     }
-    let laying = ShownList.Laying(isRenewal: load.goal == .renewal, mayDropReader: load.mayDropReader && !load.callers.isEmpty)
+    let laying = ShownList.Laying(
+      isRenewal: load.goal == .renewal, mayDropReader: load.mayDropReader && !load.callers.isEmpty)
     let hadRows = timeline.hasRows
     var outcome = ShownList.Outcome()
     switch move {
@@ -231,7 +242,8 @@ extension ListMachine {
         source.lastLetGoInEvent = event
       }
       outcome = list.lay(judged(run), after: cut, laying)
-    case .layApart(let run, let cut, let gap): outcome = list.layApart(judged(run), after: cut, beyond: gap, laying)
+    case .layApart(let run, let cut, let gap):
+      outcome = list.layApart(judged(run), after: cut, beyond: gap, laying)
     case .layOutermost(let run, let isNewest):
       if isNewest { source.shiftedAt = max(source.shiftedAt, run.pieces[0].reply.requestedAt - 0.001) }
       outcome = list.layOutermost(judged(run), isNewest: isNewest, laying)
@@ -245,20 +257,27 @@ extension ListMachine {
       loads.resting.insert(.edge(edge))
     }
     forgetFailures(ofEdges: outcome.movedEdges + outcome.evictedEdges)
-    if hadRows, !timeline.hasRows, !timeline.pieces.contains(where: { $0.reply.key == source.firstKey }) { startOver(for: load) }
+    if hadRows, !timeline.hasRows, !timeline.pieces.contains(where: { $0.reply.key == source.firstKey }) {
+      startOver(for: load)
+    }
     return outcome
   }
 
   /// If no rows would be left, these stay until the first page has come.
   private func letGo(between one: Cut, and other: Cut, for load: Load) {
     source.lastLetGoInEvent = event
-    let leavesRows = timeline.hasAnyRow(beyond: min(one, other), toward: .backward) || timeline.hasAnyRow(beyond: max(one, other), toward: .forward)
+    let leavesRows =
+      timeline.hasAnyRow(beyond: min(one, other), toward: .backward)
+      || timeline.hasAnyRow(beyond: max(one, other), toward: .forward)
     if leavesRows { list.letGo(between: one, and: other) } else { startOver(for: load) }
   }
 
-  private func startOver(for load: Load) { open(Destination(key: source.firstKey, isFresh: true), for: load.callers) }
+  private func startOver(for load: Load) {
+    open(Destination(key: source.firstKey, isFresh: true), for: load.callers)
+  }
 
-  /// A search has failed, and so does its load. If the app then tries again in vain, the rows that cannot be placed go.
+  /// A search has failed, and so does its load. If the app then tries again in vain, the rows that cannot be
+  /// placed go.
   private func giveUp(before cut: Cut, toward side: PageDirection, for load: Load) throws {
     let index = timeline.gap(from: cut, toward: side)
     let gap = index.flatMap { timeline.parts[$0].gap }
@@ -290,6 +309,7 @@ extension ListMachine {
     let asked = side == .forward ? "end" : "start"
     let found = side == .forward ? "start" : "end"
     throw PaginatorError(
-      .invalidConfig, reason: "loadLatest was asked for the \(asked) of the feed, but its first page is at the \(found)")
+      .invalidConfig,
+      reason: "loadLatest was asked for the \(asked) of the feed, but its first page is at the \(found)")
   }
 }

@@ -1,7 +1,7 @@
 import PaginatorAsync
 
-/// What the reader wants loaded. It is worked out from the list as it is, after every event, since rows that stay in
-/// view never appear again.
+/// What the reader wants loaded. It is worked out from the list as it is, after every event, since rows that
+/// stay in view never appear again.
 extension ListMachine {
   private static var mostUnaskedFills: Int { 10 }
   /// How many gaps on each side of the reader are looked at.
@@ -30,7 +30,8 @@ extension ListMachine {
     for index in list.innerGaps(nearest: Self.nearGapCount) {
       guard let gap = timeline.parts[index].gap, gap.lostWay == nil else { continue }
       let place = list.screen.indices(ofLabel: timeline.labels[index]).lowerBound
-      let isAhead = outlook.index.map { $0 < place } ?? (outlook.sees(place - 1) || place == list.screen.count)
+      let isAhead =
+        outlook.index.map { $0 < place } ?? (outlook.sees(place - 1) || place == list.screen.count)
       want(.gap(gap.id), beyond: isAhead ? place - 1 : place, toward: isAhead ? .forward : .backward, outlook)
     }
   }
@@ -42,10 +43,11 @@ extension ListMachine {
     return config.fillsGapsOnScroll ? timeline.gaps.first.map { .gap($0.id) } : nil
   }
 
-  /// Has the pages within the reader's distance load beside the one that an edge is waiting for. Their keys must be
-  /// known, and a total or an overlap must show whether rows have slid between two replies.
+  /// Has the pages within the reader's distance load beside the one that an edge is waiting for. Their keys
+  /// must be known, and a total or an overlap must show whether rows have slid between two replies.
   func loadAhead(at side: PageDirection) {
-    guard let load = loads[.edge(side)], load.start != nil, !load.order.isCatchUp, source.traits.numbering != nil,
+    guard let load = loads[.edge(side)], load.start != nil, !load.order.isCatchUp,
+      source.traits.numbering != nil,
       let positions = source.positions, timeline.dropped[side].isEmpty, let outlook = list.outlook,
       let edge = timeline.outermostPiece(side).flatMap({ timeline.parts[$0].piece }),
       edge.reply.total != nil || source.overlaps, !edge.reply.rows.isEmpty,
@@ -68,18 +70,21 @@ extension ListMachine {
     guard loads[.renewal] == nil else { return }
     defer { owesRenewal = false }
     guard timeline.dueCount > 0, !isOffline, unasked.windows < Self.mostWindows,
-!list.dueParts(isCommanded: owesRenewal, askedBefore: .max).isEmpty else { return }
+      !list.dueParts(isCommanded: owesRenewal, askedBefore: .max).isEmpty
+    else { return }
     loads.want(.renewal, isUrgent: true)?.order.isCommanded = owesRenewal
   }
 
-  /// `last` is the index of the last row on the way there. A load is urgent if the reader can see that they wait for it.
+  /// `last` is the index of the last row on the way there. A load is urgent if the reader can see that they
+  /// wait for it.
   private func want(_ goal: Load.Goal, beyond last: Int, toward side: PageDirection, _ outlook: Outlook) {
     guard let distance = outlook.distance else { return }
     let remaining = outlook.index.map { (last - $0) * side.step }
     if outlook.sees(last) || remaining == 0 && side == outlook.direction { return want(goal, isUrgent: true) }
     // Within `maxPages`, a prefetch could drop what the reader is waiting for.
     let mustWait = loads[.renewal] != nil || config.maxPages != nil && loads.loads.contains(where: \.isUrgent)
-    guard side == outlook.direction, let remaining, Double(remaining) <= distance, loads[goal] == nil, !mustWait,
+    guard side == outlook.direction, let remaining, Double(remaining) <= distance, loads[goal] == nil,
+      !mustWait,
       list.hasRoom(toward: side)
     else { return }
     want(goal, isUrgent: false)
@@ -91,9 +96,11 @@ extension ListMachine {
     if loads.want(goal, isUrgent: isUrgent) != nil { unasked.fills += 1 }
   }
 
-  /// Whether all that lies beyond an edge is new, and the app is holding new rows back. Even a first page may link to them.
+  /// Whether all that lies beyond an edge is new, and the app is holding new rows back. Even a first page may
+  /// link to them.
   private func waitsForReveal(at side: PageDirection) -> Bool {
-    let isStaging = loads[.latest(side)]?.order.isStaged == true || list.staged?.side == side && list.stagedCount > 0
+    let isStaging =
+      loads[.latest(side)]?.order.isStaged == true || list.staged?.side == side && list.stagedCount > 0
     return isStaging && timeline.holdsNewestRows[side]
   }
 }

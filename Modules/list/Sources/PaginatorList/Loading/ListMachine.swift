@@ -81,7 +81,8 @@ final class ListMachine {
     }
   }
 
-  /// Begins a new timeline, which takes the place of whatever was loading. With nil it opens at the first page.
+  /// Begins a new timeline, which takes the place of whatever was loading. With nil it opens at the first
+  /// page.
   @discardableResult
   func open(_ destination: Destination?, for callers: [Int]) -> Load {
     // Loads that have not begun wait for it, and then use its keys.
@@ -119,7 +120,8 @@ final class ListMachine {
     guard hasStarted else { return _ = open(loads.failure(of: .opening)?.order.destination, for: [caller]) }
     if isCatchUp { source.caughtUpAt[side] = now }
     // A catch-up must see what has arrived until now, which one that is under way may not.
-    let load = loads.request(.edge(side), Load.Order(isCatchUp: isCatchUp), for: [caller], restarts: isCatchUp)
+    let load = loads.request(
+      .edge(side), Load.Order(isCatchUp: isCatchUp), for: [caller], restarts: isCatchUp)
     if !isCatchUp { load.mayDropReader = true }
   }
 
@@ -157,9 +159,11 @@ final class ListMachine {
     }
   }
 
-  /// The keys of a merge go on without a source that was left out, so the list is read down to the reader again.
+  /// The keys of a merge go on without a source that was left out, so the list is read down to the reader
+  /// again.
   private func reopenFromFirstPage(for callers: [Int]) {
-    var destination = Destination(key: source.firstKey, rows: list.readersRows(reach: 10), isRecorded: true, isFresh: true)
+    var destination = Destination(
+      key: source.firstKey, rows: list.readersRows(reach: 10), isRecorded: true, isFresh: true)
     // That source's rows push the reader's down by any number of pages.
     destination.depth = Reading.maxDepth + timeline.pieceCount
     open(destination, for: callers)
@@ -170,7 +174,11 @@ final class ListMachine {
   func noteAppearance(of row: RowHandle) {
     if config.showsPlaceholders { return list.slot(of: row).map(noteAppearance(ofSlot:)) ?? () }
     let lastKey = list.readersKey
-    guard list.noteAppearance(of: row) else { return }
+    guard list.noteAppearance(of: row) else {
+      // The reader may have come to the last row all the same.
+      if list.index(of: row) == list.screen.pagedIndices.last { loads.resting.remove(.edge(.forward)) }
+      return
+    }
     wake()
     if let key = list.readersKey, key != lastKey { loads.noteUse(of: key) }
   }
@@ -249,7 +257,9 @@ final class ListMachine {
     invalidatedInEvent = event
     guard list.hasLoaded else { return }
     for index in timeline.parts.indices { list.timeline.setFreshness(.due, ofPart: index) }
-    for index in list.staged?.timeline.parts.indices ?? 0..<0 { list.staged?.timeline.setFreshness(.due, ofPart: index) }
+    for index in list.staged?.timeline.parts.indices ?? 0..<0 {
+      list.staged?.timeline.setFreshness(.due, ofPart: index)
+    }
     oweRenewal()
   }
 

@@ -14,8 +14,8 @@ enum ListEffect {
   case resume(caller: Int)
 }
 
-/// What is loading, has failed or is resting, and who waits for it. Each request has a ticket, and a reply under a
-/// ticket that is no longer out is ignored.
+/// What is loading, has failed or is resting, and who waits for it. Each request has a ticket, and a reply
+/// under a ticket that is no longer out is ignored.
 final class LoadTable {
   struct Failure {
     let goal: Load.Goal
@@ -32,7 +32,8 @@ final class LoadTable {
   var resting: Set<Load.Goal> = []
   /// The event, and its time.
   var moment = (event: 0, uptime: Duration.zero)
-  /// Those of the edge loads that have ended in this event. The next load there takes over what was loading ahead.
+  /// Those of the edge loads that have ended in this event. The next load there takes over what was loading
+  /// ahead.
   private var spareInquiries: [Load.Goal: Inquiry] = [:]
   private var settlingCallers: [Int] = []
   private var effects: [ListEffect] = []
@@ -50,7 +51,9 @@ final class LoadTable {
 
   /// Starts a load, or joins the one that has the same goal. That begins anew if it is to `restart`.
   @discardableResult
-  func request(_ goal: Load.Goal, _ order: Load.Order = Load.Order(), for callers: [Int], restarts: Bool = false) -> Load {
+  func request(
+    _ goal: Load.Goal, _ order: Load.Order = Load.Order(), for callers: [Int], restarts: Bool = false
+  ) -> Load {
     let running = self[goal]
     if let running, !restarts {
       running.callers += callers
@@ -108,7 +111,9 @@ final class LoadTable {
     failures.append(Failure(goal: load.goal, order: load.order, error: error, readersKey: readersKey))
   }
 
-  func stopAll(where matches: (Load) -> Bool = { _ in true }) { for load in loads where matches(load) { stop(load) } }
+  func stopAll(where matches: (Load) -> Bool = { _ in true }) {
+    for load in loads where matches(load) { stop(load) }
+  }
 
   func forgetFailures(where matches: (Load.Goal) -> Bool = { _ in true }) {
     if !failures.isEmpty { failures.removeAll { matches($0.goal) } }
@@ -203,14 +208,16 @@ final class LoadTable {
 
   private func send(_ ask: Ask, _ policy: PageCachePolicy, isUrgent: Bool, in inquiry: Inquiry) {
     let isSavedList = ask.key == PageID.savedList.key
-    var request = PaginatorFetchRequest(key: ask.key, pageSize: isSavedList ? PageID.savedList.pageSize : pageSize)
+    var request = PaginatorFetchRequest(
+      key: ask.key, pageSize: isSavedList ? PageID.savedList.pageSize : pageSize)
     request.cachePolicy = policy
     request.wantsOverlap = ask.wantsOverlap
     request.priority = isUrgent ? .high : .medium
     request.isPrefetch = !isUrgent
     lastTicket += 1
     inquiry.flights.append(
-      Inquiry.Flight(ask: ask, ticket: lastTicket, request: request, sentInEvent: moment.event, sentAt: moment.uptime))
+      Inquiry.Flight(
+        ask: ask, ticket: lastTicket, request: request, sentInEvent: moment.event, sentAt: moment.uptime))
     effects.append(.fetch(ticket: lastTicket, request))
   }
 

@@ -7,8 +7,8 @@ struct Reader {
   private var hasAppeared = false
   /// The last row to appear was the last one loaded.
   private var isWaiting = false
-  /// The rows that were in view when the list changed around them. They count until another row appears, even if
-  /// they were dropped and came back, since the screen may have shown neither.
+  /// The rows that were in view when the list changed around them. They count until another row appears, even
+  /// if they were dropped and came back, since the screen may have shown neither.
   private var displaced: Set<RowHandle> = []
   /// Those of them that `maxPages` has dropped.
   private var droppedFromView: [RowHandle] = []
@@ -20,13 +20,18 @@ struct Reader {
   var hasSeenRows: Bool { row != nil || !viewport.rows.isEmpty }
 
   /// The row to come back to: the first in view if that is known, and otherwise the last to appear.
-  func place(in list: ShownList) -> RowHandle? { (viewport.isExact ? rowsInView(of: list).first : nil) ?? row }
+  func place(in list: ShownList) -> RowHandle? {
+    (viewport.isExact ? rowsInView(of: list).first : nil) ?? row
+  }
 
   /// Returns false if that says nothing of where the reader is.
   mutating func noteAppearance(of new: RowHandle, in list: ShownList) -> Bool {
     guard let index = list.index(of: new) else { return false }
-    // A change can put a row among those in view, and a repeated one shows elsewhere when a page comes or goes.
-    if hasAppeared, viewport.rowsHaveChanged, list.timeline.isRepeated(new) || isAmongRowsInView(index, of: list) {
+    // A change can put a row among those in view, and a repeated one shows elsewhere when a page comes or
+    // goes.
+    if hasAppeared, viewport.rowsHaveChanged,
+      list.timeline.isRepeated(new) || isAmongRowsInView(index, of: list)
+    {
       viewport.record(new)
       return false
     }
@@ -75,7 +80,8 @@ struct Reader {
     let index = hasAppeared ? row.flatMap(list.nearestIndex) : nil
     let depth = depth(in: list)
     return Outlook(
-      index: index, direction: pace.direction, distance: pace.distance(list.config.prefetch, pageSize: list.pageSize),
+      index: index, direction: pace.direction,
+      distance: pace.distance(list.config.prefetch, pageSize: list.pageSize),
       rowCount: list.screen.count
     ) { [viewport, displaced] other in
       guard let row = list.screen.row(at: other), viewport.hasAppeared(row) else { return false }
@@ -86,7 +92,8 @@ struct Reader {
   /// The rows that nothing automatic may drop, in the feed's order.
   func rowsInView(of list: ShownList) -> [RowHandle] { rowsInView(within: depth(in: list), of: list) }
 
-  /// Comes before a refresh, jump or switch replaces the rows. Those in view that it brings back stay in view.
+  /// Comes before a refresh, jump or switch replaces the rows. Those in view that it brings back stay in
+  /// view.
   mutating func leave(_ list: ShownList) {
     let inView = rowsInView(within: viewport.reach(going: pace.direction), of: list)
     // One appearance in a longer list says nothing of a screen.
@@ -119,8 +126,8 @@ struct Reader {
     viewport.depth(pageSize: list.pageSize, maxPages: list.config.maxPages)
   }
 
-  /// The rows that have appeared and are less than `reach` rows from the reader's. Until one appears after a refresh,
-  /// they are those that were in view before it.
+  /// The rows that have appeared and are less than `reach` rows from the reader's. Until one appears after a
+  /// refresh, they are those that were in view before it.
   private func rowsInView(within reach: Int, of list: ShownList) -> [RowHandle] {
     let indices: [Int]
     if hasAppeared, !viewport.isExact, let index = row.flatMap(list.nearestIndex) {

@@ -12,14 +12,18 @@ extension ShownList {
     return pageCount(of: staying) + 1 <= Double(maxPages) + Self.slack
   }
 
-  /// Drops pages from the `far` side as far as the reader's, and then from the other. Gives the edges that lost some.
+  /// Drops pages from the `far` side as far as the reader's, and then from the other. Gives the edges that
+  /// lost some.
   ///
-  /// The reader's pages stay even if the list is then too long. With no reader, the `new` ones take their place.
+  /// The reader's pages stay even if the list is then too long. With no reader, the `new` ones take their
+  /// place.
   func evict(from far: PageDirection, new: [Reply], sparesReader: Bool, sparesNew: Bool) -> [PageDirection] {
     guard let maxPages = config.maxPages, !config.showsPlaceholders else { return [] }
     var edges: [PageDirection] = []
     while pageCount(of: timeline.parts.indices) > Double(maxPages) + Self.slack {
-      let newParts = timeline.parts.indices.filter { index in new.contains { $0 === timeline.parts[index].piece?.reply } }
+      let newParts = timeline.parts.indices.filter { index in
+        new.contains { $0 === timeline.parts[index].piece?.reply }
+      }
       let newRange = newParts.first.map { $0...(newParts.last ?? $0) }
       guard let kept = (sparesReader ? readersParts : nil) ?? newRange,
         let (side, parts) = nextToDrop(from: far, keeping: kept, sparing: sparesNew ? newParts : [])
@@ -30,15 +34,21 @@ extension ShownList {
     return edges
   }
 
-  /// Comes after the app has put a row at one end. The rows that it put there longest ago may turn into a gap.
+  /// Comes after the app has put a row at one end. The rows that it put there longest ago may turn into a
+  /// gap.
   func evict(afterInsertAt side: PageDirection) {
     guard let maxPages = config.maxPages, !config.showsPlaceholders else { return }
     show()
     while pageCount(of: timeline.parts.indices) > Double(maxPages) + Self.slack {
-      guard let newest = side.ordered(Array(timeline.parts.indices)).last(where: { timeline.parts[$0].gap == nil }) else { return }
+      guard
+        let newest = side.ordered(Array(timeline.parts.indices)).last(where: { timeline.parts[$0].gap == nil }
+        )
+      else { return }
       // A gap can be filled only from a reply's key, so the nearest piece stays.
       let spared = [newest, timeline.outermostPiece(side) ?? newest]
-      guard let (edge, parts) = nextToDrop(from: side.opposite, keeping: readersParts ?? newest...newest, sparing: spared)
+      guard
+        let (edge, parts) = nextToDrop(
+          from: side.opposite, keeping: readersParts ?? newest...newest, sparing: spared)
       else { return }
       _ = drop(parts, at: edge)
     }
@@ -53,11 +63,13 @@ extension ShownList {
     }
   }
 
-  /// The parts that must stay: those in view, and with prefetching one row more, or that would load again at once.
+  /// The parts that must stay: those in view, and with prefetching one row more, or that would load again at
+  /// once.
   private var readersParts: ClosedRange<Int>? {
     let inView = reader.rowsInView(of: self)
     var parts = (inView + [reader.row ?? .missing]).compactMap(timeline.part)
-    if config.prefetch != .off, let first = inView.first.flatMap(index), let last = inView.last.flatMap(index) {
+    if config.prefetch != .off, let first = inView.first.flatMap(index), let last = inView.last.flatMap(index)
+    {
       parts.append(screen.row(at: first - 1).flatMap(timeline.part) ?? 0)
       parts.append(screen.row(at: last + 1).flatMap(timeline.part) ?? timeline.parts.count - 1)
     }
@@ -65,14 +77,16 @@ extension ShownList {
     return first...last
   }
 
-  /// The outermost part that shows rows, with those beyond it that show none. Those go only with one that does, or a
-  /// load that is passing them would never end.
+  /// The outermost part that shows rows, with those beyond it that show none. Those go only with one that
+  /// does, or a load that is passing them would never end.
   private func nextToDrop(from far: PageDirection, keeping kept: ClosedRange<Int>, sparing spared: [Int])
     -> (PageDirection, [Int])?
   {
     for side in [far, far.opposite] {
       var parts: [Int] = []
-      for index in timeline.indices(from: timeline.end(side), toward: side.opposite).prefix(while: { !kept.contains($0) }) {
+      for index in timeline.indices(from: timeline.end(side), toward: side.opposite).prefix(while: {
+        !kept.contains($0)
+      }) {
         guard !spared.contains(index) else {
           parts = []
           continue
@@ -80,7 +94,9 @@ extension ShownList {
         guard timeline.parts[index].gap == nil else { continue }
         parts.append(index)
         guard !screen.indices(ofLabel: timeline.labels[index]).isEmpty else { continue }
-        if parts.count(where: { timeline.parts[$0].piece != nil }) < timeline.pieceCount { return (side, parts) }
+        if parts.count(where: { timeline.parts[$0].piece != nil }) < timeline.pieceCount {
+          return (side, parts)
+        }
         parts = []
       }
     }
@@ -90,7 +106,9 @@ extension ShownList {
   /// `parts` begin with the outermost. Returns whether they were at the edge.
   private func drop(_ parts: [Int], at side: PageDirection) -> Bool {
     guard let outer = parts.first, let inner = parts.last else { return false }
-    let isAtEdge = timeline.indices(from: .beside(outer, on: side), toward: side).allSatisfy { timeline.parts[$0].gap != nil }
+    let isAtEdge = timeline.indices(from: .beside(outer, on: side), toward: side).allSatisfy {
+      timeline.parts[$0].gap != nil
+    }
     if isAtEdge {
       var pages = timeline.dropped[side]
       timeline.dropped[side] = []

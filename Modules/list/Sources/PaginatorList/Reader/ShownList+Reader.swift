@@ -15,12 +15,15 @@ extension ShownList {
   }
 
   /// The reader's row and then up to `reach` on each side of it, nearest first.
-  func readersRows(reach: Int) -> [(row: RowHandle, distance: Int)] { readersRows(from: readersRow, reach: reach) }
+  func readersRows(reach: Int) -> [(row: RowHandle, distance: Int)] {
+    readersRows(from: readersRow, reach: reach)
+  }
 
   func readersRows(from row: RowHandle?, reach: Int) -> [(row: RowHandle, distance: Int)] {
     guard let row, let index = nearestIndex(to: row) else { return [] }
     let distances = (1...reach).flatMap { [$0, -$0] }
-    return [(row, 0)] + distances.compactMap { distance in screen.row(at: index + distance).map { ($0, distance) } }
+    return [(row, 0)]
+      + distances.compactMap { distance in screen.row(at: index + distance).map { ($0, distance) } }
   }
 
   func noteAppearance(of row: RowHandle) -> Bool { reader.noteAppearance(of: row, in: self) }
@@ -32,18 +35,20 @@ extension ShownList {
     slots.reader.noteLatency(latency)
   }
 
-  /// After a renewal, the reader's row is the anchor. The app need scroll only if that is another, or has moved.
+  /// After a renewal, the reader's row is the anchor. The app need scroll only if that is another, or has
+  /// moved.
   func anchorReader(whoWasAt place: (row: RowHandle, index: Int?)?) {
     guard let place, let row = timeline.holds(place.row) ? place.row : readersRow else { return }
     setAnchor(to: row, scrolls: row != place.row || index(of: row) != place.index)
   }
 
-  /// Keeps the reader and the anchor on rows that exist. It comes before a row leaves its place, for `successor` if it
-  /// gets another ID.
+  /// Keeps the reader and the anchor on rows that exist. It comes before a row leaves its place, for
+  /// `successor` if it gets another ID.
   func noteDeparture(of row: RowHandle, for successor: RowHandle? = nil) {
     if let successor { reader.rename(row, to: successor) }
     guard reader.row == row || anchor == row else { return }
-    let next = successor ?? readersRows(from: row, reach: 2).first { $0.row != row && timeline.holds($0.row) }?.row
+    let next =
+      successor ?? readersRows(from: row, reach: 2).first { $0.row != row && timeline.holds($0.row) }?.row
     if reader.row == row { reader.row = next }
     if anchor == row { setAnchor(to: next, scrolls: false) }
   }
@@ -60,15 +65,16 @@ extension ShownList {
 
   /// The indices of the inner gaps that are nearest to the reader.
   func innerGaps(nearest count: Int) -> [Int] {
-    guard !timeline.gaps.isEmpty, let label = (reader.row ?? reader.rowsInView(of: self).first).flatMap(timeline.label)
+    guard !timeline.gaps.isEmpty,
+      let label = (reader.row ?? reader.rowsInView(of: self).first).flatMap(timeline.label)
     else { return [] }
     let next = timeline.gaps.firstIndex(afterAll: { $0.label < label })
     let near = timeline.gaps[(next - count..<next + count).clamped(to: timeline.gaps.indices)]
     return near.map { timeline.index(ofLabel: $0.label) }.filter { $0 > 0 && $0 < timeline.parts.count - 1 }
   }
 
-  /// The stale pieces that are to be renewed now: those in view and within the reader's distance, and after a command
-  /// those within a page. Pieces from `event` on are left to a later renewal.
+  /// The stale pieces that are to be renewed now: those in view and within the reader's distance, and after a
+  /// command those within a page. Pieces from `event` on are left to a later renewal.
   func dueParts(isCommanded: Bool, askedBefore event: Int) -> [Int] {
     guard timeline.dueCount > 0 else { return [] }
     let near = config.showsPlaceholders ? partsInView : nearParts(isCommanded: isCommanded).map { [$0] } ?? []
@@ -79,7 +85,9 @@ extension ShownList {
 
   /// The part that the list has had for longest, at which it opened.
   private var openingPart: Int {
-    let pieces = timeline.parts.indices.lazy.compactMap { index in self.timeline.parts[index].piece.map { (index, $0) } }
+    let pieces = timeline.parts.indices.lazy.compactMap { index in
+      self.timeline.parts[index].piece.map { (index, $0) }
+    }
     return pieces.min { $0.1.reply.timing.sent < $1.1.reply.timing.sent }?.0 ?? 0
   }
 
@@ -101,7 +109,8 @@ extension ShownList {
     }
     // Beyond the visible rows lie the parts that show nothing.
     let first = screen.row(at: rows.lowerBound - margins.backward).flatMap(timeline.part) ?? 0
-    let last = screen.row(at: rows.upperBound + margins.forward).flatMap(timeline.part) ?? timeline.parts.count - 1
+    let last =
+      screen.row(at: rows.upperBound + margins.forward).flatMap(timeline.part) ?? timeline.parts.count - 1
     return first..<last + 1
   }
 }

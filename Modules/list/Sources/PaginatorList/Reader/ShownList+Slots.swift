@@ -10,8 +10,8 @@ struct SlotView {
   var firstIndexes = [0]
   /// The last event in which a window was swapped in.
   var changedInEvent = 0
-  /// Whether the reader has gone to another slot since pages were last dropped. Hidden rows get slots again when they
-  /// are dropped, which brings other pages into view, and loading those must not drop more.
+  /// Whether the reader has gone to another slot since pages were last dropped. Hidden rows get slots again
+  /// when they are dropped, which brings other pages into view, and loading those must not drop more.
   var hasMoved = false
 }
 
@@ -32,7 +32,9 @@ extension ShownList {
   var partsInView: [Range<Int>] {
     let inView = indexesInView.map { timeline.parts(at: $0, firstIndexes: firstIndexes) }
     // If it shows only the app's own rows, or none, the pieces stand for no index.
-    let showsFeed = inView.joined().contains { timeline.parts[$0].piece != nil || timeline.parts[$0].gap != nil }
+    let showsFeed = inView.joined().contains {
+      timeline.parts[$0].piece != nil || timeline.parts[$0].gap != nil
+    }
     return showsFeed ? inView : [timeline.parts.indices]
   }
 
@@ -56,7 +58,8 @@ extension ShownList {
     // The app chose `maxPages` for its own page size, and cannot know of a server's cap.
     let size = max(rowsPerPage, pageSize)
     slots.reader.noteAppearance(
-      of: slot, among: slotCount, row: row(inSlot: slot), at: uptime, capacity: capacity(rowsPerPage: size), pageSize: size)
+      of: slot, among: slotCount, row: row(inSlot: slot), at: uptime, capacity: capacity(rowsPerPage: size),
+      pageSize: size)
     slots.hasMoved = true
     return true
   }
@@ -94,9 +97,13 @@ extension ShownList {
 
   /// Puts the reader where a new timeline opens. Gives the anchor.
   func openSlots(at row: RowHandle?, _ destination: Destination, firstKey: String) -> RowHandle? {
-    let opened = timeline.pieces.first { $0.reply.key == destination.key } ?? timeline.pieces.first { _ in true }
+    fitPlaceholdersToTotal()
+    let opened =
+      timeline.pieces.first { $0.reply.key == destination.key } ?? timeline.pieces.first { _ in true }
     let anchor = row ?? (opened?.reply.key == firstKey ? nil : opened?.rows.first { index(of: $0) != nil })
-    slots.reader.open(at: anchor.flatMap(slot) ?? max(min(opened?.offset ?? 0, slotCount - 1), 0), row: anchor, uptime: uptime)
+    slots.reader.open(
+      at: anchor.flatMap(slot) ?? max(min(opened?.offset ?? 0, slotCount - 1), 0), row: anchor, uptime: uptime
+    )
     return anchor
   }
 
@@ -116,6 +123,17 @@ extension ShownList {
     if let anchor, !timeline.holds(anchor) { setAnchor(to: nil, scrolls: false) }
   }
 
+  /// A row that the app has moved into a page since it was read has left one of the placeholders.
+  private func fitPlaceholdersToTotal() {
+    guard let total = screen.total, let index = timeline.edgeGap(.forward),
+      var gap = timeline.parts[index].gap,
+      total > firstIndexes[index], total < firstIndexes[index + 1]
+    else { return }
+    gap.count = total - firstIndexes[index]
+    timeline.set(.gap(gap), at: index)
+    show()
+  }
+
   private func row(inSlot slot: Int) -> RowHandle? {
     guard slot >= 0, case .item(let index) = slots.placeholders.content(ofSlot: slot) else { return nil }
     return screen.row(at: index)
@@ -127,7 +145,8 @@ extension ShownList {
     case .placeholder(let index): return index
     case .item(let item):
       let index = screen.row(at: item).flatMap { timeline.feedIndex(of: $0, firstIndexes: firstIndexes) }
-      return index ?? (item < screen.pagedIndices.lowerBound ? 0 : max(firstIndexes[firstIndexes.count - 1] - 1, 0))
+      return index
+        ?? (item < screen.pagedIndices.lowerBound ? 0 : max(firstIndexes[firstIndexes.count - 1] - 1, 0))
     }
   }
 
@@ -142,7 +161,8 @@ extension ShownList {
   /// Turns the pages farthest from the reader back into placeholders, until `maxPages` are left.
   private func evictSlots(sparing new: [Reply], rowsPerPage: Int) {
     guard let maxPages = config.maxPages else { return }
-    let hidesRows = screen.pagedIndices.count < timeline.parts.map { $0.gap == nil ? $0.span : 0 }.reduce(0, +)
+    let hidesRows =
+      screen.pagedIndices.count < timeline.parts.map { $0.gap == nil ? $0.span : 0 }.reduce(0, +)
     guard slots.hasMoved || !hidesRows else { return }
     while pageCount(of: timeline.parts.indices) > Double(maxPages) + 0.001 {
       let near = (indexesInView + [indexesAhead(rowsPerPage: pageSize) ?? 0..<0]).filter { !$0.isEmpty }
@@ -152,10 +172,12 @@ extension ShownList {
       // Dropping rows that are hidden would give them slots again.
       let spare = timeline.parts.indices.filter { index in
         let indexes = firstIndexes[index]..<firstIndexes[index + 1]
-        return !screen.indices(ofLabel: timeline.labels[index]).isEmpty && !wanted.contains(where: indexes.overlaps)
+        return !screen.indices(ofLabel: timeline.labels[index]).isEmpty
+          && !wanted.contains(where: indexes.overlaps)
           && !new.contains { $0 === timeline.parts[index].piece?.reply }
       }
-      guard let farthest = spare.max(by: { abs(firstIndexes[$0] - centre) < abs(firstIndexes[$1] - centre) }) else { return }
+      guard let farthest = spare.max(by: { abs(firstIndexes[$0] - centre) < abs(firstIndexes[$1] - centre) })
+      else { return }
       timeline.letGo(between: Cut(part: farthest), and: Cut(part: farthest + 1))
       slots.hasMoved = false
       show()
@@ -163,5 +185,7 @@ extension ShownList {
   }
 
   /// How many rows `maxPages` leaves room for, beside one page.
-  private func capacity(rowsPerPage: Int) -> Int? { config.maxPages.map { (min($0, 10_000) - 1) * rowsPerPage } }
+  private func capacity(rowsPerPage: Int) -> Int? {
+    config.maxPages.map { (min($0, 10_000) - 1) * rowsPerPage }
+  }
 }

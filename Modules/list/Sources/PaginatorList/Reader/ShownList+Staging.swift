@@ -1,6 +1,7 @@
 import PaginatorAsync
 
-/// The latest rows, loaded but not shown: a small timeline of first pages, beside the one that the reader sees.
+/// The latest rows, loaded but not shown: a small timeline of first pages, beside the one that the reader
+/// sees.
 struct StagedRows {
   let side: PageDirection
   var timeline = Timeline()
@@ -16,9 +17,11 @@ extension ShownList {
 
   /// The newest rows that the list has had.
   var newestRows: [RowHandle]? {
-    let side: PageDirection = timeline.holdsNewestRows.forward && !timeline.holdsNewestRows.backward ? .forward : .backward
+    let side: PageDirection =
+      timeline.holdsNewestRows.forward && !timeline.holdsNewestRows.backward ? .forward : .backward
     guard hasLoaded, timeline.holdsEnd(side) else { return formerNewestRows }
-    return timeline.rows(from: timeline.end(side), toward: side.opposite).prefix(min(max(pageSize, 10), 100)).map(\.row)
+    return timeline.rows(from: timeline.end(side), toward: side.opposite).prefix(min(max(pageSize, 10), 100))
+      .map(\.row)
   }
 
   /// Holds the latest rows back. Returns false, and does not, if the list has them all.
@@ -26,7 +29,8 @@ extension ShownList {
     let side = run.side.opposite
     guard staged != nil || !run.rows.allSatisfy(timeline.has) else { return false }
     if staged?.side != side { staged = StagedRows(side: side, known: Set(newestRows ?? [])) }
-    // Rows that the list lacks have their items by now, and only the last replies can have news of the others.
+    // Rows that the list lacks have their items by now, and only the last replies can have news of the
+    // others.
     for reply in staged?.lastReplies ?? [] { reply.items = nil }
     staged?.lastReplies = run.pieces.map(\.reply)
     let end = staged?.timeline.end(side) ?? Cut(part: 0)

@@ -28,7 +28,8 @@ protocol ListScreen: AnyObject {
   func show() -> Bool
 }
 
-/// A timeline, its screen and its reader. Whatever changes the rows goes through here, so that it spares the reader's.
+/// A timeline, its screen and its reader. Whatever changes the rows goes through here, so that it spares the
+/// reader's.
 final class ShownList {
   /// How a run is laid.
   struct Laying {
@@ -51,14 +52,17 @@ final class ShownList {
 
   let config: PagedListConfig
   let pageSize: Int
-  unowned(unsafe) var screen: (any ListScreen)! = nil
+  /// Its content owns it.
+  // swift-format-ignore: NeverUseImplicitlyUnwrappedOptionals
+  unowned var screen: (any ListScreen)!
   var uptime = Duration.zero
 
   var timeline = Timeline()
   /// The timeline is still that of the feed before a switch, whose keys mean nothing to the new one.
   private(set) var isOldFeed = false
   var staged: StagedRows?
-  /// The newest rows that the list has had, from before it dropped that end. They are not new when they come back.
+  /// The newest rows that the list has had, from before it dropped that end. They are not new when they come
+  /// back.
   var formerNewestRows: [RowHandle]?
   var reader = Reader()
   var slots = SlotView()
@@ -81,10 +85,13 @@ final class ShownList {
   var rowsInUse: Set<RowHandle> {
     let parts = timeline.parts + (staged?.timeline.parts ?? [])
     let held = parts.flatMap { $0.rows + [$0.piece?.rowBefore ?? .missing] }
-    return Set(held + reader.rowsInUse + (formerNewestRows ?? []) + [anchor ?? .missing, slots.reader.row ?? .missing])
+    return Set(
+      held + reader.rowsInUse + (formerNewestRows ?? []) + [anchor ?? .missing, slots.reader.row ?? .missing])
   }
 
-  func index(of row: RowHandle) -> Int? { timeline.label(showing: row).flatMap { screen.index(of: row, label: $0) } }
+  func index(of row: RowHandle) -> Int? {
+    timeline.label(showing: row).flatMap { screen.index(of: row, label: $0) }
+  }
 
   /// The row's index, or if it is hidden, that of the last visible row of its part or before.
   func nearestIndex(to row: RowHandle) -> Int? {
@@ -189,14 +196,16 @@ final class ShownList {
     let doubted = screen.take(pieces, kept: kept)
     guard !doubted.isEmpty else { return }
     for index in timeline.parts.indices {
-      guard let piece = timeline.parts[index].piece, piece.freshness == .fresh, doubted.contains(where: { $0 === piece.reply })
+      guard let piece = timeline.parts[index].piece, piece.freshness == .fresh,
+        doubted.contains(where: { $0 === piece.reply })
       else { continue }
       // A renewal's own reply has been asked for again already.
       timeline.setFreshness(isRenewal ? .stale : .due, ofPart: index)
     }
   }
 
-  /// Runs a change after which the reader's row may be gone. Its nearest neighbour that is left then stands in.
+  /// Runs a change after which the reader's row may be gone. Its nearest neighbour that is left then stands
+  /// in.
   func keepingReader(_ change: () -> Void) {
     let neighbours = reader.row == nil ? [] : readersRows(from: reader.row, reach: pageSize)
     reader.holdRowsInView(of: self)
@@ -246,9 +255,11 @@ final class ShownList {
   }
 
   private func gap(following run: Run) -> PagedListGap.ID? {
-    guard let last = run.pieces.last, let index = timeline.parts(of: last.reply, near: last.rows).outermost(run.side),
+    guard let last = run.pieces.last,
+      let index = timeline.parts(of: last.reply, near: last.rows).outermost(run.side),
       timeline.piece(from: .beside(index, on: run.side), toward: run.side) == nil,
-      let gap = timeline.gap(from: .beside(index, on: run.side), toward: run.side), gap != timeline.edgeGap(run.side)
+      let gap = timeline.gap(from: .beside(index, on: run.side), toward: run.side),
+      gap != timeline.edgeGap(run.side)
     else { return nil }
     return timeline.parts[gap].gap?.id
   }

@@ -2,8 +2,9 @@ import PaginatorAsync
 
 /// Which slots the reader may see.
 ///
-/// They are the slots that have appeared near the last one. When the reader's row gets another slot, the app may
-/// scroll there or stay where it is, and neither makes every slot appear. So both places count until a slot does.
+/// They are the slots that have appeared near the last one. When the reader's row gets another slot, the app
+/// may scroll there or stay where it is, and neither makes every slot appear. So both places count until a
+/// slot does.
 struct SlotReader {
   private static var usualReach: Int { 64 }
   private static var tallestLayout: Int { 512 }
@@ -31,8 +32,8 @@ struct SlotReader {
   /// The slots that must fill, the likeliest to be in view first.
   var ranges: [Range<Int>] { expected + seen }
 
-  /// The slots in view, if the app has had time to scroll after the reader's row and none has appeared there. With no
-  /// `uptime`, its time is up.
+  /// The slots in view, if the app has had time to scroll after the reader's row and none has appeared there.
+  /// With no `uptime`, its time is up.
   func slotsLeftBehind(at uptime: Duration?) -> Range<Int>? {
     let isOverdue = uptime.map { $0 > expectedAt + Self.layoutTime } ?? true
     return isOverdue && !expected.isEmpty ? seen.first : nil
@@ -88,9 +89,11 @@ struct SlotReader {
     (self.slot, self.row) = (new, row)
   }
 
-  /// Rows have been put among the reader's. They will appear though the reader has not moved, and following them
-  /// would make the screen creep as rows come and go.
-  mutating func expect(_ rows: Set<RowHandle>, at uptime: Duration) { newcomers = (rows, uptime + Self.layoutTime) }
+  /// Rows have been put among the reader's. They will appear though the reader has not moved, and following
+  /// them would make the screen creep as rows come and go.
+  mutating func expect(_ rows: Set<RowHandle>, at uptime: Duration) {
+    newcomers = (rows, uptime + Self.layoutTime)
+  }
 
   /// The list has opened at a slot.
   mutating func open(at new: Int, row: RowHandle?, uptime: Duration) {

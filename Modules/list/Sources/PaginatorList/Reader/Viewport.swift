@@ -1,11 +1,11 @@
 import PaginatorAsync
 
-/// Which rows are in view. Once the app has said that a row has left, they are exactly those that have appeared
-/// and not left. Until then it is an estimate.
+/// Which rows are in view. Once the app has said that a row has left, they are exactly those that have
+/// appeared and not left. Until then it is an estimate.
 ///
-/// By that estimate a row may be in view if it has appeared, and lies within a screen's height of the last one to
-/// appear. The height shows when the first rows are laid out at once, and when the reader turns round, since the
-/// next row to appear is then the one beyond the screen's other end.
+/// By that estimate a row may be in view if it has appeared, and lies within a screen's height of the last
+/// one to appear. The height shows when the first rows are laid out at once, and when the reader turns round,
+/// since the next row to appear is then the one beyond the screen's other end.
 struct Viewport {
   /// The height to assume until one shows.
   private static var tallest: Int { 64 }
@@ -38,15 +38,15 @@ struct Viewport {
 
   func hasAppeared(_ row: RowHandle) -> Bool { appearances[row] != nil }
 
-  /// How far from the last row to appear another may still be in view. A screen that grows shows more rows at its
-  /// bottom, which looks like scrolling forward, so only a reader going backward is held to the height.
+  /// How far from the last row to appear another may still be in view. A screen that grows shows more rows at
+  /// its bottom, which looks like scrolling forward, so only a reader going backward is held to the height.
   func reach(going direction: PageDirection) -> Int {
     let likely = height.map { $0 + $0 / 2 + 1 } ?? Self.tallest
     return direction == .backward ? likely : max(likely, Self.tallest)
   }
 
-  /// How many rows, from the last to appear, to treat as in view. It leaves room in `maxPages` for one row more and
-  /// the page being loaded, unless the screen is known to need that room.
+  /// How many rows, from the last to appear, to treat as in view. It leaves room in `maxPages` for one row
+  /// more and the page being loaded, unless the screen is known to need that room.
   func depth(pageSize: Int, maxPages: Int?) -> Int {
     if isExact { return .max }
     let likely = max(reach(going: .backward), pageSize - 1)

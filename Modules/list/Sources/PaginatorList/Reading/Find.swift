@@ -2,7 +2,8 @@ import PaginatorAsync
 
 /// Makes an offset as good as a cursor, or says that it cannot. A bad guess costs requests, never rows.
 ///
-/// It looks for the last rows of a segment, where the feed has them now. Everything is in the order of travel.
+/// It looks for the last rows of a segment, where the feed has them now. Everything is in the order of
+/// travel.
 struct Find {
   /// A run, with the row before it if the source read that too.
   struct Sighting {
@@ -63,7 +64,9 @@ struct Find {
   ///   - plain: The reply from the old offset, which nearly always has the last rows.
   ///   - read: Gives the rows from an offset on.
   ///   - keepsOrder: Says whether searching this feed is of any use.
-  func run(from plain: Sighting, read: (Int) throws -> Sighting, keepsOrder: () throws -> Bool) rethrows -> Tie? {
+  func run(from plain: Sighting, read: (Int) throws -> Sighting, keepsOrder: () throws -> Bool) rethrows
+    -> Tie?
+  {
     var best: Tie?
     var overshot: Int?
     var sighting = plain
@@ -92,7 +95,8 @@ struct Find {
         let ahead = nearest + side.step * (held.count - best.heldCount - 1)
         offset = overshot.map { nearest / 2 + $0 / 2 + (nearest % 2 + $0 % 2) / 2 - side.step } ?? ahead
       } else {
-        let hasFeedChanged = sighting.reply.recency > guessedFrom.recency && sighting.reply.growth(since: guessedFrom.total) != 0
+        let hasFeedChanged =
+          sighting.reply.recency > guessedFrom.recency && sighting.reply.growth(since: guessedFrom.total) != 0
         if hasFeedChanged {
           guessedFrom = sighting.reply
           guesses = self.guesses(from: guessedFrom).filter { !tried.contains($0) }[...]
@@ -117,16 +121,22 @@ struct Find {
     return pairTie?.heldCount == held.count ? pairTie : tieAtLastRow(in: sighting) ?? pairTie
   }
 
-  /// The very last row needs no neighbour if it has none, or stands where it did, or where the total puts it. Nor does
-  /// it if it follows any held row: even if it has been re-ranked to there, reading on only repeats some.
+  /// The very last row needs no neighbour if it has none, or stands where it did, or where the total puts it.
+  /// Nor does it if it follows any held row: even if it has been re-ranked to there, reading on only repeats
+  /// some.
   private func tieAtLastRow(in sighting: Sighting) -> Tie? {
     // Rows that the app has removed count only if the server still has them.
-    let counts = { (row: RowHandle) in !repeated.contains(row) && (!removed.contains(row) || sighting.rows.contains(row)) }
-    guard let last = held.lastIndex(where: counts), let index = sighting.rows.lastIndex(of: held[last]) else { return nil }
+    let counts = { (row: RowHandle) in
+      !repeated.contains(row) && (!removed.contains(row) || sighting.rows.contains(row))
+    }
+    guard let last = held.lastIndex(where: counts), let index = sighting.rows.lastIndex(of: held[last]) else {
+      return nil
+    }
     let isAlone = !held[..<last].contains(where: counts)
     let isOverlap = index == 0 && sighting.offsets[index] == lastOffset
     let isWhereTotalPutsIt = sighting.offsets[index] == lastOffset + sighting.reply.growth(since: total)
-    let followsHeldRow = index > 0 && counts(sighting.rows[index - 1]) && held[..<last].contains(sighting.rows[index - 1])
+    let followsHeldRow =
+      index > 0 && counts(sighting.rows[index - 1]) && held[..<last].contains(sighting.rows[index - 1])
     guard isAlone || isOverlap || isWhereTotalPutsIt || followsHeldRow else { return nil }
     return Tie(sighting: sighting, heldCount: held.count, seenCount: index + 1)
   }
@@ -146,15 +156,19 @@ struct Find {
 
   /// What the feed's first page follows, where that is plain without a pair.
   private func tieAtStart(of sighting: Sighting) -> Tie? {
-    guard side == .forward, !sighting.run.hasMoreBehind, !sighting.rows.isEmpty || !sighting.run.hasMore else {
+    guard side == .forward, !sighting.run.hasMoreBehind, !sighting.rows.isEmpty || !sighting.run.hasMore
+    else {
       return nil
     }
     // A feed of unread rows has lost just those that have been read.
     //
     //     held   1 2 3 of 9         →   1 2 3 4 5 6
     //     reply  4 5 6 of 6, at 0
-    let haveJustTheseLeft = lastOffset + sighting.reply.growth(since: total) == -1 && Set(held).isDisjoint(with: sighting.rows)
-    if haveJustTheseLeft, isAllThatIsHeld { return Tie(sighting: sighting, heldCount: held.count, seenCount: 0) }
+    let haveJustTheseLeft =
+      lastOffset + sighting.reply.growth(since: total) == -1 && Set(held).isDisjoint(with: sighting.rows)
+    if haveJustTheseLeft, isAllThatIsHeld {
+      return Tie(sighting: sighting, heldCount: held.count, seenCount: 0)
+    }
     // The whole feed takes their place.
     return sighting.run.hasMore ? nil : Tie(sighting: sighting, heldCount: 0, seenCount: 0)
   }

@@ -18,8 +18,9 @@ struct Ask: Hashable {
 
 /// The requests and replies of one step of a load.
 ///
-/// A step is written as if replies came at once. Where it needs one that has not come, it throws `Waiting`, and when that
-/// comes it runs again from its start. So it always sees the timeline as it is now, whatever other loads have done.
+/// A step is written as if replies came at once. Where it needs one that has not come, it throws `Waiting`,
+/// and when that comes it runs again from its start. So it always sees the timeline as it is now, whatever
+/// other loads have done.
 final class Inquiry {
   struct Waiting: Error {}
 

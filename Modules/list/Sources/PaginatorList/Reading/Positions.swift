@@ -2,8 +2,8 @@ import Foundation
 import PaginatorAsync
 @_spi(Siblings) import PaginatorCore
 
-/// How keys that count turn into offsets and back: `40`, `3`, or a link such as `?page=3`. They are only hints, since
-/// rows slide.
+/// How keys that count turn into offsets and back: `40`, `3`, or a link such as `?page=3`. They are only
+/// hints, since rows slide.
 struct Positions {
   /// A key, split at its number.
   private struct Numbered {
@@ -16,8 +16,12 @@ struct Positions {
   static var limit: Int { .max / 2 }
 
   /// The names under which links count, in lower case and without punctuation.
-  private static let pageNames: Set = ["page", "p", "pg", "paged", "pagenumber", "pagenum", "pageno", "pageindex"]
-  private static let rowNames: Set = ["offset", "pageoffset", "skip", "start", "startat", "startindex", "from"]
+  private static let pageNames: Set = [
+    "page", "p", "pg", "paged", "pagenumber", "pagenum", "pageno", "pageindex",
+  ]
+  private static let rowNames: Set = [
+    "offset", "pageoffset", "skip", "start", "startat", "startindex", "from",
+  ]
 
   private let firstKey: String
   private let isLink: Bool
@@ -29,7 +33,9 @@ struct Positions {
 
   /// Nil if the keys are cursors, or only a reply can show how they count.
   init?(_ traits: PageKeyTraits, firstKey: String, pageSize: Int) {
-    guard let numbering = traits.numbering, let first = Self.split(firstKey, isLink: false) else { return nil }
+    guard let numbering = traits.numbering, let first = Self.split(firstKey, isLink: false) else {
+      return nil
+    }
     self.firstKey = firstKey
     isLink = false
     countsPages = numbering != .offsets
@@ -67,9 +73,12 @@ struct Positions {
     hasSeenFullPage = true
   }
 
-  /// Where a page's first row stood. Rows that are pinned on top of it push that back, so the others keep theirs.
+  /// Where a page's first row stood. Rows that are pinned on top of it push that back, so the others keep
+  /// theirs.
   func offset(of page: PaginatorPage<RowHandle>) -> Int {
-    guard !countsPages, let next = page.nextKey.flatMap(offset) else { return page.offset ?? offset(of: page.key) ?? 0 }
+    guard !countsPages, let next = page.nextKey.flatMap(offset) else {
+      return page.offset ?? offset(of: page.key) ?? 0
+    }
     return next - page.content.count
   }
 
@@ -80,7 +89,8 @@ struct Positions {
     return countsPages ? min(count, Self.limit / rowsPerPage) * rowsPerPage : count
   }
 
-  /// The key of the page that should hold an offset. Unless it `isAligned`, that page begins there, if keys count rows.
+  /// The key of the page that should hold an offset. Unless it `isAligned`, that page begins there, if keys
+  /// count rows.
   func key(holding offset: Int, isAligned: Bool = true) -> String {
     let offset = min(max(offset, 0), Self.limit)
     let page = offset / rowsPerPage

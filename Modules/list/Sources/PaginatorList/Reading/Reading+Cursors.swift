@@ -14,8 +14,8 @@ struct Way {
 
 /// Reading on by cursors, which are evidence in themselves.
 extension Reading {
-  /// The nearest cursor toward `side` at or before a cut. Only the ends of a reply have one, so a reply that has been
-  /// cut is read again from an earlier row.
+  /// The nearest cursor toward `side` at or before a cut. Only the ends of a reply have one, so a reply that
+  /// has been cut is read again from an earlier row.
   ///
   /// - Parameter limit: No way beyond this cut will do.
   func way(behind cut: Cut, toward side: PageDirection, notBeyond limit: Cut? = nil) -> Way? {
@@ -45,7 +45,9 @@ extension Reading {
     let date = max(way.piece.reply.requestedAt, newest?.reply.requestedAt ?? .distantPast)
     let reply = try page(way.key, since: date, mayStandIn: isAtEdge)
     if source.skips(way.key, toward: side), !reply.rows.isEmpty { return try newestRows(reply, at: side) }
-    if isOutdated(reply, beside: way.piece), !source.traits.isStable { return standIn(reply, after: way.cut, toward: side) }
+    if isOutdated(reply, beside: way.piece), !source.traits.isStable {
+      return standIn(reply, after: way.cut, toward: side)
+    }
     if isAtEdge, goesRound(reply, from: way.cut, toward: side), !reply.page.isStale {
       let confirmed = reply.isFromSource ? reply : try check(way.key)
       if goesRound(confirmed, from: way.cut, toward: side) { throw PaginatorError(.keyCycle, key: way.key) }
@@ -61,7 +63,8 @@ extension Reading {
     return isAllThereIs && reply.requestedAt < piece.reply.requestedAt
   }
 
-  /// Such a page shows beyond a gap, from its last held row on. Newer replies have passed the rows before that.
+  /// Such a page shows beyond a gap, from its last held row on. Newer replies have passed the rows before
+  /// that.
   func standIn(_ reply: Reply, after cut: Cut, toward side: PageDirection) -> Move {
     let run = Run([Piece(reply, direction: side)], toward: side)
     let heldCount = run.rows.lastIndex(where: timeline.has).map { $0 + 1 } ?? 0
@@ -73,11 +76,13 @@ extension Reading {
       !source.isRejected(key, of: piece.reply)
     else { return nil }
     // A link that skips leads into no gap but the one beyond all rows.
-    let mayBeUsed = !source.skips(key, toward: side) || !timeline.hasAnyRow(beyond: .beside(index, on: side), toward: side)
+    let mayBeUsed =
+      !source.skips(key, toward: side) || !timeline.hasAnyRow(beyond: .beside(index, on: side), toward: side)
     return mayBeUsed ? key : nil
   }
 
-  /// The reply to a link such as `since_id`. A full page leaves a gap. After a short one, reading on should meet the rows.
+  /// The reply to a link such as `since_id`. A full page leaves a gap. After a short one, reading on should
+  /// meet the rows.
   private func newestRows(_ reply: Reply, at edge: PageDirection) throws -> Move {
     let run = Run([Piece(reply, direction: nil)], toward: edge.opposite)
     let isShort = reply.rows.count < source.pageSize
@@ -92,7 +97,9 @@ extension Reading {
 
   /// Whether a reply brings nothing new, and leads on to a key that has been followed.
   private func goesRound(_ reply: Reply, from cut: Cut, toward side: PageDirection) -> Bool {
-    guard let next = reply.key(toward: side), reply.rows.allSatisfy(timeline.hasFromReply) else { return false }
+    guard let next = reply.key(toward: side), reply.rows.allSatisfy(timeline.hasFromReply) else {
+      return false
+    }
     let followed = timeline.indices(from: cut, toward: side.opposite).lazy.map { timeline.parts[$0] }
     return followed.prefix { $0.gap == nil }.contains { $0.piece?.reply.key == next }
   }

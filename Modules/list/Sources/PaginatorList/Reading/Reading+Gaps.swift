@@ -4,16 +4,21 @@ import PaginatorAsync
 extension Reading {
   /// Reads on from the outermost rows. Where the feed has ended, that is a catch-up.
   func beyondEdge(_ side: PageDirection) throws -> Move {
-    guard let index = timeline.outermostPiece(side), let piece = timeline.parts[index].piece else { return try latest() }
+    guard let index = timeline.outermostPiece(side), let piece = timeline.parts[index].piece else {
+      return try latest()
+    }
     let cut = Cut.beside(index, on: side)
 
     // A dropped page comes back from the caches as it was, if it still adjoins the edge.
     var returning: Move?
-    if let dropped = timeline.dropped[side].last, dropped.wasCut != true, let reply = try cached(dropped.key) {
+    if let dropped = timeline.dropped[side].last, dropped.wasCut != true, let reply = try cached(dropped.key)
+    {
       returning = bringingBack(reply, as: dropped, beside: piece, after: cut, toward: side)
       let isFresh = !reply.page.isStale && reply.requestedAt >= source.freshSince
       let predatesCatchUp = reply.key(toward: side) == nil && reply.requestedAt < source.caughtUpAt[side]
-      if case .lay? = returning, let returning, isFresh && !predatesCatchUp || freshness == .cacheOnly { return returning }
+      if case .lay? = returning, let returning, isFresh && !predatesCatchUp || freshness == .cacheOnly {
+        return returning
+      }
     }
     do {
       let move = try readOn(from: index, toward: side)
@@ -53,24 +58,30 @@ extension Reading {
       let reread = timeline.rowsInSegment(from: way.cut, toward: side).prefix(2 * source.pageSize + 1)
       return way.gapsPassed == 0 && Array(reread).count <= 2 * source.pageSize
     }
-    if near?.side != preferred, let old = frontier(preferred), let move = try pastOldFirstPage(old, toward: preferred) {
+    if near?.side != preferred, let old = frontier(preferred),
+      let move = try pastOldFirstPage(old, toward: preferred)
+    {
       return move
     }
     // Failing those, reading down from an earlier gap or the first page comes to it.
     let roundabout = ways.first { $0.side != source.firstPageSide }
-    guard let choice = near ?? ways.first(where: { $0.way.gapsPassed == 0 }) ?? roundabout else { return try latest() }
+    guard let choice = near ?? ways.first(where: { $0.way.gapsPassed == 0 }) ?? roundabout else {
+      return try latest()
+    }
     let move = try follow(choice.way, toward: choice.side, since: piece(choice.side.opposite))
     guard tearsSegment(move), let other = ways.first(where: { $0.side != choice.side }) else { return move }
     return try follow(other.way, toward: other.side, since: piece(choice.side))
   }
 
-  /// A page that was once the first has no key toward the rows that have come since, but the page after it may.
+  /// A page that was once the first has no key toward the rows that have come since, but the page after it
+  /// may.
   private func pastOldFirstPage(_ index: Int, toward side: PageDirection) throws -> Move? {
     let far = Cut.beside(index, on: side.opposite)
     guard let piece = timeline.parts[index].piece, piece.reply.key == source.firstKey, source.leads[side],
       piece.reply.key(toward: side) == nil, timeline.piece(from: far, toward: side.opposite) == nil,
       let onward = onwardKey(of: index, toward: side.opposite),
-      let key = try page(onward, since: piece.reply.requestedAt).key(toward: side), !source.skips(key, toward: side)
+      let key = try page(onward, since: piece.reply.requestedAt).key(toward: side),
+      !source.skips(key, toward: side)
     else { return nil }
     let move = try follow(Way(key: key, cut: far, piece: piece, gapsPassed: 0), toward: side)
     return tearsSegment(move) ? nil : move
@@ -78,7 +89,9 @@ extension Reading {
 
   /// Whether a reply from within a segment has failed to meet the rows there, and so would leave another gap.
   private func tearsSegment(_ move: Move) -> Bool {
-    guard case .lay(let run, let cut) = move, timeline.hasRow(behind: cut, toward: run.side.opposite) else { return false }
+    guard case .lay(let run, let cut) = move, timeline.hasRow(behind: cut, toward: run.side.opposite) else {
+      return false
+    }
     return !timeline.landing(of: run, after: cut).isTied
   }
 
@@ -93,8 +106,11 @@ extension Reading {
     let way = way(behind: .beside(index, on: side), toward: side)
     let dropped = timeline.dropped[side].last
     // A link that skips would leave the dropped pages behind.
-    let isStraight = way.map { $0.cut == .beside(index, on: side) && !source.skips($0.key, toward: side) } ?? false
-    if let dropped, !isStraight, dropped.key != source.firstKey, !source.isRejected(dropped.key, of: piece.reply) {
+    let isStraight =
+      way.map { $0.cut == .beside(index, on: side) && !source.skips($0.key, toward: side) } ?? false
+    if let dropped, !isStraight, dropped.key != source.firstKey,
+      !source.isRejected(dropped.key, of: piece.reply)
+    {
       // The source leads only the other way, so the dropped page is read toward the rows that are held.
       var run = Run([Piece(try page(dropped.key), direction: nil)], toward: side.opposite)
       run.hasMoreBehind = run.hasMoreBehind || !source.leads[side]
@@ -104,17 +120,20 @@ extension Reading {
     return try follow(way, toward: side)
   }
 
-  private func bringingBack(_ reply: Reply, as dropped: DroppedPage, beside piece: Piece, after cut: Cut, toward side: PageDirection) -> Move {
+  private func bringingBack(
+    _ reply: Reply, as dropped: DroppedPage, beside piece: Piece, after cut: Cut, toward side: PageDirection
+  ) -> Move {
     var run = Run([Piece(reply, direction: nil)], toward: side)
     // A source that leads one way gives no key the other way, though its feed goes on.
     run.hasMore = run.hasMore || !source.leads[side] && reply.key != source.firstKey
     // However long ago the two were read, they were neighbours when it was dropped.
     let isSameReply = dropped.requestedAt == reply.requestedAt.timeIntervalSinceReferenceDate
-    return adjoins(piece, reply, toward: side, wereNeighbours: isSameReply) ? .lay(run, after: cut) : .layApart(run, after: cut, Gap())
+    return adjoins(piece, reply, toward: side, wereNeighbours: isSameReply)
+      ? .lay(run, after: cut) : .layApart(run, after: cut, Gap())
   }
 
-  /// Whether a gap is better read from its `far` side, where the rows are newer and so need no search. That is so if one
-  /// page crosses it, or if no total says how far the `near` rows have slid.
+  /// Whether a gap is better read from its `far` side, where the rows are newer and so need no search. That
+  /// is so if one page crosses it, or if no total says how far the `near` rows have slid.
   private func isEasier(from far: Piece?, than near: Piece?, toward side: PageDirection) -> Bool {
     guard let far, let near, let farStart = far.offset, let nearStart = near.offset else { return false }
     let isNewer = far.reply.recency > near.reply.recency

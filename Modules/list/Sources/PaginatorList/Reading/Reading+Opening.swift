@@ -24,7 +24,9 @@ struct Destination {
   var depth = 10
 
   /// The reader's row if the timeline holds it, or else its nearest neighbour that it does.
-  func survivor(in timeline: Timeline) -> (row: RowHandle, distance: Int)? { rows.first { timeline.holds($0.row) } }
+  func survivor(in timeline: Timeline) -> (row: RowHandle, distance: Int)? {
+    rows.first { timeline.holds($0.row) }
+  }
 }
 
 /// How a new timeline is built, out of sight.
@@ -42,7 +44,8 @@ extension Reading {
     } catch let error as PaginatorError where error.code == .invalidKey && destination.isRecorded {
       var fromFirstPage = destination
       fromFirstPage.onwardKey = nil
-      fromFirstPage.depth += min(destination.dropped.backward.count + destination.dropped.forward.count, Self.maxDepth)
+      fromFirstPage.depth += min(
+        destination.dropped.backward.count + destination.dropped.forward.count, Self.maxDepth)
       return try seeking(fromFirstPage, from: draft(of: try check(source.firstKey)))
     }
   }
@@ -81,7 +84,8 @@ extension Reading {
     }
   }
 
-  /// Looks for the reader's rows, which the page of their key may have no more. Gives `first` if they are not found.
+  /// Looks for the reader's rows, which the page of their key may have no more. Gives `first` if they are not
+  /// found.
   func seeking(_ destination: Destination, from first: Timeline) throws -> Timeline {
     guard !destination.rows.isEmpty else { return first }
     guard var draft = try finding(destination, from: first) else { return first }
@@ -127,7 +131,9 @@ extension Reading {
 
   private func openingFromCaches(at destination: Destination) throws -> Timeline? {
     func hasReader(_ draft: Timeline) -> Bool {
-      guard !destination.rows.isEmpty else { return draft.pieces.contains { $0.reply.key == destination.key } }
+      guard !destination.rows.isEmpty else {
+        return draft.pieces.contains { $0.reply.key == destination.key }
+      }
       return destination.survivor(in: draft) != nil
     }
     var reading = self
@@ -139,7 +145,9 @@ extension Reading {
         return draft
       }
     }
-    let oldDraft = { try destination.oldPages.flatMap(reading.reopening).flatMap { hasReader($0) ? $0 : nil } }
+    let oldDraft = {
+      try destination.oldPages.flatMap(reading.reopening).flatMap { hasReader($0) ? $0 : nil }
+    }
     if destination.oldPages?.isWhole == true, let draft = try oldDraft() { return draft }
 
     guard let reply = try cached(destination.key) else { return try oldDraft() }
@@ -149,8 +157,8 @@ extension Reading {
     return hasReader(draft) ? draft : try oldDraft()
   }
 
-  /// Lays the pages that a position of version 1.1 names, the newest last. Where a later reply has taken a page's key,
-  /// it reads that page's copy.
+  /// Lays the pages that a position of version 1.1 names, the newest last. Where a later reply has taken a
+  /// page's key, it reads that page's copy.
   private func reopening(_ saved: SavedPages) throws -> Timeline? {
     if let isAtEnd = saved.hasLatestAtEnd { source.nameFirstPageSide(isAtEnd ? .forward : .backward) }
     var replies: [Reply] = []
@@ -179,7 +187,9 @@ extension Reading {
       }
       draft.holdsNewestRows[side] = reply.key == source.firstKey && reply.offset == nil
     }
-    for edge in PageDirection.both where draft.edgeGap(edge) != nil { draft.dropped[edge] = saved.trails[edge] }
+    for edge in PageDirection.both where draft.edgeGap(edge) != nil {
+      draft.dropped[edge] = saved.trails[edge]
+    }
     return draft
   }
 }

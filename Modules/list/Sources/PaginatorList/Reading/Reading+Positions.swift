@@ -17,8 +17,11 @@ extension Reading {
     guard let piece = timeline.parts[index].piece else { return .lost(cut, toward: side) }
     let isAtEdge = !timeline.hasAnyRow(beyond: cut, toward: side)
     let key = plainKey(from: piece, toward: side, positions)
-    let ahead = timeline.gap(from: cut, toward: side).flatMap { timeline.piece(from: .beside($0, on: side), toward: side) }
-    let date = max(piece.reply.requestedAt, ahead.flatMap { timeline.parts[$0].piece?.reply.requestedAt } ?? .distantPast)
+    let ahead = timeline.gap(from: cut, toward: side).flatMap {
+      timeline.piece(from: .beside($0, on: side), toward: side)
+    }
+    let date = max(
+      piece.reply.requestedAt, ahead.flatMap { timeline.parts[$0].piece?.reply.requestedAt } ?? .distantPast)
     var plain = try page(key, since: date, mayStandIn: isAtEdge)
     func layingPlain() throws -> Move {
       .lay(try extending(Run([Piece(plain, direction: side)], toward: side), from: cut), after: cut)
@@ -44,7 +47,9 @@ extension Reading {
     if !hasOverlap, !repeatsLastRows, piece.key(toward: side) == key {
       // The page before was the same both before and after this one was read, so nothing slid between them.
       let again = Piece(try check(piece.reply.key, after: plain), direction: side)
-      if again.reply.rows == piece.reply.rows, again.reply.hasSameTotal(as: plain), !isCutShort(plain, before: piece, toward: side) {
+      if again.reply.rows == piece.reply.rows, again.reply.hasSameTotal(as: plain),
+        !isCutShort(plain, before: piece, toward: side)
+      {
         if again.rowBefore != nil, source.order == .unproven { source.order = .steady }
         return try layingPlain()
       }
@@ -54,14 +59,17 @@ extension Reading {
   }
 
   /// Whether a reply is known to follow a piece, with no search.
-  func adjoins(_ piece: Piece, _ reply: Reply, toward side: PageDirection, wereNeighbours: Bool = false) -> Bool {
+  func adjoins(_ piece: Piece, _ reply: Reply, toward side: PageDirection, wereNeighbours: Bool = false)
+    -> Bool
+  {
     let isLinked = piece.reachesEnd[side] && piece.reply.isLinked(to: reply, toward: side)
     guard reply.offset != nil else {
       let hasSkipped = source.skips(reply.key, toward: side) && piece.key(toward: side) == reply.key
       return isLinked && !hasSkipped && !isCutShort(reply, before: piece, toward: side)
     }
     let (last, overlap) =
-      side == .forward ? (piece.rows.last ?? piece.rowBefore, reply.rowBefore) : (reply.rows.last, piece.rowBefore)
+      side == .forward
+      ? (piece.rows.last ?? piece.rowBefore, reply.rowBefore) : (reply.rows.last, piece.rowBefore)
     if let overlap {
       if overlap == last, reply.rowBefore != nil, source.order == .unproven { source.order = .steady }
       return overlap == last
@@ -91,39 +99,50 @@ extension Reading {
   func read(at offset: Int, toward side: PageDirection, _ positions: Positions) throws -> Run {
     guard !source.overlaps else {
       let start = side == .forward ? (offset > 0 ? offset + 1 : 0) : offset + 1 - positions.rowsPerPage
-      let run = Run([Piece(try check(positions.key(holding: start, isAligned: false)), direction: side)], toward: side)
+      let run = Run(
+        [Piece(try check(positions.key(holding: start, isAligned: false)), direction: side)], toward: side)
       // With no total, only the page after it shows that a short first page is the whole feed.
-      let mayBeWholeFeed = !run.hasMoreBehind && run.pieces[0].reply.total == nil && run.rows.count < source.pageSize
-      return mayBeWholeFeed ? try extending(run, from: timeline.end(side.opposite), to: run.rows.count + 1) : run
+      let mayBeWholeFeed =
+        !run.hasMoreBehind && run.pieces[0].reply.total == nil && run.rows.count < source.pageSize
+      return mayBeWholeFeed
+        ? try extending(run, from: timeline.end(side.opposite), to: run.rows.count + 1) : run
     }
     let first = Piece(try check(positions.key(holding: offset)), direction: side)
     guard let key = first.key(toward: side) else { return Run([first], toward: side) }
     let second = try check(key)
-    return Run(adjoins(first, second, toward: side) ? [first, Piece(second, direction: side)] : [first], toward: side)
+    return Run(
+      adjoins(first, second, toward: side) ? [first, Piece(second, direction: side)] : [first], toward: side)
   }
 
   private func plainKey(from piece: Piece, toward side: PageDirection, _ positions: Positions) -> String {
     // Where the feed has ended, its last page is read again. Some servers refuse the one after.
     if piece.reachesEnd[side] { return piece.key(toward: side) ?? piece.reply.key }
     let start = piece.offset ?? 0
-    let offset = side == .forward ? start + piece.rows.count : start - (source.overlaps ? positions.rowsPerPage : 1)
+    let offset =
+      side == .forward ? start + piece.rows.count : start - (source.overlaps ? positions.rowsPerPage : 1)
     return positions.key(holding: offset, isAligned: !source.overlaps)
   }
 
-  private func search(from index: Int, _ plain: Find.Sighting, _ positions: Positions, isAtEdge: Bool) throws -> Move {
+  private func search(from index: Int, _ plain: Find.Sighting, _ positions: Positions, isAtEdge: Bool) throws
+    -> Move
+  {
     let side = plain.run.side
     let cut = Cut.beside(index, on: side)
     let mostRows = max(Find.budget * 4 * positions.rowsPerPage, 100)
     let held = Array(timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(mostRows).reversed())
-    let removed = Set(held.filter { timeline.parts[$0.part].piece?.hidden.contains($0.row) == true }.map(\.row))
+    let removed = Set(
+      held.filter { timeline.parts[$0.part].piece?.hidden.contains($0.row) == true }.map(\.row))
     let repeated = Dictionary(grouping: held, by: \.row).filter { $0.value.count > 1 }.keys
-    guard let piece = timeline.parts[index].piece, let first = held.first else { return .lost(cut, toward: side) }
+    guard let piece = timeline.parts[index].piece, let first = held.first else {
+      return .lost(cut, toward: side)
+    }
     let start = piece.offset ?? 0
     let isOnlySegment = isAtEdge && timeline.gaps.count <= 2 && timeline.segments.count == 1
     let find = Find(
-      held: held.map(\.row), removed: removed, repeated: Set(repeated), lastOffset: side == .forward ? start + piece.rows.count - 1 : start,
+      held: held.map(\.row), removed: removed, repeated: Set(repeated),
+      lastOffset: side == .forward ? start + piece.rows.count - 1 : start,
       total: piece.reply.total, side: side, pageSize: positions.rowsPerPage, isAllThatIsHeld: isOnlySegment,
- lastSeenAt: offsetOfLast(of: held, toward: side) ?? source.overtakenAt)
+      lastSeenAt: offsetOfLast(of: held, toward: side) ?? source.overtakenAt)
     let growth = plain.reply.growth(since: piece.reply.total)
 
     // Rows that seem to have slid for no reason may come from a server that ignores the overlap.
@@ -132,11 +151,15 @@ extension Reading {
     let needsProof = order == .unproven && source.overlaps && !isExplained
     var tie: Find.Tie?
     if try !needsProof || keepsOrder(plain.reply, positions) {
-      tie = try find.run(from: plain) { Find.Sighting(try read(at: $0, toward: side, positions)) } keepsOrder: {
+      tie = try find.run(from: plain) {
+        Find.Sighting(try read(at: $0, toward: side, positions))
+      } keepsOrder: {
         try needsProof || keepsOrder(plain.reply, positions)
       }
     }
-    if source.order != order, source.order != .steady { return try findOn(from: index, toward: side, positions) }
+    if source.order != order, source.order != .steady {
+      return try findOn(from: index, toward: side, positions)
+    }
     if let tie { return try laying(tie, among: held) }
 
     // At an edge the rows stay, and the reader goes on beyond a gap, unless that has led nowhere before.
@@ -154,27 +177,32 @@ extension Reading {
   /// Where the last of some rows stands, going by an earlier one that has been read since.
   private func offsetOfLast(of held: [HeldRow], toward side: PageDirection) -> Int? {
     let pieces = held.compactMap { timeline.parts[$0.part].piece }
-    guard let last = pieces.last, let place = pieces.lastIndex(where: { $0.reply.recency > last.reply.recency }),
+    guard let last = pieces.last,
+      let place = pieces.lastIndex(where: { $0.reply.recency > last.reply.recency }),
       let start = pieces[place].offset
     else { return nil }
     return start + held[place].offset + side.step * (held.count - place - 2)
   }
 
-  /// The rows before the tie that are the same in both are laid too, which renews them. One that the app has removed is not.
+  /// The rows before the tie that are the same in both are laid too, which renews them. One that the app has
+  /// removed is not.
   private func laying(_ tie: Find.Tie, among held: [HeldRow]) throws -> Move {
     let (sighting, side) = (tie.sighting, tie.sighting.run.side)
     var (heldCount, seenCount) = (tie.heldCount, tie.seenCount)
     while heldCount > 0, seenCount > sighting.lead, held[heldCount - 1].row == sighting.rows[seenCount - 1],
- timeline.hasFromReply(held[heldCount - 1].row) {
+      timeline.hasFromReply(held[heldCount - 1].row)
+    {
       heldCount -= 1
       seenCount -= 1
     }
     var run = sighting.run.droppingFirst(min(seenCount - sighting.lead, sighting.run.rows.count))
     var cut =
-      heldCount > 0 ? timeline.cut(beside: held[heldCount - 1], on: side) : timeline.cut(beside: held[0], on: side.opposite)
+      heldCount > 0
+      ? timeline.cut(beside: held[heldCount - 1], on: side) : timeline.cut(beside: held[0], on: side.opposite)
     let last = timeline.cut(beside: held[held.count - 1], on: side)
     if heldCount == 0, seenCount == 0, !run.hasMoreBehind {
-      // It begins the feed, so nothing lies before it. If an earlier segment has these rows, this one is a stray copy.
+      // It begins the feed, so nothing lies before it. If an earlier segment has these rows, this one is a
+      // stray copy.
       if timeline.holdsInEarlierSegment(run, than: cut) { return .letGo(cut, last) }
       cut = timeline.end(side.opposite)
     }
@@ -192,14 +220,16 @@ extension Reading {
     return offsetOfLast(of: held, toward: side) == nil ? .lay(run, after: cut) : .lost(last, toward: side)
   }
 
-  /// Whether two reads, a row or two apart, share half their pairs. A burst spoils one try, and a shuffled feed all.
-  /// If not, the feed is paged plainly until a refresh.
+  /// Whether two reads, a row or two apart, share half their pairs. A burst spoils one try, and a shuffled
+  /// feed all. If not, the feed is paged plainly until a refresh.
   private func keepsOrder(_ reply: Reply, _ positions: Positions) throws -> Bool {
     var earlier = reply
     var givesSameRows = false
     for (attempt, step) in zip(1..., [1, 2, 1, 2]) {
       guard earlier.rows.count >= 2 else { return true }
-      let key = source.overlaps ? positions.key(holding: (earlier.page.offset ?? 0) + step, isAligned: false) : reply.key
+      let key =
+        source.overlaps
+        ? positions.key(holding: (earlier.page.offset ?? 0) + step, isAligned: false) : reply.key
       let later = try check(key, attempt: attempt)
       let sharedCount = Set(earlier.rows.pairs).intersection(later.rows.pairs).count
       if source.overlaps, later.rows == earlier.rows, later.hasSameTotal(as: earlier) {
@@ -215,12 +245,14 @@ extension Reading {
   }
 
   /// Two keys that give the same rows, and still do when both are read again, are one page to the server.
-  private func checkServerKnowsPosition(_ plain: Reply, after piece: Piece, toward side: PageDirection) throws {
+  private func checkServerKnowsPosition(_ plain: Reply, after piece: Piece, toward side: PageDirection) throws
+  {
     func repeats(_ later: Reply, _ earlier: Reply) -> Bool {
       let rows = [later, earlier].map { ($0.rowBefore.map { [$0] } ?? []) + $0.rows }
       // After a first page of one row, that row rightly precedes the next page.
       let isOverlap = rows[1].count == 1 && later.rowBefore != nil
-      return !earlier.rows.isEmpty && !isOverlap && rows[0].starts(with: rows[1]) && later.hasSameTotal(as: earlier)
+      return !earlier.rows.isEmpty && !isOverlap && rows[0].starts(with: rows[1])
+        && later.hasSameTotal(as: earlier)
     }
     guard !source.overlaps, side == .forward, piece.key(toward: side) == plain.key, !plain.page.isStale,
       repeats(plain, piece.reply)

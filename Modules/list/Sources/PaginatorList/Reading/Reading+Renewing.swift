@@ -51,7 +51,9 @@ extension Reading {
     let near = Cut.beside(index, on: side.opposite)
     if let positions = source.positions {
       // A renewal that ends on new rows leaves a gap, which the next step crosses.
-      let behind = timeline.indices(from: near, toward: side.opposite).first { timeline.parts[$0].piece != nil }
+      let behind = timeline.indices(from: near, toward: side.opposite).first {
+        timeline.parts[$0].piece != nil
+      }
       return try behind.map { try findOn(from: $0, toward: side, positions) }
     }
     guard let way = way(behind: .beside(index, on: side), toward: side, notBeyond: near) else {
@@ -81,10 +83,12 @@ extension Reading {
       if case .letGo = move { return move }
       return nil
     }
-    // The rows after them are those after the rows before them, so none of them is left. A search that has found only
-    // earlier rows would look the same.
+    // The rows after them are those after the rows before them, so none of them is left. A search that has
+    // found only earlier rows would look the same.
     let holdsNone = !run.rows.isEmpty && Set(run.rows).isDisjoint(with: timeline.parts[index].rows)
-    if case .lay(let earlier, _)? = before, source.positions == nil, holdsNone, earlier.rows.suffix(2) == run.rows.suffix(2) {
+    if case .lay(let earlier, _)? = before, source.positions == nil, holdsNone,
+      earlier.rows.suffix(2) == run.rows.suffix(2)
+    {
       return .letGo(near, far)
     }
     let isAtEdge = !timeline.hasAnyRow(beyond: far, toward: side)

@@ -9,8 +9,12 @@ extension Reading {
   ///   - reader: Their row and its neighbours, and its index as `offset`.
   func window(_ indexes: Range<Int>, around reader: Destination, _ positions: Positions) throws -> Timeline {
     let index = reader.offset ?? indexes.lowerBound
-    let keys = stride(from: indexes.lowerBound, to: indexes.upperBound, by: positions.rowsPerPage).map { $0 } + [indexes.upperBound - 1]
-    for key in keys.prefix(16).map({ positions.key(holding: $0) }) where key != positions.key(holding: index) {
+    let keys =
+      stride(from: indexes.lowerBound, to: indexes.upperBound, by: positions.rowsPerPage).map { $0 } + [
+        indexes.upperBound - 1
+      ]
+    for key in keys.prefix(16).map({ positions.key(holding: $0) }) where key != positions.key(holding: index)
+    {
       let (ask, policy) = plainAsk(key, since: .distantPast)
       inquiry.expect(ask, policy: policy)
     }
@@ -26,7 +30,8 @@ extension Reading {
       let moved = survivor.flatMap { placed.feedIndex(of: $0.row, firstIndexes: placed.firstIndexes) }
       let shift = moved.map { $0 - (survivor?.distance ?? 0) - index } ?? 0
       let followed = indexes.shifted(by: shift)
-      return (abs(shift) <= indexes.count ? followed.hull(with: indexes) : followed).moved(into: placed.firstIndexes.last ?? 0)
+      return (abs(shift) <= indexes.count ? followed.hull(with: indexes) : followed).moved(
+        into: placed.firstIndexes.last ?? 0)
     }
     for _ in 0..<2 * indexes.count / positions.rowsPerPage + 4 {
       let (have, want) = (span(), wanted())
@@ -47,14 +52,16 @@ extension Reading {
 
   /// Gives a draft's rows their indexes, and its gaps their counts.
   ///
-  /// The newest reply says where they are. If rows slid while the draft was read, the others move along with it, and
-  /// are stale.
+  /// The newest reply says where they are. If rows slid while the draft was read, the others move along with
+  /// it, and are stale.
   static func indexed(_ draft: Timeline) -> (timeline: Timeline, span: Range<Int>) {
     var pieces = draft.segments.first ?? []
     guard let newest = pieces.indices.max(by: { pieces[$0].reply.recency < pieces[$1].reply.recency }) else {
       return (draft, 0..<0)
     }
-    let (reference, total) = (pieces[newest].reply, pieces[newest].reply.total ?? pieces.lazy.compactMap(\.reply.total).first)
+    let (reference, total) = (
+      pieces[newest].reply, pieces[newest].reply.total ?? pieces.lazy.compactMap(\.reply.total).first
+    )
     let start = max((pieces[newest].offset ?? 0) - pieces[..<newest].map(\.rows.count).reduce(0, +), 0)
     var end = start
     for (index, piece) in pieces.enumerated() {
@@ -71,7 +78,8 @@ extension Reading {
     var timeline = Timeline()
     timeline.shownSide = draft.shownSide
     let gaps = [before, after].map { $0 > 0 ? [Part.gap(Gap(count: $0))] : [] }
-    timeline.replace(between: Cut(part: 0), and: Cut(part: 0), with: gaps[0] + pieces.map(Part.piece) + gaps[1])
+    timeline.replace(
+      between: Cut(part: 0), and: Cut(part: 0), with: gaps[0] + pieces.map(Part.piece) + gaps[1])
     return (timeline, before..<before + end - start)
   }
 }

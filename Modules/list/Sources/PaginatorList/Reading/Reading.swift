@@ -36,8 +36,8 @@ struct Reading {
   /// The load repeats one that has failed.
   let isRetry: Bool
 
-  /// The page that a key leads to. A cached one will do if it is no older than `date`. If the source fails, an older one
-  /// `mayStandIn`, and is then stale.
+  /// The page that a key leads to. A cached one will do if it is no older than `date`. If the source fails,
+  /// an older one `mayStandIn`, and is then stale.
   func page(_ key: String, since date: Date = .distantPast, mayStandIn: Bool = false) throws -> Reply {
     let reply = try ask(key, .plain, policy(since: date, mayStandIn: mayStandIn))
     let predatesCatchUp = PageDirection.both.contains {
@@ -69,8 +69,8 @@ struct Reading {
     }
   }
 
-  /// The page at which a list opens. No held row could show that the server has ignored an overlap, so it asks for none
-  /// until that is proven.
+  /// The page at which a list opens. No held row could show that the server has ignored an overlap, so it
+  /// asks for none until that is proven.
   func openingPage(_ key: String, since date: Date = .distantPast) throws -> Reply {
     try ask(key, .plain, policy(since: date, mayStandIn: true), mayOverlap: mayOverlapBlindly(key))
   }
@@ -87,12 +87,16 @@ struct Reading {
     return .layOutermost(try extending(run, from: timeline.end(source.firstPageSide)), isNewest: true)
   }
 
-  /// Only two rows can tie a run to the rows ahead of it, so short and empty pages are followed until it has them.
+  /// Only two rows can tie a run to the rows ahead of it, so short and empty pages are followed until it has
+  /// them.
   func extending(_ run: Run, from cut: Cut, to rowCount: Int = 2) throws -> Run {
     var pieces = run.pieces
     let side = run.side
-    guard run.hasMore, run.rows.count < rowCount, timeline.hasAnyRow(beyond: cut, toward: side) else { return run }
-    while pieces.map(\.rows.count).reduce(0, +) < rowCount, pieces.count < maxEmptyPages, let last = pieces.last,
+    guard run.hasMore, run.rows.count < rowCount, timeline.hasAnyRow(beyond: cut, toward: side) else {
+      return run
+    }
+    while pieces.map(\.rows.count).reduce(0, +) < rowCount, pieces.count < maxEmptyPages,
+      let last = pieces.last,
       let key = last.key(toward: side), !source.skips(key, toward: side)
     {
       let next = try page(key, since: last.reply.requestedAt)
@@ -141,6 +145,7 @@ struct Reading {
   /// A server may take no more than a page, or only a whole page's offset. Some answer that with a 500.
   private func mayRefuseOverlap(_ error: PaginatorError, key: String) -> Bool {
     let isServersAnswer = ![.cancelled, .purged].contains(error.code) && !error.isOffline
-    return source.order == .unproven && key != source.firstKey && isServersAnswer && (!error.isTransient || isRetry)
+    return source.order == .unproven && key != source.firstKey && isServersAnswer
+      && (!error.isTransient || isRetry)
   }
 }

@@ -38,11 +38,13 @@ final class SourceFacts {
   var freshSince = Date.distantPast
   /// When the app last asked for a catch-up. An end that was read before then is not believed.
   var caughtUpAt = Sides(Date.distantPast)
-  /// The offset at which reading on last came upon rows that were held further back. A search that had failed can begin there.
+  /// The offset at which reading on last came upon rows that were held further back. A search that had failed
+  /// can begin there.
   var overtakenAt: Int?
   /// The last event in which a segment turned out to be gone or misplaced.
   var lastLetGoInEvent = 0
-  /// The cursor that was last rejected, and in which event. With no key, all cursors from before then have expired.
+  /// The cursor that was last rejected, and in which event. With no key, all cursors from before then have
+  /// expired.
   var rejection: (key: String?, event: Int)?
 
   init(firstKey: String, traits: PageKeyTraits, pageSize: Int, showsPlaceholders: Bool) {
@@ -57,7 +59,9 @@ final class SourceFacts {
   }
 
   /// Whether each page is read with the row before it.
-  var overlaps: Bool { (traits.offersOverlap || traits.checksOverlap) && (order == .unproven || order == .steady) }
+  var overlaps: Bool {
+    (traits.offersOverlap || traits.checksOverlap) && (order == .unproven || order == .steady)
+  }
 
   /// Whether the first page lies at that end. A feed too short to fill it has both ends there.
   func isFirstPage(at side: PageDirection) -> Bool { side == firstPageSide || isFirstPageShort }
@@ -130,12 +134,15 @@ final class SourceFacts {
   }
 
   private func checkOverlap(of page: PaginatorPage<RowHandle>) throws(PaginatorError) {
-    let isOwed = traits.isPositional && traits.checksOverlap && page.origin == .source && !page.content.isEmpty
+    let isOwed =
+      traits.isPositional && traits.checksOverlap && page.origin == .source && !page.content.isEmpty
     let hasRowsBefore = page.offset.map { $0 > 0 } ?? (page.key != firstKey && page.prevKey != nil)
-    guard isOwed, hasRowsBefore, page.values.precedingItem == nil, !page.droppedItems.includesPrecedingItem else {
+    guard isOwed, hasRowsBefore, page.values.precedingItem == nil, !page.droppedItems.includesPrecedingItem
+    else {
       return
     }
     throw PaginatorError(
-      .invalidPage, key: page.key, reason: "the source's traits say checksOverlap, but the page has no precedingItem")
+      .invalidPage, key: page.key,
+      reason: "the source's traits say checksOverlap, but the page has no precedingItem")
   }
 }

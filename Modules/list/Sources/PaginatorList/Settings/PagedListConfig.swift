@@ -10,8 +10,8 @@ public struct PagedListConfig: Hashable, Sendable {
   /// Whether an inner gap fills as the reader nears it, as an edge does. If not, only `fill` fills it.
   public var fillsGapsOnScroll = true
 
-  /// Whether the snapshot's `slots` have a placeholder for each row of the total that is not loaded. The source must
-  /// page by offsets or numbers, and give a total.
+  /// Whether the snapshot's `slots` have a placeholder for each row of the total that is not loaded. The
+  /// source must page by offsets or numbers, and give a total.
   public var showsPlaceholders = false
 
   /// Creates the default settings.

@@ -12,7 +12,8 @@ public struct PagedListPosition<ID: Hashable & Sendable>: Hashable, Sendable {
   var neighbours = Sides<[ID]>([])
   /// The pages on each side, nearest last. A one-way source has no other way back to them.
   var trails = Sides<[DroppedPage]>([])
-  /// For keys that count rows: the feed's total when the page was read. Its change says how far the rows have slid.
+  /// For keys that count rows: the feed's total when the page was read. Its change says how far the rows have
+  /// slid.
   var totalCount: Int?
   /// For the first page of a cursor source, whose key moves: the key that led on from it.
   var onwardKey: String?
@@ -34,9 +35,11 @@ public struct PagedListPosition<ID: Hashable & Sendable>: Hashable, Sendable {
 }
 
 extension PagedListPosition {
-  /// Apps save this form, so its names stay, and those of `Sides` and `DroppedPage`. A new field must be optional.
+  /// Apps save this form, so its names stay, and those of `Sides` and `DroppedPage`. A new field must be
+  /// optional.
   private enum CodingKeys: String, CodingKey {
-    case key, anchor, neighbours, trails, totalCount, onwardKey, offset, pageSize, hasSavedRows, pages, newestRows
+    case key, anchor, neighbours, trails, totalCount, onwardKey, offset, pageSize, hasSavedRows, pages,
+      newestRows
   }
 }
 

@@ -5,7 +5,8 @@ import PaginatorAsync
 struct SavedPages: Hashable, Sendable, Codable {
   struct Page: Hashable, Sendable, Codable {
     let key: String
-    /// The key under which a copy of this very reply was kept. It has the reply's time, which tells it from a later one.
+    /// The key under which a copy of this very reply was kept. It has the reply's time, which tells it from a
+    /// later one.
     let stamp: String
     /// The key of an earlier copy with the same rows.
     let copyKey: String?

@@ -66,7 +66,8 @@ extension ListRuntime {
     }
   }
 
-  /// Gives the page as the machine is to get it, or nil if it has to wait for saved edits or is asked for again.
+  /// Gives the page as the machine is to get it, or nil if it has to wait for saved edits or is asked for
+  /// again.
   private func admit(_ given: PaginatorPage<Item>, of fetch: Fetch, _ state: inout State) -> PaginatorPage<
     Item
   >? {

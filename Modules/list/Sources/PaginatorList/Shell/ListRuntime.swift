@@ -4,9 +4,9 @@ import PaginatorAsync
 
 /// Feeds events to a list one at a time, and performs its effects in order, outside the lock.
 ///
-/// `Sendable` is guarded by the lock of the current feed's table, and for what is read without that by `frontLock`.
-/// The list calls the app's `id`, filter and merge closures during a turn. Should one of them, or an item's
-/// `deinit`, call back in, that call waits until the lock is released.
+/// `Sendable` is guarded by the lock of the current feed's table, and for what is read without that by
+/// `frontLock`. The list calls the app's `id`, filter and merge closures during a turn. Should one of them,
+/// or an item's `deinit`, call back in, that call waits until the lock is released.
 final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendable {
   typealias Member = TableMember<Item, ID>
   typealias Snapshot = PagedListSnapshot<Item, ID>
@@ -171,7 +171,9 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
 
   private func execution(for caller: Int?) -> PaginatorExecution {
     guard let caller else { return .finished }
-    return PaginatorExecution { [weak self] in self?.send { $0.machine.loads.withdraw(caller, hasLoaded: $0.content.hasLoaded) } }
+    return PaginatorExecution { [weak self] in
+      self?.send { $0.machine.loads.withdraw(caller, hasLoaded: $0.content.hasLoaded) }
+    }
   }
 
   private func publishSnapshot() {
@@ -196,8 +198,8 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     return isShown || member === state.member && state.content.pending.isInsert(id)
   }
 
-  /// The feed that a row belongs to. After a switch that keeps rows, the other feed follows, if it is of the same
-  /// account and has a table of its own.
+  /// The feed that a row belongs to. After a switch that keeps rows, the other feed follows, if it is of the
+  /// same account and has a table of its own.
   func members(editing id: ID) -> [Member] {
     let table = table
     return table.lock.run {
@@ -241,7 +243,8 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     return execution(for: caller ?? nil)
   }
 
-  /// Takes the list, with its rows, from its paginator's own table to the shared items that another list has brought.
+  /// Takes the list, with its rows, from its paginator's own table to the shared items that another list has
+  /// brought.
   func followPaginator(from old: Member) {
     whenFree { [self] _ in
       guard state.member === old, old.table.pending.isEmpty, let feed = old.feed.successor else { return }

@@ -1,5 +1,5 @@
-/// A snapshot's inner gaps. Their indices are worked out when they are read, so that an event costs no more for
-/// having many.
+/// A snapshot's inner gaps. Their indices are worked out when they are read, so that an event costs no more
+/// for having many.
 struct GapList: Equatable, Sendable {
   private var marks: [Timeline.GapMark] = []
   /// Whether the first and last of those are at the edges.

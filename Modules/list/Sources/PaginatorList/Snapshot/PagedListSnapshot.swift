@@ -24,7 +24,8 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
     get { gapList.gaps { items.tree?.place(of: $0).rowsBefore ?? 0 } }
     set { gapList = GapList(fixed: newValue) }
   }
-  /// The sources of a `MergedDataSource` whose items are missing, by their indexes, and why. `retry` asks them again.
+  /// The sources of a `MergedDataSource` whose items are missing, by their indexes, and why. `retry` asks
+  /// them again.
   public var leftOutSources: [Int: PaginatorError] = [:]
   /// How many new items wait for `revealStaged`.
   public var stagedCount = 0

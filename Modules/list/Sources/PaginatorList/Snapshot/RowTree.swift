@@ -1,4 +1,5 @@
-/// The visible rows, as an immutable binary trie over the labels of a timeline's parts, with a part's rows in each leaf.
+/// The visible rows, as an immutable binary trie over the labels of a timeline's parts, with a part's rows in
+/// each leaf.
 ///
 /// Changing a part copies only its path, so snapshots share everything else, and comparing two of them
 /// skips whatever they share.
@@ -72,7 +73,8 @@ final class RowTree<Item: Sendable, ID: Hashable & Sendable>: Sendable {
     return (leftCount + place.rowsBefore, place.rows)
   }
 
-  /// This node's parts in the two halves of a range that holds its labels. The range's first differing bit halves it.
+  /// This node's parts in the two halves of a range that holds its labels. The range's first differing bit
+  /// halves it.
   func halves(of range: ClosedRange<Int64>) -> (lower: RowTree?, upper: RowTree?) {
     let bits = Self.sharedBits(range.lowerBound, range.upperBound)
     if Self.sharedBits(labels.lowerBound, labels.upperBound) == bits { return (left, right) }

@@ -6,7 +6,8 @@ struct ShownRow<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   let version: Int
 }
 
-/// The visible rows of one part. Each field has its own array, so that reading items or IDs touches nothing else.
+/// The visible rows of one part. Each field has its own array, so that reading items or IDs touches nothing
+/// else.
 @usableFromInline
 struct ShownRows<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   private(set) var ids: [ID] = []
@@ -27,7 +28,9 @@ struct ShownRows<Item: Sendable, ID: Hashable & Sendable>: Sendable {
     handles.append(handle)
   }
 
-  func looksLike(_ other: Self) -> Bool { versions == other.versions && handles == other.handles && ids == other.ids }
+  func looksLike(_ other: Self) -> Bool {
+    versions == other.versions && handles == other.handles && ids == other.ids
+  }
 
   /// How many rows at the start, and how many others at the end, are as in `other`.
   func sameEnds(as other: Self) -> (leading: Int, trailing: Int) {

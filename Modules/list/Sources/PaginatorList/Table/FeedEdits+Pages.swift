@@ -22,7 +22,8 @@ struct RevisedPage<Item: Sendable, ID: Hashable & Sendable> {
 
 /// How edits are laid over a page as a list takes it in. The caches keep the page as it was.
 extension FeedEdits {
-  /// Calls `retry` once the store has given the edits that a page needs. Returns false if there is no need to wait.
+  /// Calls `retry` once the store has given the edits that a page needs. Returns false if there is no need to
+  /// wait.
   func waitForSavedEdits(of page: PaginatorPage<Item>, then retry: @escaping @Sendable () -> Void) -> Bool {
     guard table.log?.isWhollyRead == false || log?.isWhollyRead == false else { return false }
     let named = page.content.map(table.identify) + placements.ids
@@ -47,7 +48,8 @@ extension FeedEdits {
     for item in page.content {
       let id = table.identify(item)
       guard !log.has(.value(id)), let record = table.values.record(of: id) else { continue }
-      let witnesses = record.item == nil ? [item] + revised.localRows.compactMap(\.version.item) + page.content : []
+      let witnesses =
+        record.item == nil ? [item] + revised.localRows.compactMap(\.version.item) + page.content : []
       log.save(SavedEdit(.value(record), witnesses: witnesses))
       guard let successor = record.successor.flatMap(table.values.record) else { continue }
       log.save(SavedEdit(.value(successor)))

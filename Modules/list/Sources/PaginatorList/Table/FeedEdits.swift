@@ -28,7 +28,8 @@ final class FeedEdits<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
 
   deinit { observation?.cancel() }
 
-  /// The edits of a paginator's feed in the `shared` table. With nil they are in whichever it has, or else its own.
+  /// The edits of a paginator's feed in the `shared` table. With nil they are in whichever it has, or else
+  /// its own.
   static func of(
     _ paginator: any Paginator<Item>, in shared: ItemTable<Item, ID>?,
     identify: @escaping @Sendable (Item) -> ID

@@ -49,7 +49,8 @@ extension ItemTable {
       }
       if isPlacedNow {
         post(.insert(item, itemID: itemID, target), giving: version, of: itemID, to: member)
-        // A row that is put back leaves its old place. So does a draft that a reply has put its follower behind.
+        // A row that is put back leaves its old place. So does a draft that a reply has put its follower
+        // behind.
         if isBack || member.content?.shows(id, onWrongSideOf: target) == true {
           post(.move(item, itemID: itemID, target), giving: version, of: itemID, to: member)
         }
@@ -60,7 +61,8 @@ extension ItemTable {
     stepInDrafts(before: draft, sentAs: placement)
   }
 
-  /// Where the app has put a draft's row while it was being sent, as by inserting its echo. That place stands.
+  /// Where the app has put a draft's row while it was being sent, as by inserting its echo. That place
+  /// stands.
   private func laterPlacement(of id: ID, than draft: Draft<Item, ID>, hasNewID: Bool) -> Placement<Item, ID>?
   {
     guard let last = draft.feed.placements.last(of: id), last.date > draft.begunAt else { return nil }
@@ -89,7 +91,8 @@ extension ItemTable {
   ) -> Placement<Item, ID> {
     let (feed, side) = (draft.feed, draft.edge.direction)
     let loaded = members(of: feed).filter { $0.loadedContent != nil }
-    // A reply may have brought the row already. It then stays where the server put it, and only earlier pages lack it.
+    // A reply may have brought the row already. It then stays where the server put it, and only earlier pages
+    // lack it.
     let brought = loaded.compactMap(\.content).filter { $0.hasFromReply(id) }.compactMap { $0.row(id) }
     let seenAt = isBack ? nil : brought.map(\.valueDate).min()
 
@@ -120,7 +123,8 @@ extension ItemTable {
       let followers = Array(all.sorted { $0.token < $1.token }.prefix(8))
       pending.followers[token] = followers
       guard let id = pending.row(of: token), let item = pending[id]?.base?.item else { continue }
-      // A list that has loaded since it first stepped in shows it beyond the rows again, and may lack some of them.
+      // A list that has loaded since it first stepped in shows it beyond the rows again, and may lack some of
+      // them.
       for follower in followers.map(\.placement.id) + [placement.id] {
         let edit = ListEdit.insert(item, itemID: id, .beside(follower, side.opposite))
         for member in members(of: sent.feed) { post(.draft(edit), to: member) }

@@ -40,7 +40,8 @@ extension ItemTable {
     } ?? .notFound
   }
 
-  /// Pending edits that began before their row was known may have committed ones among them, which it must have.
+  /// Pending edits that began before their row was known may have committed ones among them, which it must
+  /// have.
   private func baseForUpdate(of id: ID) -> Version? {
     if let base = pending[id]?.base { return base }
     guard let found = find(id) else { return nil }
@@ -93,7 +94,8 @@ extension ItemTable {
     tellObservers(of: id)
   }
 
-  /// Takes a row out of one feed. A pending dismissal gives its `token`, and spares a draft that began after it.
+  /// Takes a row out of one feed. A pending dismissal gives its `token`, and spares a draft that began after
+  /// it.
   func dismiss(_ id: ID, from feed: Feed, token: Int = .max) {
     if let draft = pending[id]?.draft(in: feed), draft.token < token { rollBack(draft.token) }
     let isAgain = feed.placements.last(of: id).map { $0.target == nil } ?? false
@@ -102,8 +104,8 @@ extension ItemTable {
     for member in members(of: feed) { postRemoval(of: id, to: member, isAgain: isAgain) }
   }
 
-  /// With no `target`, the feed holds the row already, and it stays where it is. With `isBeyondRows`, it shows at its
-  /// end even if that is not loaded.
+  /// With no `target`, the feed holds the row already, and it stays where it is. With `isBeyondRows`, it
+  /// shows at its end even if that is not loaded.
   func insert(_ given: Item, into feed: Feed, at target: InsertionTarget<ID>?, isBeyondRows: Bool) {
     let (item, id) = (withKnownFields(given), identify(given))
     guard let target else { return replace(id, with: item) }
@@ -167,7 +169,8 @@ extension ItemTable {
     post(.sent(item, id, place, valueDate: version.asOf), to: member)
   }
 
-  /// Notes that an item has changed in a way that cannot be worked out here. Older pages that hold it are stale.
+  /// Notes that an item has changed in a way that cannot be worked out here. Older pages that hold it are
+  /// stale.
   func doubt(_ id: ID) {
     let known = values[id]?.version
     guard known?.isRemoved != true, pending[id]?.isUnsent != true else { return }

@@ -2,7 +2,8 @@ import Foundation
 import PaginatorAsync
 @_spi(Siblings) import PaginatorCore
 
-/// The rows of one page, while the edits since its request are made in them: new IDs, then places, then values.
+/// The rows of one page, while the edits since its request are made in them: new IDs, then places, then
+/// values.
 ///
 /// Removals come last, with the values, since a row may have been put beside one that was removed later.
 struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
@@ -88,7 +89,9 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
     }
     if let index = index(at: target, since: placement.date, leads: leads, currentID: currentID) {
       entry.isLocal = true
-      entry.edge = target.edge?.direction ?? placement.neighbour.flatMap { old in entries.first { $0.id == currentID(old) }?.edge }
+      entry.edge =
+        target.edge?.direction
+        ?? placement.neighbour.flatMap { old in entries.first { $0.id == currentID(old) }?.edge }
       entries.insert(entry, at: index)
       hasPlacedRows = true
       ids.insert(id)
@@ -145,8 +148,10 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Each goes beside the row before it, or if the page's own rows all come later, beside the row after it.
   private var localRows: [(id: ID, version: ItemVersion<Item>, place: RowPlace<ID>)] {
-    let firstOwn = entries.firstIndex { !$0.isLocal } ?? entries.firstIndex { $0.edge == .forward } ?? entries.count
-    let outward = entries.indices[..<firstOwn].reversed().map { ($0, PageDirection.backward) }
+    let firstOwn =
+      entries.firstIndex { !$0.isLocal } ?? entries.firstIndex { $0.edge == .forward } ?? entries.count
+    let outward =
+      entries.indices[..<firstOwn].reversed().map { ($0, PageDirection.backward) }
       + entries.indices[firstOwn...].map { ($0, .forward) }
     return outward.filter { entries[$0.0].isLocal }.compactMap { index, side in
       let entry = entries[index]

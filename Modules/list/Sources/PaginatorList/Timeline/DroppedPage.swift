@@ -1,21 +1,24 @@
 import PaginatorAsync
 
-/// What is remembered of a dropped page. A source that leads one way has no other way back to it. Positions hold this
-/// form, so its names stay.
+/// What is remembered of a dropped page. A source that leads one way has no other way back to it. Positions
+/// hold this form, so its names stay.
 struct DroppedPage: Hashable, Sendable, Codable {
   let key: String
-  /// Whether the list held only some of its rows. A later reply may have shown the others to be gone, so the cached
-  /// page must not come back.
+  /// Whether the list held only some of its rows. A later reply may have shown the others to be gone, so the
+  /// cached page must not come back.
   var wasCut: Bool?
-  /// When it was requested, in seconds since 2001. That tells it from a later reply to its key. Nil if a gap lay
-  /// between it and the next page.
+  /// When it was requested, in seconds since 2001. That tells it from a later reply to its key. Nil if a gap
+  /// lay between it and the next page.
   var requestedAt: Double?
 }
 
 extension [DroppedPage] {
-  /// Adds a piece as the nearest. A reply that was cut in two, or a key that later replies have taken, counts once.
+  /// Adds a piece as the nearest. A reply that was cut in two, or a key that later replies have taken, counts
+  /// once.
   mutating func add(partAt index: Int, of timeline: Timeline, beyond side: PageDirection) {
-    guard let piece = timeline.parts[index].piece, !piece.rows.isEmpty, last?.key != piece.reply.key else { return }
+    guard let piece = timeline.parts[index].piece, !piece.rows.isEmpty, last?.key != piece.reply.key else {
+      return
+    }
     let hasNeighbour = timeline.piece(from: .beside(index, on: side.opposite), toward: side.opposite) != nil
     let requestedAt = hasNeighbour ? piece.reply.requestedAt.timeIntervalSinceReferenceDate : nil
     append(DroppedPage(key: piece.reply.key, wasCut: piece.isWhole ? nil : true, requestedAt: requestedAt))

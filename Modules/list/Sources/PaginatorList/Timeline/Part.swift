@@ -3,8 +3,8 @@ import PaginatorAsync
 /// One stretch of a timeline.
 enum Part {
   case piece(Piece)
-  /// Rows that the app has put there. They lie over the segments, and are never evidence. When the rows around them
-  /// are replaced, they stay beside whatever lies on the side that they cling to.
+  /// Rows that the app has put there. They lie over the segments, and are never evidence. When the rows
+  /// around them are replaced, they stay beside whatever lies on the side that they cling to.
   case local([RowHandle], clingsTo: PageDirection)
   case gap(Gap)
 

@@ -2,7 +2,8 @@ import Foundation
 import PaginatorAsync
 @_spi(Siblings) import PaginatorCore
 
-/// Stands for one ID within one list. Only ``ListContent`` knows the IDs and items, so the rest is not generic.
+/// Stands for one ID within one list. Only ``ListContent`` knows the IDs and items, so the rest is not
+/// generic.
 typealias RowHandle = Int
 
 extension RowHandle {

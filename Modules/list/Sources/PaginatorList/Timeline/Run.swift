@@ -1,6 +1,7 @@
 import PaginatorAsync
 
-/// Replies with no hole between them, on their way into a timeline. Everything here is in the order of travel.
+/// Replies with no hole between them, on their way into a timeline. Everything here is in the order of
+/// travel.
 struct Run {
   private(set) var pieces: [Piece]
   let side: PageDirection

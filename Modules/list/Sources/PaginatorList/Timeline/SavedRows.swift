@@ -2,8 +2,8 @@ import Foundation
 import PaginatorAsync
 @_spi(Siblings) import PaginatorCore
 
-/// What a list saves of its timeline: the segments near the reader and the latest rows, with their keys. Local rows are
-/// left out, since the feed's log of edits puts them back.
+/// What a list saves of its timeline: the segments near the reader and the latest rows, with their keys.
+/// Local rows are left out, since the feed's log of edits puts them back.
 final class SavedRows {
   /// All but the items. Apps have this form on disk, so its names stay. A new field must be optional.
   struct Layout: Codable {
@@ -36,8 +36,8 @@ final class SavedRows {
     }
   }
 
-  /// How many pages are saved on each side of the reader's. A page that keeps its key comes back from the caches by
-  /// itself, but each load of the latest rows takes the key of the one before.
+  /// How many pages are saved on each side of the reader's. A page that keeps its key comes back from the
+  /// caches by itself, but each load of the latest rows takes the key of the one before.
   private static var reach: (usual: Int, afterLatest: Int) { (1, 20) }
 
   let parts: [Part]
@@ -47,12 +47,15 @@ final class SavedRows {
     let hasInnerGaps = timeline.gaps.contains { timeline.innerGap($0.id) != nil }
     let isPolled = source.hasNamedSide || hasInnerGaps
     let rowCount = (isPolled ? Self.reach.afterLatest : Self.reach.usual) * source.pageSize
-    let bounds = Sides(each: { timeline.lastPiece(within: rowCount, from: .beside(centre, on: $0), toward: $0) ?? centre })
+    let bounds = Sides(each: {
+      timeline.lastPiece(within: rowCount, from: .beside(centre, on: $0), toward: $0) ?? centre
+    })
     var saved = IndexSet(bounds.backward...bounds.forward)
     var outermost = bounds
     let newest = source.firstPageSide
     if isPolled, timeline.holdsEnd(newest), let outer = timeline.outermostPiece(newest),
-      let inner = timeline.lastPiece(within: source.pageSize, from: timeline.end(newest), toward: newest.opposite)
+      let inner = timeline.lastPiece(
+        within: source.pageSize, from: timeline.end(newest), toward: newest.opposite)
     {
       saved.insert(integersIn: min(outer, inner)...max(outer, inner))
       outermost[newest] = outer
@@ -62,7 +65,9 @@ final class SavedRows {
     layout = Layout(
       lines: parts.map(Layout.Line.init),
       dropped: Sides(each: { timeline.pages(beyond: outermost[$0], toward: $0, of: source) }),
-      holdsNewestRows: Sides(each: { timeline.holdsNewestRows[$0] && timeline.outermostPiece($0) == outermost[$0] }),
+      holdsNewestRows: Sides(each: {
+        timeline.holdsNewestRows[$0] && timeline.outermostPiece($0) == outermost[$0]
+      }),
       pageSize: source.pageSize, hasFirstPageAtEnd: newest == .forward, hasLoadedLatest: source.hasNamedSide,
       shiftedAt: source.shiftedAt.timeIntervalSinceReferenceDate)
   }
@@ -75,7 +80,8 @@ final class SavedRows {
       let direction: PageDirection? = line.isForward.map { $0 ? .forward : .backward }
       var piece = Piece(reply(page, line.count, line.offset), direction: direction)
       // At another page size, keys that count name other rows.
-      piece.reachesEnd = line.offset != nil && layout.pageSize != source.pageSize ? Sides(false) : line.reachesEnd
+      piece.reachesEnd =
+        line.offset != nil && layout.pageSize != source.pageSize ? Sides(false) : line.reachesEnd
       return .piece(piece)
     }
   }
@@ -101,7 +107,8 @@ final class SavedRows {
     source.shiftedAt = max(source.shiftedAt, Date(timeIntervalSinceReferenceDate: layout.shiftedAt))
   }
 
-  /// The pieces at some indices, with a gap wherever any is left out. A page that may not be cached is left out too.
+  /// The pieces at some indices, with a gap wherever any is left out. A page that may not be cached is left
+  /// out too.
   private static func parts(_ saved: IndexSet, of timeline: Timeline) -> [Part] {
     var parts: [Part] = []
     func addGap() { if parts.last?.gap == nil { parts.append(.gap(Gap())) } }
@@ -123,14 +130,17 @@ final class SavedRows {
 extension SavedRows.Layout {
   /// Nil if it is damaged.
   init?(_ metadata: [String: String]) {
-    guard let layout = try? JSONDecoder().decode(Self.self, from: Data((metadata[Self.name] ?? "").utf8)) else {
+    guard let layout = try? JSONDecoder().decode(Self.self, from: Data((metadata[Self.name] ?? "").utf8))
+    else {
       return nil
     }
     let hasSoundNumbers = layout.lines.allSatisfy {
       (0...100_000).contains($0.count) && abs($0.offset.map(Double.init) ?? 0) <= Double(Positions.limit)
         && ($0.page != nil || $0.count == 0)
     }
-    let hasGapsThatTouch = zip(layout.lines, layout.lines.dropFirst()).contains { $0.page == nil && $1.page == nil }
+    let hasGapsThatTouch = zip(layout.lines, layout.lines.dropFirst()).contains {
+      $0.page == nil && $1.page == nil
+    }
     guard hasSoundNumbers, !hasGapsThatTouch else { return nil }
     self = layout
   }
@@ -145,7 +155,9 @@ extension SavedRows.Layout.Line {
     var outline = piece.reply.page.values.replacingContent([Int]())
     outline.isStale = piece.freshness != .fresh
     // Only the library's own notes are needed, and its dates are worked out anew.
-    outline.metadata = outline.metadata.filter { $0.key.hasPrefix("paginator.") && !$0.key.hasSuffix("alueDate") }
+    outline.metadata = outline.metadata.filter {
+      $0.key.hasPrefix("paginator.") && !$0.key.hasSuffix("alueDate")
+    }
     self.init(
       page: outline, count: piece.rows.count, offset: piece.offset, reachesEnd: piece.reachesEnd,
       isForward: piece.direction.map { $0 == .forward })
@@ -160,7 +172,9 @@ extension Timeline {
   func nearestPiece(to index: Int) -> Int? {
     let cut = Cut(part: index)
     return piece(from: cut, toward: .forward)
-      ?? PageDirection.both.reversed().lazy.compactMap { indices(from: cut, toward: $0).first { parts[$0].piece != nil } }.first
+      ?? PageDirection.both.reversed().lazy.compactMap {
+        indices(from: cut, toward: $0).first { parts[$0].piece != nil }
+      }.first
   }
 
   /// The pages beyond a part, held or dropped, nearest last.
@@ -177,7 +191,8 @@ extension Timeline {
     return pages
   }
 
-  /// The index of the piece that has the last of so many rows beyond a cut, or of the last piece if there are fewer.
+  /// The index of the piece that has the last of so many rows beyond a cut, or of the last piece if there are
+  /// fewer.
   fileprivate func lastPiece(within rowCount: Int, from cut: Cut, toward side: PageDirection) -> Int? {
     var count = 0
     var last: Int?

@@ -17,7 +17,9 @@ struct Sides<Value> {
 extension Sides {
   init(_ value: Value) { self.init(backward: value, forward: value) }
 
-  init(each value: (PageDirection) -> Value) { self.init(backward: value(.backward), forward: value(.forward)) }
+  init(each value: (PageDirection) -> Value) {
+    self.init(backward: value(.backward), forward: value(.forward))
+  }
 }
 
 extension Sides: Sendable where Value: Sendable {}

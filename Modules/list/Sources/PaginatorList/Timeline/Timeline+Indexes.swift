@@ -52,7 +52,8 @@ extension Timeline {
     replace(between: before.cut, and: after.cut, with: new.compactMap { $0 })
   }
 
-  /// The cut at an index. In a gap it is the cut beyond that on `side`, with the placeholders as far as there.
+  /// The cut at an index. In a gap it is the cut beyond that on `side`, with the placeholders as far as
+  /// there.
   private func cut(atIndex index: Int, _ firstIndexes: [Int], toward side: PageDirection)
     -> (cut: Cut, placeholders: Gap?)
   {

@@ -1,10 +1,13 @@
 import PaginatorAsync
 
-/// The app's inserts, moves and removals. They lie over the pieces, whose rows stay as their replies gave them.
+/// The app's inserts, moves and removals. They lie over the pieces, whose rows stay as their replies gave
+/// them.
 extension Timeline {
   /// Puts a row beside one that it has. A part of local rows takes up to `capacity`.
   mutating func put(_ row: RowHandle, beside neighbour: RowHandle, on side: PageDirection, capacity: Int) {
-    guard let index = part(showing: neighbour) ?? parts(having: neighbour).first, let offset = parts[index].rows.firstIndex(of: neighbour) else {
+    guard let index = part(showing: neighbour) ?? parts(having: neighbour).first,
+      let offset = parts[index].rows.firstIndex(of: neighbour)
+    else {
       return
     }
     var clingsTo = side.opposite
@@ -13,7 +16,8 @@ extension Timeline {
     put(row, at: cut, clingingTo: clingsTo, capacity: capacity)
   }
 
-  /// Puts a row beyond all others at one end. A gap there may stand for rows that are yet to come, and stays outermost.
+  /// Puts a row beyond all others at one end. A gap there may stand for rows that are yet to come, and stays
+  /// outermost.
   mutating func put(_ row: RowHandle, at side: PageDirection, capacity: Int) {
     let insideGap = holdsNewestRows[side] ? edgeGap(side).map { Cut.beside($0, on: side.opposite) } : nil
     put(row, at: insideGap ?? end(side), clingingTo: side, capacity: capacity)
@@ -28,7 +32,9 @@ extension Timeline {
   /// Hides a row in some of the pieces that have it.
   mutating func hide(_ row: RowHandle, in isOutdated: (Piece) -> Bool) {
     for index in parts(having: row) {
-      guard var piece = parts[index].piece, isOutdated(piece), piece.hidden.insert(row).inserted else { continue }
+      guard var piece = parts[index].piece, isOutdated(piece), piece.hidden.insert(row).inserted else {
+        continue
+      }
       set(.piece(piece), at: index)
     }
   }
@@ -41,24 +47,29 @@ extension Timeline {
   mutating func removeLocalRow(_ row: RowHandle) {
     for index in parts(having: row) {
       guard case .local(let rows, let side) = parts[index] else { continue }
-      guard rows.count > 1 else { return replace(between: Cut(part: index), and: Cut(part: index + 1), with: []) }
+      guard rows.count > 1 else {
+        return replace(between: Cut(part: index), and: Cut(part: index + 1), with: [])
+      }
       return set(.local(rows.filter { $0 != row }, clingsTo: side), at: index)
     }
   }
 
   /// The parts of a run in the order of travel, with the local rows from the parts that it replaces.
   ///
-  /// Each stays beside the nearest row on its own side that the run holds, or else goes to that end of the run. So a
-  /// pushed message stays below the ones that were missed:
+  /// Each stays beside the nearest row on its own side that the run holds, or else goes to that end of the
+  /// run. So a pushed message stays below the ones that were missed:
   ///
   ///     held   1 2 (5)          →   1 2 3 4 (5)
   ///     reply  1 2 3 4
   ///
-  /// With `onlyBesideGap`, the run shows the local rows to be gone, but for those that may lie in a gap after it.
+  /// With `onlyBesideGap`, the run shows the local rows to be gone, but for those that may lie in a gap after
+  /// it.
   func keepingLocalRows(of passed: [Part], in run: Run, onlyBesideGap: Bool?) -> [Part] {
     let side = run.side
     let rows = run.rows
-    guard passed.contains(where: { $0.piece == nil && $0.gap == nil }) else { return run.pieces.map(Part.piece) }
+    guard passed.contains(where: { $0.piece == nil && $0.gap == nil }) else {
+      return run.pieces.map(Part.piece)
+    }
     let places = Dictionary(zip(rows, 0...)) { first, _ in first }
     let passedRows = passed.map { side.ordered($0.rows) }
 
@@ -67,7 +78,8 @@ extension Timeline {
     for (index, part) in passed.enumerated() {
       guard case .local(_, let clingsTo) = part else { continue }
       let clingsAhead = clingsTo == side
-      let outside = clingsAhead ? Array(passedRows[(index + 1)...].joined()) : passedRows[..<index].joined().reversed()
+      let outside =
+        clingsAhead ? Array(passedRows[(index + 1)...].joined()) : passedRows[..<index].joined().reversed()
       var place = outside.lazy.compactMap { places[$0] }.first
       var groups: [Int: [RowHandle]] = [:]
       for row in clingsTo.opposite.ordered(part.rows) {

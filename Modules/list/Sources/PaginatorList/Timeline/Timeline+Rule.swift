@@ -1,7 +1,7 @@
 import PaginatorAsync
 
-/// The one rule by which rows come in. The next page, a catch-up, the latest rows, a fill, a return to dropped rows and
-/// a renewal all read on from some row, and lay the reply.
+/// The one rule by which rows come in. The next page, a catch-up, the latest rows, a fill, a return to
+/// dropped rows and a renewal all read on from some row, and lay the reply.
 ///
 /// The drawings go forward. `|` is the cut that the reply is known to follow, and `··` is a gap.
 extension Timeline {
@@ -15,7 +15,8 @@ extension Timeline {
     var isTied: Bool
   }
 
-  /// Puts in a run that is known to follow a cut. With `dropsLocalRows`, the local rows that it passes go too.
+  /// Puts in a run that is known to follow a cut. With `dropsLocalRows`, the local rows that it passes go
+  /// too.
   mutating func lay(_ run: Run, after cut: Cut, dropsLocalRows: Bool = false) {
     let side = run.side
     // What follows these rows is held before them, so they are gone.
@@ -36,7 +37,9 @@ extension Timeline {
       new.append(.gap(gap))
     }
     let isOutermost = cut == end(side.opposite)
-    if isOutermost, run.hasMoreBehind, run.pieces[0].reachesEnd[side.opposite] { new.insert(.gap(Gap()), at: 0) }
+    if isOutermost, run.hasMoreBehind, run.pieces[0].reachesEnd[side.opposite] {
+      new.insert(.gap(Gap()), at: 0)
+    }
 
     if isOutermost { noteReturn(of: run, at: side.opposite) }
     if landing.end == end(side) { noteReturn(of: run, at: side) }
@@ -50,22 +53,28 @@ extension Timeline {
     // Whatever lay ahead of the cut stays ahead, so the new gap must not touch the old one.
     let placeholder = Part.piece(run.droppingFirst(run.rows.count).pieces[0])
     replace(between: cut, and: cut, with: side.ordered([.gap(gap), placeholder]))
-    guard let index = gaps.first(where: { $0.id == gap.id }).map({ self.index(ofLabel: $0.label) }) else { return }
+    guard let index = gaps.first(where: { $0.id == gap.id }).map({ self.index(ofLabel: $0.label) }) else {
+      return
+    }
     holdsNewestRows[side] = false
     lay(run, after: .beside(index, on: side))
   }
 
-  /// Turns all that lies between two cuts into a gap. So go the empty replies that would be all that is left of a segment.
+  /// Turns all that lies between two cuts into a gap. So go the empty replies that would be all that is left
+  /// of a segment.
   mutating func letGo(between one: Cut, and other: Cut) {
     var bounds = Sides(backward: min(one, other), forward: max(one, other))
     for side in PageDirection.both {
-      let stop = indices(from: bounds[side], toward: side).first { parts[$0].gap != nil || !parts[$0].rows.isEmpty }
+      let stop = indices(from: bounds[side], toward: side).first {
+        parts[$0].gap != nil || !parts[$0].rows.isEmpty
+      }
       let isRestEmpty = stop.map { parts[$0].gap != nil } ?? true
       if isRestEmpty { bounds[side] = segmentEnd(from: bounds[side], toward: side) }
       if !hasAnyRow(beyond: bounds[side], toward: side) { holdsNewestRows[side] = false }
     }
     let gone = parts(between: bounds.backward, and: bounds.forward, toward: .forward)
-    replace(between: bounds.backward, and: bounds.forward, with: [.gap(Gap(count: gone.map(\.span).reduce(0, +)))])
+    replace(
+      between: bounds.backward, and: bounds.forward, with: [.gap(Gap(count: gone.map(\.span).reduce(0, +)))])
   }
 
   func landing(of run: Run, after cut: Cut) -> Landing {
@@ -82,30 +91,37 @@ extension Timeline {
     //     reply        3 5 6 7
     let tie = lastTie(of: run, after: cut)
     let start = tie?.cut ?? cut
-    if let joint = joint(of: run, beyond: start) { return Landing(end: joint, leavesGap: false, isTied: tie != nil) }
+    if let joint = joint(of: run, beyond: start) {
+      return Landing(end: joint, leavesGap: false, isTied: tie != nil)
+    }
     guard let next = rows(from: start, toward: side).first(where: { _ in true }) else {
       return Landing(end: beyondGap(from: start, toward: side), leavesGap: true, isTied: tie != nil)
     }
     // It ends on held rows, as above, so no gap is left.
-    if tie?.endsRun == true, next.gapsPassed == 0 { return Landing(end: start, leavesGap: false, isTied: true) }
+    if tie?.endsRun == true, next.gapsPassed == 0 {
+      return Landing(end: start, leavesGap: false, isTied: true)
+    }
 
     // The rest stays beyond a gap, since the reply has not shown where it lies.
     //
     //     held   1 | 2 3 4 5          →   1 2 3 x ·· 4 5
     //     reply      2 3 x
     //
-    // But a last single row goes, since no pair could ever tie it. So does a segment that the reply holds whole.
+    // But a last single row goes, since no pair could ever tie it. So does a segment that the reply holds
+    // whole.
     let nextCut = self.cut(beside: next, on: side.opposite)
     let isEntered = next.gapsPassed == 0 && (tie != nil || hasRow(behind: cut, toward: side))
     let own = Set(run.rows)
-    let rest = rowsInSegment(from: nextCut, toward: side).lazy.filter { !own.contains($0.row) && holds($0.row) }
+    let rest = rowsInSegment(from: nextCut, toward: side).lazy.filter {
+      !own.contains($0.row) && holds($0.row)
+    }
     let leftCount = Array(rest.prefix(2)).count
     if leftCount <= (isEntered ? 1 : 0) {
       let end = beyondGap(from: nextCut, toward: side)
       return Landing(end: end, leavesGap: true, isTied: tie != nil || leftCount == 0)
     }
-    // Rows that the reply holds do not stay at the head of the rest. Reading back from an old place of a pinned row
-    // would show that nothing lies before it.
+    // Rows that the reply holds do not stay at the head of the rest. Reading back from an old place of a
+    // pinned row would show that nothing lies before it.
     //
     //     held   | pin 5 6            →   pin 1 2 ·· 5 6
     //     reply    pin 1 2
@@ -190,10 +206,14 @@ extension Timeline {
     let next = indices(from: start, toward: side).lazy.filter { parts[$0].piece != nil }.prefix(2).first {
       parts[$0].piece?.reachesEnd[side.opposite] == true && (start.offset == 0 || $0 != start.part)
     }
-    guard let next, let piece = parts[next].piece, last.key(toward: side) == piece.reply.key else { return nil }
+    guard let next, let piece = parts[next].piece, last.key(toward: side) == piece.reply.key else {
+      return nil
+    }
     // A cursor may hide an offset, so it does not take held rows away unless the run ends as they do.
     let joint = Cut.beside(next, on: side.opposite)
-    let passed = parts(between: start, and: joint, toward: side).flatMap { side.ordered($0.piece?.rows ?? []) }
+    let passed = parts(between: start, and: joint, toward: side).flatMap {
+      side.ordered($0.piece?.rows ?? [])
+    }
     return passed.isEmpty || passed.last == run.rows.last ? joint : nil
   }
 

@@ -65,7 +65,9 @@ extension Timeline {
   }
 
   /// The cut beside that piece, from which an edge reads on.
-  func cutBeyondPieces(_ side: PageDirection) -> Cut { outermostPiece(side).map { .beside($0, on: side) } ?? end(side) }
+  func cutBeyondPieces(_ side: PageDirection) -> Cut {
+    outermostPiece(side).map { .beside($0, on: side) } ?? end(side)
+  }
 
   /// The index of the gap beyond all rows on one side. Nil if the feed ends there.
   func edgeGap(_ side: PageDirection) -> Int? {
@@ -116,7 +118,8 @@ struct HeldRows: Sequence, IteratorProtocol {
     let inner = index == start.part && !rows.isEmpty ? start.offset : nil
     let walk =
       side == .forward
-      ? stride(from: inner ?? 0, to: rows.count, by: 1) : stride(from: (inner ?? rows.count) - 1, to: -1, by: -1)
+      ? stride(from: inner ?? 0, to: rows.count, by: 1)
+      : stride(from: (inner ?? rows.count) - 1, to: -1, by: -1)
     offsets = walk.makeIterator()
   }
 }

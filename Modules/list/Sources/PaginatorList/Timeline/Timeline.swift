@@ -6,8 +6,8 @@ import PaginatorAsync
 ///     [ 100 … 81 | 80 … 61 ]  gap  [ 30 … 11 ]  gap
 ///       a segment of 2 pieces                   the feed goes on
 ///
-/// A row may stand in it twice, as a pinned one does, and the screen shows one of the two. This file keeps the parts
-/// and their index. Only `lay` and `letGo` change segments.
+/// A row may stand in it twice, as a pinned one does, and the screen shows one of the two. This file keeps
+/// the parts and their index. Only `lay` and `letGo` change segments.
 struct Timeline {
   /// A gap as a snapshot keeps it.
   struct GapMark: Equatable, Sendable {
@@ -79,7 +79,9 @@ struct Timeline {
 
   /// The indices of a reply's pieces, found by some of its rows.
   func parts(of reply: Reply, near rows: [RowHandle]) -> [Int] {
-    let candidates = rows.isEmpty ? Array(parts.indices) : Set([rows[0], rows[rows.count - 1]].flatMap(parts(having:))).sorted()
+    let candidates =
+      rows.isEmpty
+      ? Array(parts.indices) : Set([rows[0], rows[rows.count - 1]].flatMap(parts(having:))).sorted()
     return candidates.filter { parts[$0].piece?.reply === reply }
   }
 
@@ -116,7 +118,9 @@ struct Timeline {
     if start.offset > 0 { new.insert(parts[start.part].sliced(to: 0..<start.offset), at: 0) }
     if end.offset > 0 { new.append(parts[end.part].sliced(to: end.offset..<parts[end.part].rows.count)) }
 
-    if range.lowerBound > 0, var before = parts[range.lowerBound - 1].gap, new.first?.gap != nil || new.isEmpty {
+    if range.lowerBound > 0, var before = parts[range.lowerBound - 1].gap,
+      new.first?.gap != nil || new.isEmpty
+    {
       before.count += new.isEmpty ? 0 : new.removeFirst().span
       new.insert(.gap(before), at: 0)
       range = range.lowerBound - 1..<range.upperBound
@@ -149,8 +153,8 @@ struct Timeline {
   private mutating func splice(_ given: Range<Int>, with givenParts: [Part]) {
     var range = given
     var new = givenParts
-    // Where labels are crowded, the next n parts are spread over the first span that is wider than n². Averaged over
-    // all changes, that moves O(log n) labels for each.
+    // Where labels are crowded, the next n parts are spread over the first span that is wider than n².
+    // Averaged over all changes, that moves O(log n) labels for each.
     var slots: Int64 { Int64(new.count + 1) }
     while range.lowerBound > 0, range.upperBound < parts.count,
       labels[range.upperBound] - labels[range.lowerBound - 1] <= slots * slots
@@ -218,8 +222,8 @@ struct Timeline {
     if !piece.reply.page.leftOutSources.isEmpty { incompleteCount += step }
   }
 
-  /// The invariants, around parts that have changed: labels rise, no two gaps touch, no run of local rows is empty, and
-  /// the index has each row and gap.
+  /// The invariants, around parts that have changed: labels rise, no two gaps touch, no run of local rows is
+  /// empty, and the index has each row and gap.
   private func isSound(around changed: Range<Int>) -> Bool {
     let around = (changed.lowerBound - 1..<changed.upperBound + 1).clamped(to: parts.indices)
     return around.allSatisfy { index in
@@ -233,7 +237,9 @@ struct Timeline {
       case .local(let rows, _) where rows.isEmpty: return false
       case .piece, .local:
         return isInOrder
-          && part.rows.allSatisfy { $0 == .missing || occurrences[$0]?.contains { $0.label == label } == true }
+          && part.rows.allSatisfy {
+            $0 == .missing || occurrences[$0]?.contains { $0.label == label } == true
+          }
       }
     }
   }
