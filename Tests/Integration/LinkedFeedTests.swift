@@ -7,15 +7,18 @@ import Testing
 /// Lists over links whose parameters say how they lead on.
 @Suite(.timeLimit(.minutes(5))) struct LinkedFeedTests {
   struct Server: HTTPPageTransport {
+    var total = -1
     /// Gives a page, and the queries of its links by their relation.
     let reply: @Sendable (_ query: [String: Int]) -> (rows: [SamplePageItem], links: [String: String])
 
     func send(_ request: HTTPPageRequest) async throws -> HTTPPageResponse {
       let items = URLComponents(url: request.url, resolvingAgainstBaseURL: false)?.queryItems ?? []
       let (rows, links) = reply(items.reduce(into: [:]) { $0[$1.name] = $1.value.flatMap { Int($0) } })
+      let count = ["X-Total-Count": "\(total)"]
       let header = links.map { "<https://api.test/posts?\($1)>; rel=\"\($0)\"" }.joined(separator: ", ")
       return HTTPPageResponse(
-        status: 200, headers: links.isEmpty ? [:] : ["Link": header], body: try JSONEncoder().encode(rows))
+        status: 200, headers: links.isEmpty ? count : count.merging(["Link": header]) { $1 },
+        body: try JSONEncoder().encode(rows))
     }
 
     func list(clock: ManualPaginatorClock = ManualPaginatorClock()) throws -> PagedListOf<SamplePageItem> {
@@ -24,17 +27,19 @@ import Testing
       var config = PaginatorConfig()
       config.clock = clock
       let url = try #require(URL(string: "https://api.test/posts"))
-      let source = HTTPDataSource(SamplePageItem.self, url: url, style: .linkHeader(), config: http)
+      let source = HTTPDataSource(
+        SamplePageItem.self, url: url, style: .linkHeader().readingHeaders(total: "X-Total-Count"),
+        config: http)
       return PagedList(CallbackPaginator(dataSource: source, config: config), pageSize: 20)
     }
   }
 
-  @Test(arguments: ["page", "offset"]) func linkThatCountsSkipsNoRowAfterADelete(parameter: String)
-    async throws
-  {
+  /// A negative total is none.
+  @Test(arguments: ["page", "offset"], [-1, Int.min])
+  func linkThatCountsSkipsNoRowAfterADelete(parameter: String, total: Int) async throws {
     let posts = FakePageServer(SamplePageItem.items(1...60))
     let clock = ManualPaginatorClock()
-    let list = try Server { query in
+    let list = try Server(total: total) { query in
       let start = parameter == "page" ? (query["page", default: 1] - 1) * 20 : query["offset", default: 0]
       let next = parameter == "page" ? start / 20 + 2 : start + 20
       let links = start + 20 < posts.items.count ? ["next": "\(parameter)=\(next)"] : [:]

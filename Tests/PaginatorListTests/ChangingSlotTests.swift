@@ -65,11 +65,15 @@ import Testing
     let rig = slotted(source)
     rig.show(495..<515)
     (isBusy.value, rig.history.value) = (true, [])
-    for _ in 0..<5 {
-      rig.invalidate()
-      let slot = rig.snapshot.anchorSlot ?? 0
-      rig.show(slot - 19..<slot + 1)
+    // The app scrolls after the reader's row, which is the last on its screen.
+    let version = Box(rig.snapshot.anchorVersion)
+    let following = rig.list.observe { [list = rig.list] snapshot in
+      guard snapshot.anchorVersion != version.value, let slot = snapshot.anchorSlot else { return }
+      version.value = snapshot.anchorVersion
+      for slot in slot - 19...slot { list.slotAppeared(slot) }
     }
+    for _ in 0..<5 { rig.invalidate() }
+    following.cancel()
     #expect(rig.history.value.allSatisfy { Set($0.items.map(\.id)).isSuperset(of: 495..<515) })
     #expect(rig.snapshot.isStale)
     #expect(!rig.snapshot.refresh.isLoading)

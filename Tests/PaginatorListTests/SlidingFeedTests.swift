@@ -171,6 +171,45 @@ import Testing
     #expect(feed.calls.value < 200)
   }
 
+  @Test func sourceThatGivesNoPreviousKeyIsSearchedSafely() {
+    let posts = server(0..<50)
+    var traits = PageKeyTraits()
+    (traits.isPositional, traits.checksOverlap) = (true, true)
+    let source = InlineSource<Post>(keyTraits: traits) { request in
+      let (offset, all) = (Int(request.key) ?? 0, posts.items)
+      var values = PageValues(content: Array(all.dropFirst(offset).prefix(20)), key: request.key)
+      values.nextKey = offset + 20 < all.count ? "\(offset + 20)" : nil
+      values.precedingItem = offset > 0 ? all.dropFirst(offset - 1).first : nil
+      return PaginatorPage(values)
+    }
+    let rig = ListRig(source, size: 20)
+    rig.load(pages: 2)
+    posts.remove(0..<5)
+    rig.load(pages: 2)
+    #expect(rig.ids.suffix(45) == Array(5..<50) && rig.snapshot.gaps.isEmpty)
+  }
+
+  @Test func commandsGoOnLoadingSlotsOfATableThatKeepsChanging() {
+    let posts = server(0..<200)
+    let rig = slotted(posts.offsetSource())
+    for id in 200..<206 {
+      posts.append([id])
+      rig.run(.loadNext)
+      #expect(rig.snapshot.slots.count == id + 1)
+    }
+  }
+
+  @Test func screenOfNoKnownHeightSurvivesTheSmallestWindow() {
+    let rig = ListRig(server(0..<9).cursorSource(), size: 1) { config, _ in config.maxPages = 2 }
+    rig.run(.start)
+    rig.appear(0)
+    rig.run(.loadNext, .refresh)
+    rig.clock.advance(by: .seconds(1))
+    rig.appear(0)
+    rig.run(.loadNext)
+    #expect(rig.ids == [0, 1])
+  }
+
   @Test func movedRowsOutliveLoadsOfTheLatest() {
     let posts = server(1...30)
     let rig = ListRig(posts.cursorSource(), size: 5)

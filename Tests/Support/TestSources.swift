@@ -3,12 +3,15 @@ import PaginatorTesting
 /// Answers each request inline from a closure.
 package struct InlineSource<Item: Sendable>: PaginatorDataSource {
   package let firstKey: String
+  package let keyTraits: PageKeyTraits
   let page: @Sendable (PageRequest<Item>) throws -> PaginatorPage<Item>
 
   package init(
-    firstKey: String = "0", _ page: @escaping @Sendable (PageRequest<Item>) throws -> PaginatorPage<Item>
+    firstKey: String = "0", keyTraits: PageKeyTraits = PageKeyTraits(),
+    _ page: @escaping @Sendable (PageRequest<Item>) throws -> PaginatorPage<Item>
   ) {
     self.firstKey = firstKey
+    self.keyTraits = keyTraits
     self.page = page
   }
 

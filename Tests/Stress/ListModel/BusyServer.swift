@@ -19,6 +19,8 @@ final class BusyServer: @unchecked Sendable {
     /// How many calls came before it.
     let bornAfter: Int
     var hasMoved = false
+    /// The rows that stood beside it before it moved.
+    var formerNeighbours: Set<Int> = []
     var isDeleted = false
   }
 
@@ -38,6 +40,8 @@ final class BusyServer: @unchecked Sendable {
   /// The feed has shrunk by just as many rows as had been read, though not by those. It passes for a feed of
   /// unread rows.
   private(set) var seemsAllRead = false
+  /// Two neighbours have been re-ranked together, and so pass for a tie.
+  private(set) var hasMovedPair = false
   var rowsInView: [Int] = []
   var isOffline = false
   var readRows: Set<Int> = []
@@ -65,7 +69,7 @@ final class BusyServer: @unchecked Sendable {
   }
 
   /// Whether the replies have shown each slide, so that a hole or a wrong order is the list's fault.
-  var showsSlides: Bool { setup.showsSlides && !seemsAllRead }
+  var showsSlides: Bool { setup.showsSlides && !seemsAllRead && !hasMovedPair }
 
   var source: any PaginatorDataSource<ModelRow> {
     switch setup.source {
@@ -127,9 +131,15 @@ final class BusyServer: @unchecked Sendable {
   }
 
   func move(_ id: Int, to index: Int) {
+    records[id].formerNeighbours.formUnion(neighbours(of: id))
     feed.removeAll { $0 == id }
     records[id].hasMoved = true
     place([id], at: index)
+    let isReunited = neighbours(of: id).contains {
+      records[$0].hasMoved
+        && (records[id].formerNeighbours.contains($0) || records[$0].formerNeighbours.contains(id))
+    }
+    if isReunited { hasMovedPair = true }
   }
 
   /// Whether a row still has one of the neighbours that it had at a call.
@@ -142,6 +152,11 @@ final class BusyServer: @unchecked Sendable {
   }
 
   func isPinned(_ id: Int) -> Bool { pins.contains(id) }
+
+  private func neighbours(of id: Int) -> [Int] {
+    guard let index = feed.firstIndex(of: id) else { return [] }
+    return [index - 1, index + 1].filter(feed.indices.contains).map { feed[$0] }
+  }
 
   private func place(_ ids: [Int], at wanted: Int) {
     let index = min(max(wanted, setup.pinsEveryReply ? 0 : pins.count), feed.count)

@@ -109,8 +109,8 @@ final class ModelApp {
     }
     // When the app tries again after a failed search, rows that cannot be placed go. Any gap may come from
     // one.
-    let isSecondTry = list.snapshot.states.contains { $0.error?.code == .feedChanged }
-    let mayHaveLostRows = setup.countsRows && server.hasChanged
+    let hasFailedSearch = list.snapshot.states.contains { $0.error?.code == .feedChanged }
+    let isSecondTry = hasFailedSearch || setup.countsRows && server.hasChanged && !gaps.isEmpty
     switch command {
     case .loadNext, .loadPrevious:
       take(command == .loadNext ? .loadNext : .loadPrevious, if: setup.maxPages != nil || isSecondTry)
@@ -124,11 +124,11 @@ final class ModelApp {
       hasLoadedLatest = true
       list.perform(.loadLatest(at: setup.newestEdge, staged: command == .stageLatest))
     case .revealStaged: try revealStaged()
-    case .fillFirstGap: if let gap = gaps.first { take(.fill(gap), if: mayHaveLostRows) }
-    case .fillLastGap: if let gap = gaps.last { take(.fill(gap), if: mayHaveLostRows) }
+    case .fillFirstGap: if let gap = gaps.first { take(.fill(gap), if: isSecondTry) }
+    case .fillLastGap: if let gap = gaps.last { take(.fill(gap), if: isSecondTry) }
     case .fillFromStart, .fillFromEnd:
       for gap in gaps {
-        take(.fill(gap, from: command == .fillFromStart ? .start : .end), if: mayHaveLostRows)
+        take(.fill(gap, from: command == .fillFromStart ? .start : .end), if: isSecondTry)
       }
     }
   }

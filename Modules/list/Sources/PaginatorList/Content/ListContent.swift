@@ -220,7 +220,6 @@ extension ListContent: ListScreen {
     lastSaved = nil
     isNewTimeline = true
     screen.removeAll()
-    guard list.timeline.isLoaded || !list.isOldFeed else { return }
     pending.dropKeptRows()
     pending.retireMovedRows(before: list.timeline.pieces.map(\.reply.requestedAt).min() ?? .distantFuture)
   }

@@ -89,7 +89,7 @@ extension ListMachine {
 
   /// Gives the rows of a new timeline their indexes.
   func indexing(_ draft: Timeline) throws -> Timeline {
-    guard draft.pieces.contains(where: { $0.reply.total ?? -1 >= 0 || $0.reply.key != source.firstKey })
+    guard draft.pieces.contains(where: { $0.reply.total != nil || $0.reply.key != source.firstKey })
     else {
       throw PaginatorError(
         .invalidConfig, reason: "showsPlaceholders needs a totalCount, and the first page has none")
@@ -132,7 +132,7 @@ extension ListMachine {
   }
 
   private func agrees(_ reply: Reply) -> Bool {
-    let total = reply.total.flatMap { $0 < 0 ? nil : $0 }
+    let total = reply.total
     return (total == nil || total == list.screen.total) && timeline.agrees(with: Piece(reply, direction: nil))
   }
 

@@ -90,7 +90,7 @@ extension ListMachine {
   private func stepOpening(_ load: Load) throws -> Progress {
     if let problem = config.problem { throw PaginatorError(.invalidConfig, reason: problem) }
     if let problem = source.gridProblem { throw problem }
-    guard let destination = load.order.destination else { return .done }
+    let destination = load.order.destination ?? Destination(key: source.firstKey)
     var draft = try reading(for: load).opening(at: destination)
     if config.showsPlaceholders { draft = try indexing(draft) }
     if destination.isFresh, let start = load.start { source.freshSince = start.date }

@@ -119,6 +119,7 @@ final class ListMachine {
   func load(at side: PageDirection, isCatchUp: Bool, caller: Int) {
     guard hasStarted else { return _ = open(loads.failure(of: .opening)?.order.destination, for: [caller]) }
     if isCatchUp { source.caughtUpAt[side] = now }
+    unasked.windows = 0
     // A catch-up must see what has arrived until now, which one that is under way may not.
     let load = loads.request(
       .edge(side), Load.Order(isCatchUp: isCatchUp), for: [caller], restarts: isCatchUp)
@@ -134,6 +135,7 @@ final class ListMachine {
 
   func fill(_ gap: PagedListGap.ID, toward side: PageDirection?, caller: Int) {
     guard list.hasLoaded, timeline.innerGap(gap) != nil else { return loads.resume([caller]) }
+    unasked.windows = 0
     let turns = side != nil && side != loads[.gap(gap)]?.order.direction
     loads.request(.gap(gap), Load.Order(direction: side), for: [caller], restarts: turns)
   }
@@ -141,6 +143,7 @@ final class ListMachine {
   /// Repeats exactly what failed. The caller waits for all of it.
   func retry(caller: Int) {
     let failures = loads.failures
+    // This takes effect only if no load below comes to owe the caller.
     loads.resume([caller])
     isOffline = false
     source.rejection = nil
@@ -185,7 +188,9 @@ final class ListMachine {
 
   func noteAppearance(ofSlot slot: Int) {
     guard config.showsPlaceholders else { return list.screen.row(at: slot).map(noteAppearance(of:)) ?? () }
-    if list.noteAppearance(ofSlot: slot, rowsPerPage: rowsPerPage) { wake() }
+    // Otherwise a screen that follows its row through a busy table would never come to rest.
+    let hasReaderMoved = !list.slots.reader.isFollowingRow(slot, at: list.uptime)
+    if list.noteAppearance(ofSlot: slot, rowsPerPage: rowsPerPage), hasReaderMoved { wake() }
   }
 
   /// Lets scrolling start the loads that had given up.

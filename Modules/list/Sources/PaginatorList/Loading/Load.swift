@@ -51,8 +51,8 @@ final class Load {
   /// Cached pages from before this date will not do.
   var freshSince: Date?
   var stepCount = 0
-  /// The steps that count toward its limit. For most loads, those have brought no row to show and passed none
-  /// that was held.
+  /// The steps that count toward its limit: for an edge or gap those that brought no row, for a catch-up
+  /// those that did more than pass held rows, and for a renewal those that left its first piece stale.
   var countedSteps = 0
   /// A gap that it has left and is to close, and the way in which it was going.
   var ownGap: (id: PagedListGap.ID, side: PageDirection)?

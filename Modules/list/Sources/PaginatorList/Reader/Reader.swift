@@ -97,7 +97,8 @@ struct Reader {
   mutating func leave(_ list: ShownList) {
     let inView = rowsInView(within: viewport.reach(going: pace.direction), of: list)
     // One appearance in a longer list says nothing of a screen.
-    viewport.keepOnly(viewport.isExact || inView.count > 1 || list.screen.count == 1 ? inView : [])
+    viewport.keepOnly(
+      viewport.isExact || inView.count > 1 || list.screen.pagedIndices.count == 1 ? inView : [])
     row = nil
     hasAppeared = false
     isWaiting = false

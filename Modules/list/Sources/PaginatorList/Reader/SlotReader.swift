@@ -20,7 +20,8 @@ struct SlotReader {
   private var seen: [Range<Int>] = []
   /// Where they are if the app has scrolled as it should.
   private var expected: [Range<Int>] = []
-  private var expectedAt = Duration.zero
+  /// When the reader's row last moved, and to which slots that has taken the screen.
+  private var lastMove: (uptime: Duration, slots: [Range<Int>]) = (.zero, [])
   private var layout = (endsAt: Duration.zero, height: 0)
   private var newcomers: (rows: Set<RowHandle>, until: Duration) = ([], .zero)
 
@@ -35,8 +36,13 @@ struct SlotReader {
   /// The slots in view, if the app has had time to scroll after the reader's row and none has appeared there.
   /// With no `uptime`, its time is up.
   func slotsLeftBehind(at uptime: Duration?) -> Range<Int>? {
-    let isOverdue = uptime.map { $0 > expectedAt + Self.layoutTime } ?? true
+    let isOverdue = uptime.map { $0 > lastMove.uptime + Self.layoutTime } ?? true
     return isOverdue && !expected.isEmpty ? seen.first : nil
+  }
+
+  /// Whether a slot appears only because the app has scrolled after the reader's row.
+  func isFollowingRow(_ slot: Int, at uptime: Duration) -> Bool {
+    uptime <= lastMove.uptime + Self.layoutTime && lastMove.slots.contains { $0.contains(slot) }
   }
 
   /// `capacity` is how many rows `maxPages` leaves room for, beside one page of `pageSize`.
@@ -84,7 +90,7 @@ struct SlotReader {
     let shift = new - (old ?? slot)
     if shift != 0 {
       expected = (expected.isEmpty ? seen : expected).map { $0.shifted(by: shift) }
-      expectedAt = uptime
+      lastMove = (uptime, expected)
     }
     (self.slot, self.row) = (new, row)
   }
@@ -97,7 +103,7 @@ struct SlotReader {
 
   /// The list has opened at a slot.
   mutating func open(at new: Int, row: RowHandle?, uptime: Duration) {
-    expectedAt = uptime
+    lastMove = (uptime, [])
     (slot, self.row, expected) = (new, row, [new..<new + 1])
     pace.forgetReader()
   }

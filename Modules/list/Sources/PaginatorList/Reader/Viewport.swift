@@ -51,7 +51,7 @@ struct Viewport {
     if isExact { return .max }
     let likely = max(reach(going: .backward), pageSize - 1)
     guard let pages = maxPages.map({ min($0, Self.tallestLayout) }) else { return likely }
-    let needed = height.flatMap { $0 < pages * pageSize ? $0 : nil } ?? 1
+    let needed = height.flatMap { (1..<max(pages * pageSize, 1)).contains($0) ? $0 : nil } ?? 1
     return min(likely, max(max(pages - 1, 1) * pageSize - 1, needed))
   }
 

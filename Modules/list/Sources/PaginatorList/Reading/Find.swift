@@ -57,23 +57,24 @@ struct Find {
   let pageSize: Int
   /// Whether the timeline has no other rows.
   let isAllThatIsHeld: Bool
-  /// Where another load has come upon held rows.
-  let lastSeenAt: Int?
+  /// Where other replies suggest that the last rows are now.
+  let hints: [Int]
 
   /// - Parameters:
-  ///   - plain: The reply from the old offset, which nearly always has the last rows.
+  ///   - expected: The reply from the old offset, which nearly always has the last rows.
   ///   - read: Gives the rows from an offset on.
   ///   - keepsOrder: Says whether searching this feed is of any use.
-  func run(from plain: Sighting, read: (Int) throws -> Sighting, keepsOrder: () throws -> Bool) rethrows
+  func run(from expected: Sighting, read: (Int) throws -> Sighting, keepsOrder: () throws -> Bool) rethrows
     -> Tie?
   {
     var best: Tie?
+    // The last offset that lay beyond the best tie, and had no better one.
     var overshot: Int?
-    var sighting = plain
+    var sighting = expected
     var offset = lastOffset
     var tried: Set<Int> = []
-    var guessedFrom = plain.reply
-    var guesses = guesses(from: plain.reply)[...]
+    var guessedFrom = expected.reply
+    var guesses = guesses(from: expected.reply)[...]
     for step in 0..<Self.budget {
       if let tie = lastTie(in: sighting), tie.heldCount > best?.heldCount ?? 0 {
         best = tie
@@ -93,7 +94,8 @@ struct Find {
         if !best.sighting.run.hasMore || hasNewRows && overshot != nil { break }
         let nearest = best.sighting.offsets[best.seenCount - 1]
         let ahead = nearest + side.step * (held.count - best.heldCount - 1)
-        offset = overshot.map { nearest / 2 + $0 / 2 + (nearest % 2 + $0 % 2) / 2 - side.step } ?? ahead
+        let halfway = overshot.map { nearest + ($0 - nearest) / 2 - side.step }
+        offset = halfway ?? ahead
       } else {
         let hasFeedChanged =
           sighting.reply.recency > guessedFrom.recency && sighting.reply.growth(since: guessedFrom.total) != 0
@@ -122,8 +124,8 @@ struct Find {
   }
 
   /// The very last row needs no neighbour if it has none, or stands where it did, or where the total puts it.
-  /// Nor does it if it follows any held row: even if it has been re-ranked to there, reading on only repeats
-  /// some.
+  /// Nor
+  /// does it if it follows some held row and precedes none, since then only its neighbour has gone.
   private func tieAtLastRow(in sighting: Sighting) -> Tie? {
     // Rows that the app has removed count only if the server still has them.
     let counts = { (row: RowHandle) in
@@ -137,29 +139,28 @@ struct Find {
     let isWhereTotalPutsIt = sighting.offsets[index] == lastOffset + sighting.reply.growth(since: total)
     let followsHeldRow =
       index > 0 && counts(sighting.rows[index - 1]) && held[..<last].contains(sighting.rows[index - 1])
-    guard isAlone || isOverlap || isWhereTotalPutsIt || followsHeldRow else { return nil }
+    let precedesHeldRow = sighting.rows[(index + 1)...].contains { counts($0) && held[..<last].contains($0) }
+    guard isAlone || isOverlap || isWhereTotalPutsIt || followsHeldRow && !precedesHeldRow else { return nil }
     return Tie(sighting: sighting, heldCount: held.count, seenCount: index + 1)
   }
 
   /// Where the change in the total puts the last row, and then outward from its old offset.
   private func guesses(from reply: Reply) -> [Int] {
     var steps = [side.step * reply.growth(since: total) - pageSize / 2]
-    // Going backward, the plain reply ends just before the last row.
+    // Going backward, the expected reply ends just before the last row.
     if side == .backward { steps.append(0) }
     for step in 1..<Self.budget { steps += [-step * pageSize, step * max(pageSize, held.count / 2)] }
     let end = reply.total.map { $0 - 1 } ?? Positions.limit
     var seen: Set<Int> = []
     var offsets = steps.map { lastOffset + side.step * $0 }
-    if let lastSeenAt { offsets.insert(lastSeenAt, at: 1) }
+    offsets.insert(contentsOf: hints, at: 1)
     return offsets.map { max(0, min($0, end)) }.filter { seen.insert($0).inserted }
   }
 
   /// What the feed's first page follows, where that is plain without a pair.
   private func tieAtStart(of sighting: Sighting) -> Tie? {
-    guard side == .forward, !sighting.run.hasMoreBehind, !sighting.rows.isEmpty || !sighting.run.hasMore
-    else {
-      return nil
-    }
+    let beginsFeed = side == .forward && !sighting.run.hasMoreBehind && sighting.lead == 0
+    guard beginsFeed, !sighting.rows.isEmpty || !sighting.run.hasMore else { return nil }
     // A feed of unread rows has lost just those that have been read.
     //
     //     held   1 2 3 of 9         →   1 2 3 4 5 6

@@ -65,9 +65,9 @@ struct Positions {
   }
 
   mutating func learn(from page: PaginatorPage<RowHandle>) {
-    let count = page.content.count + page.droppedItems.count
+    let count = page.content.count + min(page.droppedItems.count, 100_000)
     // Without a total, even the short last page has a next key.
-    let mayBeLast = count < rowsPerPage && page.totalCount == nil && page.key != firstKey
+    let mayBeLast = count < rowsPerPage && page.totalCount ?? -1 < 0 && page.key != firstKey
     guard page.nextKey != nil, count > 0, !mayBeLast else { return }
     rowsPerPage = hasSeenFullPage ? max(rowsPerPage, count) : count
     hasSeenFullPage = true

@@ -60,7 +60,9 @@ extension Reading {
   /// A cached page that is older than the rows beside it is no evidence.
   func isOutdated(_ reply: Reply, beside piece: Piece) -> Bool {
     let isAllThereIs = reply.page.isStale || freshness == .cacheOnly
-    return isAllThereIs && reply.requestedAt < piece.reply.requestedAt
+    // One from the future was read before the clock was set back.
+    let isOlder = reply.requestedAt < piece.reply.requestedAt || reply.requestedAt > now
+    return isAllThereIs && isOlder
   }
 
   /// Such a page shows beyond a gap, from its last held row on. Newer replies have passed the rows before

@@ -125,7 +125,9 @@ extension Reading {
       if try grow(&draft, toward: away.opposite), hasReader(draft) { return draft }
     }
     var draft = first
-    for _ in 0..<destination.depth where try !hasReader(draft) && !grow(&draft, toward: away) { break }
+    for _ in 0..<destination.depth where !hasReader(draft) {
+      guard try grow(&draft, toward: away) else { break }
+    }
     return hasReader(draft) ? draft : nil
   }
 

@@ -4,7 +4,7 @@ import PaginatorAsync
 
 /// Reading on by offsets or page numbers. Rows slide between two requests, so the key alone is no evidence.
 ///
-/// 1. Ask for the key that should lead on. Its overlap, or else its total and age, nearly always shows that it does.
+/// 1. Ask for the expected key. Its overlap, or else its total and age, nearly always shows that it leads on.
 /// 2. If pages cannot overlap, read the page before again.
 /// 3. If rows have slid, have ``Find`` look for them.
 extension Reading {
@@ -16,49 +16,50 @@ extension Reading {
     let cut = Cut.beside(index, on: side)
     guard let piece = timeline.parts[index].piece else { return .lost(cut, toward: side) }
     let isAtEdge = !timeline.hasAnyRow(beyond: cut, toward: side)
-    let key = plainKey(from: piece, toward: side, positions)
+    let key = expectedKey(from: piece, toward: side, positions)
     let ahead = timeline.gap(from: cut, toward: side).flatMap {
       timeline.piece(from: .beside($0, on: side), toward: side)
     }
     let date = max(
       piece.reply.requestedAt, ahead.flatMap { timeline.parts[$0].piece?.reply.requestedAt } ?? .distantPast)
-    var plain = try page(key, since: date, mayStandIn: isAtEdge)
-    func layingPlain() throws -> Move {
-      .lay(try extending(Run([Piece(plain, direction: side)], toward: side), from: cut), after: cut)
+    var expected = try page(key, since: date, mayStandIn: isAtEdge)
+    func layingExpected() throws -> Move {
+      .lay(try extending(Run([Piece(expected, direction: side)], toward: side), from: cut), after: cut)
     }
 
-    if isOutdated(plain, beside: piece) { return standIn(plain, after: cut, toward: side) }
+    if isOutdated(expected, beside: piece) { return standIn(expected, after: cut, toward: side) }
     let lastRows = timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(2).map(\.row)
     // A reply with no rows marks no place, so it must not take the rows beyond it away.
-    if lastRows.isEmpty, !isAtEdge, !adjoins(piece, plain, toward: side) {
+    if lastRows.isEmpty, !isAtEdge, !adjoins(piece, expected, toward: side) {
       return .letGo(timeline.segmentEnd(from: cut, toward: side.opposite), cut)
     }
-    guard !lastRows.isEmpty, source.order != .none else { return try layingPlain() }
-    try checkServerKnowsPosition(plain, after: piece, toward: side)
-    let repeatsLastRows = lastRows.count == 2 && lastRows.allSatisfy(plain.rows.contains)
-    if !repeatsLastRows, adjoins(piece, plain, toward: side) { return try layingPlain() }
-    if plain.page.isStale || freshness == .cacheOnly { return standIn(plain, after: cut, toward: side) }
+    guard !lastRows.isEmpty, source.order != .none else { return try layingExpected() }
+    try checkServerKnowsPosition(expected, after: piece, toward: side)
+    let repeatsLastRows = lastRows.count == 2 && lastRows.allSatisfy(expected.rows.contains)
+    if !repeatsLastRows, adjoins(piece, expected, toward: side) { return try layingExpected() }
+    if expected.page.isStale || freshness == .cacheOnly { return standIn(expected, after: cut, toward: side) }
 
     // It may be older than the rows that it is to follow, if it has loaded ahead or was cached.
-    let mayBeOlder = !plain.isAskedAfter(piece.reply) || !plain.isFromSource
-    if mayBeOlder, !repeatsLastRows { plain = try check(key, after: piece.reply) }
-    var sighted = [Piece(plain, direction: side)]
-    let hasOverlap = (side == .forward ? plain.rowBefore : piece.rowBefore) != nil
+    let mayBeOlder = !expected.isAskedAfter(piece.reply) || !expected.isFromSource
+    if mayBeOlder, !repeatsLastRows { expected = try check(key, after: piece.reply) }
+    var sighted = [Piece(expected, direction: side)]
+    let hasOverlap = (side == .forward ? expected.rowBefore : piece.rowBefore) != nil
     if !hasOverlap, !repeatsLastRows, piece.key(toward: side) == key {
       // The page before was the same both before and after this one was read, so nothing slid between them.
-      let again = Piece(try check(piece.reply.key, after: plain), direction: side)
-      if again.reply.rows == piece.reply.rows, again.reply.hasSameTotal(as: plain),
-        !isCutShort(plain, before: piece, toward: side)
+      let again = Piece(try check(piece.reply.key, after: expected), direction: side)
+      if again.reply.rows == piece.reply.rows, again.reply.hasSameTotal(as: expected),
+        !isCutShort(expected, before: piece, toward: side)
       {
         if again.rowBefore != nil, source.order == .unproven { source.order = .steady }
-        return try layingPlain()
+        return try layingExpected()
       }
-      sighted = adjoins(again, plain, toward: side) ? [again] + sighted : [again]
+      sighted = adjoins(again, expected, toward: side) ? [again] + sighted : [again]
     }
     return try search(from: index, Find.Sighting(Run(sighted, toward: side)), positions, isAtEdge: isAtEdge)
   }
 
-  /// Whether a reply is known to follow a piece, with no search.
+  /// Whether a reply is known to follow a piece, with no search. An overlap that matches also proves the
+  /// source's order.
   func adjoins(_ piece: Piece, _ reply: Reply, toward side: PageDirection, wereNeighbours: Bool = false)
     -> Bool
   {
@@ -114,7 +115,7 @@ extension Reading {
       adjoins(first, second, toward: side) ? [first, Piece(second, direction: side)] : [first], toward: side)
   }
 
-  private func plainKey(from piece: Piece, toward side: PageDirection, _ positions: Positions) -> String {
+  private func expectedKey(from piece: Piece, toward side: PageDirection, _ positions: Positions) -> String {
     // Where the feed has ended, its last page is read again. Some servers refuse the one after.
     if piece.reachesEnd[side] { return piece.key(toward: side) ?? piece.reply.key }
     let start = piece.offset ?? 0
@@ -123,10 +124,11 @@ extension Reading {
     return positions.key(holding: offset, isAligned: !source.overlaps)
   }
 
-  private func search(from index: Int, _ plain: Find.Sighting, _ positions: Positions, isAtEdge: Bool) throws
+  private func search(from index: Int, _ expected: Find.Sighting, _ positions: Positions, isAtEdge: Bool)
+    throws
     -> Move
   {
-    let side = plain.run.side
+    let side = expected.run.side
     let cut = Cut.beside(index, on: side)
     let mostRows = max(Find.budget * 4 * positions.rowsPerPage, 100)
     let held = Array(timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(mostRows).reversed())
@@ -142,19 +144,21 @@ extension Reading {
       held: held.map(\.row), removed: removed, repeated: Set(repeated),
       lastOffset: side == .forward ? start + piece.rows.count - 1 : start,
       total: piece.reply.total, side: side, pageSize: positions.rowsPerPage, isAllThatIsHeld: isOnlySegment,
-      lastSeenAt: offsetOfLast(of: held, toward: side) ?? source.overtakenAt)
-    let growth = plain.reply.growth(since: piece.reply.total)
+      hints: [offsetOfLast(of: held, toward: side), source.overtakenAt].compactMap { $0 })
+    let growth = expected.reply.growth(since: piece.reply.total)
 
     // Rows that seem to have slid for no reason may come from a server that ignores the overlap.
     let order = source.order
-    let isExplained = growth != 0 || !plain.run.hasMore && !plain.run.hasMoreBehind
+    let isExplained = growth != 0 || !expected.run.hasMore && !expected.run.hasMoreBehind
     let needsProof = order == .unproven && source.overlaps && !isExplained
     var tie: Find.Tie?
-    if try !needsProof || keepsOrder(plain.reply, positions) {
-      tie = try find.run(from: plain) {
-        Find.Sighting(try read(at: $0, toward: side, positions))
+    var sightings = [expected]
+    if try !needsProof || keepsOrder(expected.reply, positions) {
+      tie = try find.run(from: expected) { offset in
+        sightings.append(Find.Sighting(try read(at: offset, toward: side, positions)))
+        return sightings[sightings.count - 1]
       } keepsOrder: {
-        try needsProof || keepsOrder(plain.reply, positions)
+        try needsProof || keepsOrder(expected.reply, positions)
       }
     }
     if source.order != order, source.order != .steady {
@@ -165,9 +169,13 @@ extension Reading {
     // At an edge the rows stay, and the reader goes on beyond a gap, unless that has led nowhere before.
     let hasLedNowhere = piece.reply.timing.sent < source.lastLetGoInEvent
     if isAtEdge, !hasLedNowhere {
-      let run = growth < 0 ? try read(at: find.lastOffset + growth, toward: side, positions) : plain.run
-      if !run.rows.allSatisfy(timeline.has), !timeline.holdsInEarlierSegment(run, than: cut) {
-        return .layApart(run, after: cut, Gap(lostWay: side))
+      if growth < 0 { sightings[0] = Find.Sighting(try read(at: find.lastOffset + growth, toward: side, positions)) }
+      // The last row alone proves nothing, but is the likeliest place to go on from.
+      let usable = sightings.filter { !$0.run.rows.isEmpty && !timeline.holdsInEarlierSegment($0.run, than: cut) }
+      let withLastRow = usable.first { $0.rows.contains(held[held.count - 1].row) && repeated.isEmpty }
+      let others = growth < 0 ? usable.filter { $0.reply === sightings[0].reply } : usable
+      if let way = withLastRow ?? others.first(where: { !$0.run.rows.allSatisfy(timeline.has) }) {
+        return .layApart(way.run, after: cut, Gap(lostWay: side))
       }
     }
     // The feed has shrunk, so rows that cannot be found are gone.
@@ -245,7 +253,8 @@ extension Reading {
   }
 
   /// Two keys that give the same rows, and still do when both are read again, are one page to the server.
-  private func checkServerKnowsPosition(_ plain: Reply, after piece: Piece, toward side: PageDirection) throws
+  private func checkServerKnowsPosition(_ expected: Reply, after piece: Piece, toward side: PageDirection)
+    throws
   {
     func repeats(_ later: Reply, _ earlier: Reply) -> Bool {
       let rows = [later, earlier].map { ($0.rowBefore.map { [$0] } ?? []) + $0.rows }
@@ -254,13 +263,13 @@ extension Reading {
       return !earlier.rows.isEmpty && !isOverlap && rows[0].starts(with: rows[1])
         && later.hasSameTotal(as: earlier)
     }
-    guard !source.overlaps, side == .forward, piece.key(toward: side) == plain.key, !plain.page.isStale,
-      repeats(plain, piece.reply)
+    guard !source.overlaps, side == .forward, piece.key(toward: side) == expected.key, !expected.page.isStale,
+      repeats(expected, piece.reply)
     else { return }
-    let again = try check(piece.reply.key, after: plain)
-    guard repeats(plain, again), repeats(try check(plain.key, after: again), again) else { return }
+    let again = try check(piece.reply.key, after: expected)
+    guard repeats(expected, again), repeats(try check(expected.key, after: again), again) else { return }
     let reason = "two positions give the same rows, so the server may not know the position's parameter"
-    throw PaginatorError(.keyCycle, key: plain.key, reason: reason)
+    throw PaginatorError(.keyCycle, key: expected.key, reason: reason)
   }
 
   /// A server whose cap varies may end a backward page before the rows that it was to reach.

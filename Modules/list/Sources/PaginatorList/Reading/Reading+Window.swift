@@ -22,21 +22,20 @@ extension Reading {
     let reply = try openingPageWithinFeed(positions.key(holding: index))
     var draft = try seeking(reader, from: draft(of: reply))
 
-    // An app may follow the reader's row or stay at its slots. If it has not moved far, both fill at once.
-    func span() -> Range<Int> { Self.indexed(draft).span }
     let survivor = reader.survivor(in: draft)
-    func wanted() -> Range<Int> {
-      let placed = Self.indexed(draft).timeline
-      let moved = survivor.flatMap { placed.feedIndex(of: $0.row, firstIndexes: placed.firstIndexes) }
-      let shift = moved.map { $0 - (survivor?.distance ?? 0) - index } ?? 0
-      let followed = indexes.shifted(by: shift)
-      return (abs(shift) <= indexes.count ? followed.hull(with: indexes) : followed).moved(
-        into: placed.firstIndexes.last ?? 0)
-    }
-    for _ in 0..<2 * indexes.count / positions.rowsPerPage + 4 {
-      let (have, want) = (span(), wanted())
-      if have.upperBound < want.upperBound, try grow(&draft, toward: .forward) { continue }
-      guard have.lowerBound > want.lowerBound, try grow(&draft, toward: .backward) else { break }
+    // An app may follow the reader's row or stay at its slots. If the row has not moved far, both places fill.
+    for fillsOldSlots in [false, true] {
+      for _ in 0..<2 * indexes.count / positions.rowsPerPage + 4 {
+        let (placed, have) = Self.indexed(draft)
+        let firstIndexes = placed.firstIndexes
+        let moved = survivor.flatMap { placed.feedIndex(of: $0.row, firstIndexes: firstIndexes) }
+        let shift = moved.map { $0 - (survivor?.distance ?? 0) - index } ?? 0
+        let followed = indexes.shifted(by: shift)
+        let near = fillsOldSlots && abs(shift) <= indexes.count ? followed.hull(with: indexes) : followed
+        let wanted = near.moved(into: firstIndexes.last ?? 0)
+        if have.upperBound < wanted.upperBound, try grow(&draft, toward: .forward) { continue }
+        guard have.lowerBound > wanted.lowerBound, try grow(&draft, toward: .backward) else { break }
+      }
     }
     return draft
   }
@@ -73,7 +72,9 @@ extension Reading {
     let isPastEnd = end == start && start > 0
     let count = min(max(total ?? 0, 0), Positions.limit)
     let before = isPastEnd ? min(start, count) : start
-    let after = draft.isAtEnd(.forward) || isPastEnd ? 0 : max(count - end, 1)
+    // An older reply may have ended the feed where a newer one, which has taken its place, goes on.
+    let endsFeed = draft.isAtEnd(.forward) && pieces[pieces.count - 1].reachesEnd.forward
+    let after = endsFeed || isPastEnd ? 0 : max(count - end, draft.isAtEnd(.forward) ? 0 : 1)
 
     var timeline = Timeline()
     timeline.shownSide = draft.shownSide

@@ -42,7 +42,8 @@ final class Reply {
   }
 
   var key: String { page.key }
-  var total: Int? { page.totalCount }
+  /// Some servers say -1 for none.
+  var total: Int? { page.totalCount.flatMap { $0 < 0 ? nil : $0 } }
   var requestedAt: Date { page.requestedAt }
   var recency: Recency { (requestedAt, timing.sent, timing.received) }
   var isFromSource: Bool { page.origin == .source }
@@ -59,7 +60,7 @@ final class Reply {
 
   /// By how many rows the feed has grown since it had `total`, as far as the totals say.
   func growth(since earlier: Int?) -> Int {
-    guard let earlier, let total, min(earlier, total) >= 0 else { return 0 }
+    guard let earlier, let total, earlier >= 0 else { return 0 }
     return min(total, .max / 4) - min(earlier, .max / 4)
   }
 

@@ -3,6 +3,14 @@ import PaginatorAsync
 /// The app's inserts, moves and removals. They lie over the pieces, whose rows stay as their replies gave
 /// them.
 extension Timeline {
+  /// Which of the local rows that a run passes stay. A renewal shows them to be gone, unless a gap may hold
+  /// them.
+  enum LocalSurvivors {
+    case all
+    case thoseAfterRun
+    case none
+  }
+
   /// Puts a row beside one that it has. A part of local rows takes up to `capacity`.
   mutating func put(_ row: RowHandle, beside neighbour: RowHandle, on side: PageDirection, capacity: Int) {
     guard let index = part(showing: neighbour) ?? parts(having: neighbour).first,
@@ -61,10 +69,7 @@ extension Timeline {
   ///
   ///     held   1 2 (5)          →   1 2 3 4 (5)
   ///     reply  1 2 3 4
-  ///
-  /// With `onlyBesideGap`, the run shows the local rows to be gone, but for those that may lie in a gap after
-  /// it.
-  func keepingLocalRows(of passed: [Part], in run: Run, onlyBesideGap: Bool?) -> [Part] {
+  func keepingLocalRows(_ survivors: LocalSurvivors, of passed: [Part], in run: Run) -> [Part] {
     let side = run.side
     let rows = run.rows
     guard passed.contains(where: { $0.piece == nil && $0.gap == nil }) else {
@@ -88,7 +93,7 @@ extension Timeline {
         place = places[row] ?? place
       }
       for (before, group) in groups {
-        if let hasGap = onlyBesideGap, !hasGap || before < rows.count { continue }
+        guard survivors == .all || survivors == .thoseAfterRun && before == rows.count else { continue }
         kept[before, default: []].append(.local(clingsTo.opposite.ordered(group), clingsTo: clingsTo))
       }
     }

@@ -29,7 +29,8 @@ extension Timeline {
 
     let landing = landing(of: run, after: cut)
     let passed = parts(between: cut, and: landing.end, toward: side)
-    var new = keepingLocalRows(of: passed, in: run, onlyBesideGap: dropsLocalRows ? landing.leavesGap : nil)
+    let survivors: LocalSurvivors = !dropsLocalRows ? .all : landing.leavesGap ? .thoseAfterRun : .none
+    var new = keepingLocalRows(survivors, of: passed, in: run)
     if landing.leavesGap {
       // A gap that has shrunk keeps its ID.
       var gap = passed.lazy.compactMap(\.gap).first ?? Gap()
@@ -50,9 +51,10 @@ extension Timeline {
   /// Puts in a run as a segment of its own, beyond a gap after the cut.
   mutating func layApart(_ run: Run, after cut: Cut, beyond gap: Gap) {
     let side = run.side
-    // Whatever lay ahead of the cut stays ahead, so the new gap must not touch the old one.
-    let placeholder = Part.piece(run.droppingFirst(run.rows.count).pieces[0])
-    replace(between: cut, and: cut, with: side.ordered([.gap(gap), placeholder]))
+    // The new gap must not merge with one that lies ahead, so an empty piece parts them until the run
+    // replaces it.
+    let spacer = Part.piece(run.droppingFirst(run.rows.count).pieces[0])
+    replace(between: cut, and: cut, with: side.ordered([.gap(gap), spacer]))
     guard let index = gaps.first(where: { $0.id == gap.id }).map({ self.index(ofLabel: $0.label) }) else {
       return
     }
@@ -109,6 +111,9 @@ extension Timeline {
     //
     // But a last single row goes, since no pair could ever tie it. So does a segment that the reply holds
     // whole.
+    //
+    //     held   1 | 2 3 4            →   1 2 3 x ··
+    //     reply      2 3 x
     let nextCut = self.cut(beside: next, on: side.opposite)
     let isEntered = next.gapsPassed == 0 && (tie != nil || hasRow(behind: cut, toward: side))
     let own = Set(run.rows)
@@ -116,7 +121,8 @@ extension Timeline {
       !own.contains($0.row) && holds($0.row)
     }
     let leftCount = Array(rest.prefix(2)).count
-    if leftCount <= (isEntered ? 1 : 0) {
+    let isSingleLastRow = isEntered && leftCount == 1
+    if isSingleLastRow || leftCount == 0 {
       let end = beyondGap(from: nextCut, toward: side)
       return Landing(end: end, leavesGap: true, isTied: tie != nil || leftCount == 0)
     }
