@@ -52,7 +52,12 @@ struct SlotReader {
     let isNewcomer = uptime <= newcomers.until && row.map(newcomers.rows.contains) == true
     let keepsRow = isNewcomer && range?.contains(new) == true
     let likely = max(Self.usualReach, layout.height + layout.height / 2 + 1)
-    let near = ranges.map { $0.moved(into: count) }.filter { $0.distance(to: new) < likely }
+    // An app that has scrolled after the reader's row has left its old slots.
+    let hasFollowed =
+      !expected.isEmpty && isFollowingRow(new, at: uptime) && !seen.contains { $0.contains(new) }
+    let near = (hasFollowed ? expected : ranges).map { $0.moved(into: count) }.filter {
+      $0.distance(to: new) < likely
+    }
     if near.isEmpty {
       pace.forgetReader()
     } else if !keepsRow {

@@ -169,9 +169,13 @@ extension Reading {
     // At an edge the rows stay, and the reader goes on beyond a gap, unless that has led nowhere before.
     let hasLedNowhere = piece.reply.timing.sent < source.lastLetGoInEvent
     if isAtEdge, !hasLedNowhere {
-      if growth < 0 { sightings[0] = Find.Sighting(try read(at: find.lastOffset + growth, toward: side, positions)) }
+      if growth < 0 {
+        sightings[0] = Find.Sighting(try read(at: find.lastOffset + growth, toward: side, positions))
+      }
       // The last row alone proves nothing, but is the likeliest place to go on from.
-      let usable = sightings.filter { !$0.run.rows.isEmpty && !timeline.holdsInEarlierSegment($0.run, than: cut) }
+      let usable = sightings.filter {
+        !$0.run.rows.isEmpty && !timeline.holdsInEarlierSegment($0.run, than: cut)
+      }
       let withLastRow = usable.first { $0.rows.contains(held[held.count - 1].row) && repeated.isEmpty }
       let others = growth < 0 ? usable.filter { $0.reply === sightings[0].reply } : usable
       if let way = withLastRow ?? others.first(where: { !$0.run.rows.allSatisfy(timeline.has) }) {

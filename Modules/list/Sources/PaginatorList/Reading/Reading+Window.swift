@@ -23,18 +23,27 @@ extension Reading {
     var draft = try seeking(reader, from: draft(of: reply))
 
     let survivor = reader.survivor(in: draft)
-    // An app may follow the reader's row or stay at its slots. If the row has not moved far, both places fill.
+    // An app may follow the reader's row or stay at its slots. If the row has not moved far, both places
+    // fill.
+    func lacksRows(toward side: PageDirection, fillsOldSlots: Bool) -> Bool {
+      let (placed, have) = Self.indexed(draft)
+      let firstIndexes = placed.firstIndexes
+      let moved = survivor.flatMap { placed.feedIndex(of: $0.row, firstIndexes: firstIndexes) }
+      let shift = moved.map { $0 - (survivor?.distance ?? 0) - index } ?? 0
+      let followed = indexes.shifted(by: shift)
+      let near = fillsOldSlots && abs(shift) <= indexes.count ? followed.hull(with: indexes) : followed
+      let wanted = near.moved(into: firstIndexes.last ?? 0)
+      return side == .forward ? have.upperBound < wanted.upperBound : have.lowerBound > wanted.lowerBound
+    }
+    // After a slide, a reply brings about half a page.
+    let mostSteps = 2 * indexes.count / positions.rowsPerPage + 4
     for fillsOldSlots in [false, true] {
-      for _ in 0..<2 * indexes.count / positions.rowsPerPage + 4 {
-        let (placed, have) = Self.indexed(draft)
-        let firstIndexes = placed.firstIndexes
-        let moved = survivor.flatMap { placed.feedIndex(of: $0.row, firstIndexes: firstIndexes) }
-        let shift = moved.map { $0 - (survivor?.distance ?? 0) - index } ?? 0
-        let followed = indexes.shifted(by: shift)
-        let near = fillsOldSlots && abs(shift) <= indexes.count ? followed.hull(with: indexes) : followed
-        let wanted = near.moved(into: firstIndexes.last ?? 0)
-        if have.upperBound < wanted.upperBound, try grow(&draft, toward: .forward) { continue }
-        guard have.lowerBound > wanted.lowerBound, try grow(&draft, toward: .backward) else { break }
+      for side in [PageDirection.forward, .backward] {
+        for _ in 0..<mostSteps {
+          guard lacksRows(toward: side, fillsOldSlots: fillsOldSlots), try grow(&draft, toward: side) else {
+            break
+          }
+        }
       }
     }
     return draft
