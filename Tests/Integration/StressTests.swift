@@ -15,8 +15,11 @@ struct StressTests {
 
   /// Faults that are too rare for the first seeds to meet.
   @Test(arguments: [
-    ("list", 6493), ("list", 20676), ("list", 26140), ("list", 34415), ("slots", 101), ("slots", 166),
-    ("slots", 388), ("slots", 519), ("slots", 944), ("slots", 4284),
+    ("list", 649), ("list", 696), ("list", 1266), ("list", 2548), ("list", 4381), ("list", 5126),
+    ("list", 13414),
+    ("list", 15722), ("list", 24325), ("list", 34743), ("slots", 101), ("slots", 477), ("slots", 610),
+    ("slots", 4140),
+    ("slots", 6446),
   ])
   func seedThatOnceFailedPasses(model: String, seed: Int) async throws {
     let run = try await ProgramRun("paginator-stress", [model, "1", "\(seed)"])

@@ -152,7 +152,7 @@ final class SlotApp {
       }
       try require(server.calls < ModelApp.runawayCalls && !server.loopBreaker.hasTripped, ModelApp.runaway)
       for snapshot in snapshots { try show(snapshot) }
-      if !last.states.contains(where: \.isLoading) { callsWhenIdle = server.calls }
+      if clock.timeUntilNextTimer == nil { callsWhenIdle = server.calls }
       wasPlain = filter == 1 && pending.isEmpty
       let count = last.slots.count
       top = max(min(top, count - setup.height), 0)

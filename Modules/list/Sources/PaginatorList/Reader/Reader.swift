@@ -32,7 +32,7 @@ struct Reader {
     if hasAppeared, viewport.rowsHaveChanged,
       list.timeline.isRepeated(new) || isAmongRowsInView(index, of: list)
     {
-      viewport.record(new)
+      viewport.noteArrival(of: new)
       return false
     }
     let distance = index - ((hasAppeared ? row.flatMap(list.index) : nil) ?? index)

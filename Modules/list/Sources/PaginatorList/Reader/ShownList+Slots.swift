@@ -92,7 +92,9 @@ extension ShownList {
     let amongReaders = row == nil ? [] : slots.reader.range?.compactMap(self.row(inSlot:)) ?? []
     slots.reader.expect(Set(newRows).intersection(amongReaders), at: uptime)
     let isAnchored = before.hasAppeared || anchor != nil
-    setAnchor(to: isAnchored ? row : nil, scrolls: isAnchored && row != nil && slot != oldSlot)
+    let isScreenElsewhere = before.slotsLeftBehind(at: nil)?.contains(slot) == false
+    setAnchor(
+      to: isAnchored ? row : nil, scrolls: isAnchored && row != nil && (slot != oldSlot || isScreenElsewhere))
   }
 
   /// Puts the reader where a new timeline opens. Gives the anchor.

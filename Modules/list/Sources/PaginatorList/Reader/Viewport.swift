@@ -86,6 +86,12 @@ struct Viewport {
     record(row)
   }
 
+  /// A row has come into view by a change of the list, and not by scrolling.
+  mutating func noteArrival(of row: RowHandle) {
+    rowsHaveChanged = false
+    record(row)
+  }
+
   mutating func noteDisappearance(of row: RowHandle) { (appearances[row], isExact) = (nil, true) }
 
   mutating func noteChangeOfRows(at uptime: Duration) {

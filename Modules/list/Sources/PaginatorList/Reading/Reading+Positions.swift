@@ -29,8 +29,9 @@ extension Reading {
 
     if isOutdated(expected, beside: piece) { return standIn(expected, after: cut, toward: side) }
     let lastRows = timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(2).map(\.row)
-    // A reply with no rows marks no place, so it must not take the rows beyond it away.
-    if lastRows.isEmpty, !isAtEdge, !adjoins(piece, expected, toward: side) {
+    // A piece with no rows marks no place. It must not take the rows beyond it away, nor stand for rows cut
+    // from it.
+    if lastRows.isEmpty, !isAtEdge || !piece.isWhole, !adjoins(piece, expected, toward: side) {
       return .letGo(timeline.segmentEnd(from: cut, toward: side.opposite), cut)
     }
     guard !lastRows.isEmpty, source.order != .none else { return try layingExpected() }
