@@ -5,13 +5,20 @@ import PaginatorAsync
 /// How a page becomes a reply of handles, and how its items are taken once that has been laid.
 extension ListContent {
   func receive(_ result: Result<PaginatorPage<Item>, PaginatorError>, ticket: Int) {
-    machine.receive(ticket: ticket) { (timing) throws(PaginatorError) in
-      let page = try result.get().original
-      guard page.key != PageID.savedList.key else { return try savedRows(in: page, timing: timing) }
-      let reply = try machine.source.reply(from: withHandles(page), timing: timing)
-      reply.items = page
-      return reply
+    machine.receive(ticket: ticket) { timing in
+      do throws(PaginatorError) {
+        return .success(try reply(from: result.get().original, timing: timing))
+      } catch {
+        return .failure(error)
+      }
     }
+  }
+
+  private func reply(from page: PaginatorPage<Item>, timing: Reply.Timing) throws(PaginatorError) -> Reply {
+    guard page.key != PageID.savedList.key else { return try savedRows(in: page, timing: timing) }
+    let reply = try machine.source.reply(from: withHandles(page), timing: timing)
+    reply.items = page
+    return reply
   }
 
   func withHandles(_ page: PaginatorPage<Item>) -> PaginatorPage<RowHandle> {

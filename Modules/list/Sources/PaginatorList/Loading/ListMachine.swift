@@ -202,10 +202,10 @@ final class ListMachine {
   // MARK: - Replies and timers
 
   /// `makeReply` is not called for a ticket that is no longer out.
-  func receive(ticket: Int, makeReply: (Reply.Timing) throws(PaginatorError) -> Reply) {
+  func receive(ticket: Int, makeReply: (Reply.Timing) -> Result<Reply, PaginatorError>) {
     guard let (load, flight) = loads.claim(ticket) else { return }
     let timing = Reply.Timing(sent: flight.sentInEvent, received: event)
-    let result = Result { () throws(PaginatorError) in try makeReply(timing) }
+    let result = makeReply(timing)
     if case .success(let reply) = result, flight.ask.purpose != .cached {
       isOffline = reply.page.isStale && !reply.isFromSource
       if reply.isFromSource { list.noteLatency(loads.moment.uptime - flight.sentAt) }
