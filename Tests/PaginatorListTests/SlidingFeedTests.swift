@@ -96,6 +96,17 @@ import Testing
     #expect(cost == 2)
   }
 
+  @Test(arguments: [[38, 39], [35, 37, 39], [34, 35, 36, 37, 38, 39]], [true, false])
+  func lastRowsThatAreDeletedLeaveNoGap(deleted: [Int], reportsTotal: Bool) {
+    let posts = server(0..<100)
+    let rig = ListRig(posts.offsetSource(reportsTotal: reportsTotal), size: 20)
+    rig.load(pages: 2)
+    posts.remove(deleted)
+    rig.load(pages: 6)
+    #expect(rig.ids == posts.items.map(\.id))
+    #expect(rig.history.value.allSatisfy { $0.gaps.isEmpty })
+  }
+
   /// With no total, nothing tells rows that are gone from rows that have slid far.
   @Test(arguments: Paging.allCases.filter { $0 != .offsetsWithoutTotal })
   func rowsThatAreAllGoneLeaveAfterARefreshInPlace(paging: Paging) {

@@ -226,7 +226,12 @@ extension Reading {
     for _ in 0..<Find.budget {
       let landing = timeline.landing(of: run, after: cut)
       let endsOnHeldRow = !landing.leavesGap || run.rows.count <= sameCount
-      guard endsOnHeldRow, last.isBeyond(landing.end, toward: side) else { return .lay(run, after: cut) }
+      guard endsOnHeldRow, last.isBeyond(landing.end, toward: side) else {
+        // A few deleted rows at an edge would otherwise stay beyond a gap, and be searched for in vain.
+        let isAtEdge = !timeline.hasAnyRow(beyond: last, toward: side)
+        run.passesRest = isAtEdge && held.count - tie.heldCount < min(source.pageSize, run.rows.count)
+        return .lay(run, after: cut)
+      }
       run = try extending(run, from: cut, to: run.rows.count + 1)
     }
     // What it has read is a better hint for the next search, but only once.

@@ -9,6 +9,8 @@ struct Run {
   var hasMore: Bool
   /// Whether the feed goes on before its first.
   var hasMoreBehind: Bool
+  /// Whether a search has shown that the rows after its last tie, to the end of their segment, are not there.
+  var passesRest = false
 
   init(_ pieces: [Piece], toward side: PageDirection) {
     self.pieces = pieces

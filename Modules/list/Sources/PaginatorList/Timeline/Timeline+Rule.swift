@@ -122,7 +122,7 @@ extension Timeline {
     }
     let leftCount = Array(rest.prefix(2)).count
     let isSingleLastRow = isEntered && leftCount == 1
-    if isSingleLastRow || leftCount == 0 {
+    if isSingleLastRow || leftCount == 0 || isEntered && run.passesRest {
       let end = beyondGap(from: nextCut, toward: side)
       return Landing(end: end, leavesGap: true, isTied: tie != nil || leftCount == 0)
     }
