@@ -41,7 +41,8 @@ import Testing
         await timeline.checkForNewPosts()
         await list.settled()
       }
-      #expect(requests == ["limit=20"])
+      // With the server back, stale rows near the reader are renewed too.
+      #expect(requests.first == "limit=20" && requests.count == (secondsAway > 3600 ? 3 : 1))
       #expect(list.snapshot.stagedCount == 20)
       #expect(list.ids == oldRows)
 
