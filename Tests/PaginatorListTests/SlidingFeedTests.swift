@@ -221,6 +221,18 @@ import Testing
     #expect(rig.ids == [0, 1])
   }
 
+  @Test func draftStaysAboveTheLatestRowsThoughAGapFollowsThem() {
+    let (posts, rig) = timeline()
+    let first = rig.list.beginInsert(Post(id: -1), at: .start)
+    let second = rig.list.beginInsert(Post(id: -2), at: .start)
+    posts.prepend([101])
+    second.commit(as: Post(id: 101))
+    posts.prepend(102...150)
+    rig.run(.loadLatest(at: .start))
+    #expect(rig.ids.starts(with: [-1, 150]))
+    first.rollBack()
+  }
+
   @Test func movedRowsOutliveLoadsOfTheLatest() {
     let posts = server(1...30)
     let rig = ListRig(posts.cursorSource(), size: 5)

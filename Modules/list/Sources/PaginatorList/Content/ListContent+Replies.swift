@@ -54,6 +54,7 @@ extension ListContent {
       }
       report(reported, areStale: isStale)
     }
+    liftDraftsOverGaps()
     return doubted
   }
 
@@ -102,6 +103,18 @@ extension ListContent {
     guard let revised, !revised.vacated.isEmpty || !revised.localRows.isEmpty else { return [] }
     machine.source.shiftedAt = machine.now
     return revised.vacated.compactMap { handles[$0] }
+  }
+
+  /// A draft that new rows have left beyond a gap leaves the timeline, and so shows at its end of the list again.
+  private func liftDraftsOverGaps() {
+    guard !list.isUnedited else { return }
+    for id in pending.rows {
+      guard let side = pending.insert(of: id)?.side, let row = heldHandle(id), !hasFromReply(id),
+        let part = list.timeline.part(showing: row),
+        list.timeline.gap(from: .beside(part, on: side), toward: side) != list.timeline.edgeGap(side)
+      else { continue }
+      list.timeline.removeLocalRow(row)
+    }
   }
 
   /// A local row stays until a reply holds it.

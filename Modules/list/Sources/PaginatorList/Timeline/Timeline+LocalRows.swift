@@ -7,7 +7,7 @@ extension Timeline {
   /// them.
   enum LocalSurvivors {
     case all
-    case thoseAfterRun
+    case thoseAhead
     case none
   }
 
@@ -93,7 +93,9 @@ extension Timeline {
         place = places[row] ?? place
       }
       for (before, group) in groups {
-        guard survivors == .all || survivors == .thoseAfterRun && before == rows.count else { continue }
+        guard survivors == .all || survivors == .thoseAhead && clingsAhead && before == rows.count else {
+          continue
+        }
         kept[before, default: []].append(.local(clingsTo.opposite.ordered(group), clingsTo: clingsTo))
       }
     }

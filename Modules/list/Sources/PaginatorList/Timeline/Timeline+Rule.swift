@@ -29,7 +29,7 @@ extension Timeline {
 
     let landing = landing(of: run, after: cut)
     let passed = parts(between: cut, and: landing.end, toward: side)
-    let survivors: LocalSurvivors = !dropsLocalRows ? .all : landing.leavesGap ? .thoseAfterRun : .none
+    let survivors: LocalSurvivors = !dropsLocalRows ? .all : landing.leavesGap ? .thoseAhead : .none
     var new = keepingLocalRows(survivors, of: passed, in: run)
     if landing.leavesGap {
       // A gap that has shrunk keeps its ID.
