@@ -396,25 +396,3 @@ final class ModelApp {
     try require(held == expected, "the filled list is not the feed", "\(expected.runs)")
   }
 }
-
-extension PagedListSnapshot<ModelRow, Int> {
-  var states: [PagedLoadState] { [refresh, previous, next] + gaps.map(\.state) }
-
-  /// The server's first and last row in each segment.
-  fileprivate var segmentEnds: Set<Int> {
-    let bounds = [0] + gaps.map(\.index) + [items.count]
-    let segments = zip(bounds, bounds.dropFirst()).map { items[$0..<$1].map(\.id).filter { $0 >= 0 } }
-    return Set(segments.flatMap { $0.prefix(1) + $0.suffix(1) })
-  }
-
-  fileprivate var summary: String {
-    let bounds = [0] + gaps.map(\.index) + [items.count]
-    let segments = zip(bounds, bounds.dropFirst()).map { items[$0..<$1].map(\.id).runs }.joined(
-      separator: " gap ")
-    let mark = { (state: PagedLoadState) in
-      state.error.map { "(\($0.code))" } ?? (state.isLoading ? "(loading)" : state.isAtEnd ? "|" : "")
-    }
-    return mark(previous) + segments + mark(next) + (isStale ? " stale " : " ") + mark(refresh)
-      + gaps.map { mark($0.state) }.joined() + (stagedCount > 0 ? " \(stagedCount) staged" : "")
-  }
-}

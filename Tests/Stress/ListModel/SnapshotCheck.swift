@@ -21,16 +21,15 @@ struct SnapshotCheck {
     let owed = server.feed.filter { id in
       isSteady(id) && server.records[id].bornAfter < firstCall && !ids.contains(id) && !isHidden(id)
     }
-    let bounds = [0] + snapshot.gaps.map(\.index) + [rows.count]
-    for (index, (start, end)) in zip(bounds, bounds.dropFirst()).enumerated() {
-      let segment = rows[start..<end].map(\.id).filter(isSteady)
+    let segments = snapshot.segments.map { $0.filter(isSteady) }
+    for (index, segment) in segments.enumerated() {
       // A pushed row lies over the segments, and says nothing of the rows between itself and them.
       let ranks = segment.filter { !pushed.contains($0) }.map { server.records[$0].rank }
       try require(ranks == ranks.sorted(), "a segment is out of order", segment.runs)
 
       // Rows that were added beyond an end after it was reached are for a catch-up.
       let beginsFeed = index == 0 && snapshot.previous.isAtEnd
-      let endsFeed = index == bounds.count - 2 && snapshot.next.isAtEnd
+      let endsFeed = index == segments.count - 1 && snapshot.next.isAtEnd
       let missing = owed.filter { id in
         let record = server.records[id]
         let isOld = record.bornAfter == 0

@@ -74,7 +74,9 @@ struct FeedEdge: Hashable, Sendable {
 extension FeedEdge {
   /// `machine` is nil unless a list holds some of the feed's pages.
   init(_ direction: PageDirection, of machine: ListMachine?, firstKey: String, traits: PageKeyTraits) {
-    let end = machine.flatMap { $0.timeline.isAtEnd(direction) ? $0.list.edgeReply(direction) : nil }
+    let end = machine.flatMap {
+      $0.timeline.isAtEnd(direction) ? $0.timeline.edgePiece(direction)?.reply : nil
+    }
     let isFirstPagesEnd = machine?.source.isFirstPage(at: direction) ?? (direction == .backward)
     let marks = Marks(
       sourceLeadsThisWay: traits.isPositional || machine?.source.leads[direction] == true,

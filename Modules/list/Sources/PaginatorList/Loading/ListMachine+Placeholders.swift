@@ -115,9 +115,7 @@ extension ListMachine {
     let draft = try reading(for: load).window(indexes, around: reader, positions)
 
     var (window, _) = Reading.indexed(draft)
-    for index in window.parts.indices {
-      if let piece = window.parts[index].piece { window.setFreshness(freshness(of: piece), ofPart: index) }
-    }
+    window.setFreshness(freshness)
     let pieces = Array(window.pieces)
     unasked.windows += 1
     let hasSameCount = window.firstIndexes.last == list.firstIndexes.last
@@ -132,8 +130,8 @@ extension ListMachine {
   }
 
   private func agrees(_ reply: Reply) -> Bool {
-    let total = reply.total
-    return (total == nil || total == list.screen.total) && timeline.agrees(with: Piece(reply, direction: nil))
+    let hasSameTotal = reply.total == nil || reply.total == list.screen.total
+    return hasSameTotal && timeline.agrees(with: Piece(reply, direction: nil))
   }
 
   private func firstPlaceholder(in indexes: Range<Int>) -> Int? {

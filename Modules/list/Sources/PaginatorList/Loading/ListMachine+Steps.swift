@@ -95,10 +95,7 @@ extension ListMachine {
     if config.showsPlaceholders { draft = try indexing(draft) }
     if destination.isFresh, let start = load.start { source.freshSince = start.date }
     let cameStale = draft.pieces.contains { $0.reply.page.isStale }
-    for index in draft.parts.indices {
-      guard let piece = draft.parts[index].piece else { continue }
-      draft.setFreshness(hasOldIndexes(piece.reply) ? .due : freshness(of: piece), ofPart: index)
-    }
+    draft.setFreshness { hasOldIndexes($0.reply) ? .due : freshness(of: $0) }
     list.install(draft, at: destination, firstKey: source.firstKey)
     loads.forgetFailures()
     wake()
@@ -141,7 +138,7 @@ extension ListMachine {
     if let own = load.ownGap, let gap = timeline.innerGap(own.id) {
       move = try reading(for: load).intoGap(at: gap, toward: own.side)
     } else {
-      let lastRead = timeline.outermostPiece(side).flatMap { timeline.parts[$0].piece?.reply.timing.sent }
+      let lastRead = timeline.edgePiece(side)?.reply.timing.sent
       if timeline.isAtEnd(side), lastRead ?? 0 >= load.start?.event ?? 0, load.stepCount > 0 { return .done }
       load.freshSince = load.start?.date
       move = try reading(for: load).beyondEdge(side)
@@ -167,7 +164,7 @@ extension ListMachine {
     // The app has new rows to show, so an earlier failure to get some is no news.
     loads.forgetFailures { $0 == .opening || $0 == .renewal }
     if load.order.isStaged, case .layOutermost(let run, _) = move, list.stage(run) {
-      source.shiftedAt = max(source.shiftedAt, run.pieces[0].reply.requestedAt - 0.001)
+      source.noteNewestRows(run)
       return .done
     }
     try make(move, for: load)
@@ -245,7 +242,7 @@ extension ListMachine {
     case .layApart(let run, let cut, let gap):
       outcome = list.layApart(judged(run), after: cut, beyond: gap, laying)
     case .layOutermost(let run, let isNewest):
-      if isNewest { source.shiftedAt = max(source.shiftedAt, run.pieces[0].reply.requestedAt - 0.001) }
+      if isNewest { source.noteNewestRows(run) }
       outcome = list.layOutermost(judged(run), isNewest: isNewest, laying)
     case .letGo(let one, let other): letGo(between: one, and: other, for: load)
     case .lost(let cut, let side): try giveUp(before: cut, toward: side, for: load)
@@ -303,7 +300,7 @@ extension ListMachine {
   private func checkFirstPage(_ reply: Reply, liesAt side: PageDirection) throws {
     let leadsOnlyOutward = reply.key(toward: side) != nil && reply.key(toward: side.opposite) == nil
     // A short feed may link to rows that are yet to come.
-    let far = timeline.outermostPiece(side.opposite).flatMap { timeline.parts[$0].piece?.reply }
+    let far = timeline.edgePiece(side.opposite)?.reply
     let isAtFarEnd = far?.key == reply.key && min(reply.rows.count, far?.rows.count ?? 0) >= source.pageSize
     guard leadsOnlyOutward, reply.offset != nil || isAtFarEnd else { return }
     let asked = side == .forward ? "end" : "start"

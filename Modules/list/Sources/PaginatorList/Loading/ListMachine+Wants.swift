@@ -49,7 +49,7 @@ extension ListMachine {
     guard let load = loads[.edge(side)], load.start != nil, !load.order.isCatchUp,
       source.traits.numbering != nil,
       let positions = source.positions, timeline.dropped[side].isEmpty, let outlook = list.outlook,
-      let edge = timeline.outermostPiece(side).flatMap({ timeline.parts[$0].piece }),
+      let edge = timeline.edgePiece(side),
       edge.reply.total != nil || source.overlaps, !edge.reply.rows.isEmpty,
       let key = edge.key(toward: side), load.inquiry.needed.first?.ask.key == key,
       let own = positions.offset(of: edge.reply.key), let next = positions.offset(of: key), own != next

@@ -261,10 +261,8 @@ final class ListMachine {
   private func markEverythingStale() {
     invalidatedInEvent = event
     guard list.hasLoaded else { return }
-    for index in timeline.parts.indices { list.timeline.setFreshness(.due, ofPart: index) }
-    for index in list.staged?.timeline.parts.indices ?? 0..<0 {
-      list.staged?.timeline.setFreshness(.due, ofPart: index)
-    }
+    list.timeline.setFreshness { _ in .due }
+    list.staged?.timeline.setFreshness { _ in .due }
     oweRenewal()
   }
 

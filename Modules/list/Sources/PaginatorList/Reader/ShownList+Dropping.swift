@@ -5,6 +5,10 @@ extension ShownList {
   /// Sums of shares are not exact.
   private static var slack: Double { 0.001 }
 
+  var exceedsMaxPages: Bool {
+    config.maxPages.map { pageCount(of: timeline.parts.indices) > Double($0) + Self.slack } ?? false
+  }
+
   /// Whether one more page fits beside the rows that must stay.
   func hasRoom(toward side: PageDirection) -> Bool {
     guard let maxPages = config.maxPages, let kept = readersParts else { return true }
@@ -18,9 +22,9 @@ extension ShownList {
   /// The reader's pages stay even if the list is then too long. With no reader, the `new` ones take their
   /// place.
   func evict(from far: PageDirection, new: [Reply], sparesReader: Bool, sparesNew: Bool) -> [PageDirection] {
-    guard let maxPages = config.maxPages, !config.showsPlaceholders else { return [] }
+    guard config.maxPages != nil, !config.showsPlaceholders else { return [] }
     var edges: [PageDirection] = []
-    while pageCount(of: timeline.parts.indices) > Double(maxPages) + Self.slack {
+    while exceedsMaxPages {
       let newParts = timeline.parts.indices.filter { index in
         new.contains { $0 === timeline.parts[index].piece?.reply }
       }
@@ -37,9 +41,9 @@ extension ShownList {
   /// Comes after the app has put a row at one end. The rows that it put there longest ago may turn into a
   /// gap.
   func evict(afterInsertAt side: PageDirection) {
-    guard let maxPages = config.maxPages, !config.showsPlaceholders else { return }
+    guard config.maxPages != nil, !config.showsPlaceholders else { return }
     show()
-    while pageCount(of: timeline.parts.indices) > Double(maxPages) + Self.slack {
+    while exceedsMaxPages {
       guard
         let newest = side.ordered(Array(timeline.parts.indices)).last(where: { timeline.parts[$0].gap == nil }
         )
@@ -55,7 +59,7 @@ extension ShownList {
   }
 
   /// How many pages' worth of rows some parts hold. Those that show nothing do not count.
-  func pageCount(of indices: Range<Int>) -> Double {
+  private func pageCount(of indices: Range<Int>) -> Double {
     indices.reduce(0) { sum, index in
       let part = timeline.parts[index]
       guard part.gap == nil, !screen.indices(ofLabel: timeline.labels[index]).isEmpty else { return sum }

@@ -162,11 +162,11 @@ extension ShownList {
 
   /// Turns the pages farthest from the reader back into placeholders, until `maxPages` are left.
   private func evictSlots(sparing new: [Reply], rowsPerPage: Int) {
-    guard let maxPages = config.maxPages else { return }
+    guard config.maxPages != nil else { return }
     let hidesRows =
       screen.pagedIndices.count < timeline.parts.map { $0.gap == nil ? $0.span : 0 }.reduce(0, +)
     guard slots.hasMoved || !hidesRows else { return }
-    while pageCount(of: timeline.parts.indices) > Double(maxPages) + 0.001 {
+    while exceedsMaxPages {
       let near = (indexesInView + [indexesAhead(rowsPerPage: pageSize) ?? 0..<0]).filter { !$0.isEmpty }
       // A page fills from its start, perhaps by several replies.
       let wanted = near.map { $0.lowerBound - $0.lowerBound % rowsPerPage..<$0.upperBound }

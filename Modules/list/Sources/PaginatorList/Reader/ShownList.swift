@@ -224,7 +224,7 @@ final class ShownList {
     let rows = run.rows
     let unseen = rows.filter { index(of: $0) == nil }
     let kept = laying.isRenewal ? [] : Set(rows.filter(isHeldAndFresh))
-    let edges = PageDirection.both.map(edgeReply)
+    let edges = PageDirection.both.map { timeline.edgePiece($0)?.reply }
     let hadReader = reader.row != nil
     let count = screen.count
     var outcome = Outcome()
@@ -237,7 +237,8 @@ final class ShownList {
     dropStagedRows(overtakenBy: run)
 
     outcome.addsRows = screen.count > count || unseen.contains { index(of: $0) != nil }
-    outcome.movedEdges = zip(PageDirection.both, edges).filter { edgeReply($0) !== $1 }.map(\.0)
+    outcome.movedEdges = zip(PageDirection.both, edges).filter { timeline.edgePiece($0)?.reply !== $1 }.map(
+      \.0)
     outcome.gap = gap(following: run).map { ($0, run.side) }
     let isAtEdge = outcome.movedEdges.contains(run.side) && far == nil
     outcome.evictedEdges = evict(
@@ -248,10 +249,6 @@ final class ShownList {
 
   private func isHeldAndFresh(_ row: RowHandle) -> Bool {
     timeline.part(showing: row).map { timeline.parts[$0].piece?.freshness ?? .fresh == .fresh } ?? false
-  }
-
-  func edgeReply(_ side: PageDirection) -> Reply? {
-    timeline.outermostPiece(side).flatMap { timeline.parts[$0].piece?.reply }
   }
 
   private func gap(following run: Run) -> PagedListGap.ID? {

@@ -177,7 +177,7 @@ extension Reading {
     destination.dropped[side] = [DroppedPage(key: source.firstKey)]
     var draft = draft(of: oldest, destination)
     for reply in side.ordered(replies).dropFirst() {
-      let edge = draft.outermostPiece(side).flatMap { draft.parts[$0].piece }
+      let edge = draft.edgePiece(side)
       var outward = Run([Piece(reply, direction: nil)], toward: side)
       outward.hasMore = outward.hasMore || reply.key != source.firstKey
       var inward = Run(outward.pieces, toward: side.opposite)

@@ -86,6 +86,9 @@ final class SourceFacts {
     return rejection.key ?? key == key
   }
 
+  /// New rows may have made others slide until just before the newest were asked for.
+  func noteNewestRows(_ run: Run) { shiftedAt = max(shiftedAt, run.pieces[0].reply.requestedAt - 0.001) }
+
   /// Left in the future by a clock that was set back, these dates would cast doubt on every page until then.
   func noteTime(_ now: Date) {
     shiftedAt = min(shiftedAt, now)

@@ -64,6 +64,9 @@ extension Timeline {
     indices(from: end(side), toward: side.opposite).first { parts[$0].piece != nil }
   }
 
+  /// That piece itself.
+  func edgePiece(_ side: PageDirection) -> Piece? { outermostPiece(side).flatMap { parts[$0].piece } }
+
   /// The cut beside that piece, from which an edge reads on.
   func cutBeyondPieces(_ side: PageDirection) -> Cut {
     outermostPiece(side).map { .beside($0, on: side) } ?? end(side)

@@ -150,6 +150,13 @@ struct Timeline {
     parts[index] = .piece(piece)
   }
 
+  /// Likewise, for every piece.
+  mutating func setFreshness(_ freshness: (Piece) -> Piece.Freshness) {
+    for index in parts.indices {
+      if let piece = parts[index].piece { setFreshness(freshness(piece), ofPart: index) }
+    }
+  }
+
   private mutating func splice(_ given: Range<Int>, with givenParts: [Part]) {
     var range = given
     var new = givenParts
