@@ -16,12 +16,15 @@ struct ListReader<Row: DemoRow> {
 
   @discardableResult
   func scroll(
-    _ paginator: some Paginator<Row>, betweenPages: (Reading) async throws -> Void = { _ in }
+    _ paginator: some Paginator<Row>, betweenPages: ((Reading) async throws -> Void)? = nil
   ) async throws -> Reading {
-    let list = PagedList(paginator, pageSize: pageSize)
+    var config = PagedListConfig()
+    // What happens between two pages must not race with reading ahead, or no two runs would be alike.
+    if betweenPages != nil { config.prefetch = .off }
+    let list = PagedList(paginator, pageSize: pageSize, config: config)
     var reading = Reading()
     for number in 1...pageLimit {
-      if number > 1 { try await betweenPages(reading) }
+      if number > 1 { try await betweenPages?(reading) }
       let (rows, summary) = try await page(number, of: list, after: reading)
       try Console.print("Page \(number): \(summary)\n\(TextTable.text(of: rows))\n")
       for row in rows {
