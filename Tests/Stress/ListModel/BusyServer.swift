@@ -35,14 +35,13 @@ final class BusyServer: @unchecked Sendable {
   private(set) var hasFailed = false
   /// The last call that a change has come just before, in the middle of a load.
   private(set) var lastDisturbedCall = 0
-  /// A whole page has been inserted among the rows in view, which a list need not keep in view then.
-  private(set) var hasFloodedScreen = false
   /// The feed has shrunk by just as many rows as had been read, though not by those. It passes for a feed of
   /// unread rows.
   private(set) var seemsAllRead = false
   /// Two neighbours have been re-ranked together, and so pass for a tie.
   private(set) var hasMovedPair = false
-  var rowsInView: [Int] = []
+  /// How often the cursors have expired.
+  private(set) var cursorEpoch = 0
   var isOffline = false
   var readRows: Set<Int> = []
   let loopBreaker = LoopBreaker()
@@ -50,7 +49,6 @@ final class BusyServer: @unchecked Sendable {
   private let clock: ManualPaginatorClock
   private var pins: [Int] = []
   private var armed: [(call: Int, burst: Scenario.Burst, salt: Int)] = []
-  private var cursorEpoch = 0
   /// For each reply by offset, how many rows lay beyond it, and the first of those.
   private var replyEnds: [(rowsBeyond: Int, next: Int)] = []
 
@@ -151,6 +149,14 @@ final class BusyServer: @unchecked Sendable {
     return !pairs(in: old).isDisjoint(with: pairs(in: feed))
   }
 
+  /// Whether a whole page of rows that are not `held` lies among some rows.
+  func hasPage(among ids: [Int], besides held: [Int]) -> Bool {
+    let ranks = ids.filter { $0 >= 0 && !records[$0].hasMoved }.map { records[$0].rank }
+    guard let low = ranks.min(), let high = ranks.max() else { return false }
+    let between = feed.count { (low...high).contains(records[$0].rank) && !held.contains($0) }
+    return between >= setup.cap ?? setup.pageSize
+  }
+
   func isPinned(_ id: Int) -> Bool { pins.contains(id) }
 
   private func neighbours(of id: Int) -> [Int] {
@@ -174,7 +180,6 @@ final class BusyServer: @unchecked Sendable {
 
   private func apply(_ burst: Scenario.Burst, salt: Int) {
     var random = SeededRandom(seed: salt)
-    let oldCount = records.count
     let index = { (place: Double) in Int(place * Double(self.feed.count)) }
     switch burst {
     case .addAtTop(let count): add(count, at: 0)
@@ -191,11 +196,6 @@ final class BusyServer: @unchecked Sendable {
       }
     case .expireCursors: if !setup.hasStableKeys { cursorEpoch += 1 }
     }
-    let ranks = rowsInView.filter { $0 >= 0 && !isPinned($0) }.map { records[$0].rank }
-    let insertedCount = records[oldCount...].count {
-      $0.rank > ranks.min() ?? 0 && $0.rank < ranks.max() ?? 0
-    }
-    if insertedCount >= setup.cap ?? setup.pageSize { hasFloodedScreen = true }
     log?("  the server does \(burst): \(feed.runs)")
   }
 

@@ -21,6 +21,7 @@ final class ModelApp {
   private var observation: PaginatorExecution?
   private var published = Box<[PagedListSnapshot<ModelRow, Int>]>([])
   private var pushed: Set<Int> = []
+  private var moved: Set<Int> = []
   /// The IDs of the last snapshot to be checked, which is the current one.
   private var shownIDs: [Int] = []
   private var shownSegmentEnds: Set<Int> = []
@@ -171,6 +172,7 @@ final class ModelApp {
       guard let id, canChange, setup.drift == .any, setup.pinnedRows == 0, !server.records[id].isDeleted
       else { return }
       server.move(id, to: setup.newestEdge == .end ? .max : 0)
+      moved.insert(id)
       list.move(id, to: setup.newestEdge == .end ? .end : .start)
     case .beginDraft, .beginVisibleDraft:
       lastDraft -= 1
@@ -182,6 +184,8 @@ final class ModelApp {
     case .rollBack: pending.popLast()?.edit.rollBack()
     }
   }
+
+  private func isOwnRow(_ id: Int) -> Bool { id < 0 || pushed.contains(id) || moved.contains(id) }
 
   private func isHidden(_ id: Int) -> Bool { id % filter != 0 || pending.contains { $0.id == id } }
 
@@ -195,7 +199,6 @@ final class ModelApp {
       let drafts = pending.map(\.id).filter { visibleDrafts.contains($0) && $0 % filter == 0 }
       try require(drafts.allSatisfy(ids.contains), "a draft that is always visible is not")
       let entering = screen.layOut(ids, anchor: list.snapshot.anchor, scrollingBy: distance)
-      server.rowsInView = screen.rows
       let leaving = setup.reportsExits ? before.filter { !screen.rows.contains($0) } : []
       guard !entering.isEmpty || !leaving.isEmpty else { return }
       log?("  screen \(screen.rows.runs)")
@@ -237,13 +240,12 @@ final class ModelApp {
       shownSegmentEnds = snapshot.segmentEnds
       shownIDs = ids
       _ = view.layOut(ids, anchor: snapshot.anchor)
-      guard !isTaken, wasInOrder, !server.hasFloodedScreen, server.showsSlides || !server.hasChanged else {
-        continue
-      }
+      guard !isTaken, wasInOrder, server.showsSlides || !server.hasChanged else { continue }
       // Only a pair can be found again.
       let gone = inView.filter {
         $0 >= 0 && !ids.contains($0) && server.hasKeptNeighbour($0, since: formerCalls[$0])
       }
+      guard !gone.isEmpty, !server.hasPage(among: inView, besides: before) else { continue }
       try checkNoneIsLost(of: gone, among: before, segmentEnds: ends, from: view)
     }
   }
@@ -302,14 +304,16 @@ final class ModelApp {
       (PagedListEdge.start, snapshot.previous, snapshot.items.first),
       (.end, snapshot.next, snapshot.items.last),
     ]
+    // A screen that is full of the app's own rows would look the same with more pages.
+    let isFullOfOwnRows = screen.rows.count == screen.height && screen.rows.allSatisfy(isOwnRow)
     // Rows that are staged beyond an edge wait for the app.
     for (side, edge, row) in edges where side != setup.newestEdge || snapshot.stagedCount == 0 {
       let isInView = row.map { setup.prefetches && screen.rows.contains($0.id) } ?? false
-      try require(!isInView || !edge.hasMore || edge.error != nil || mayRest, "the screen is not filled")
+      let isWaiting = isInView && edge.hasMore && edge.error == nil
+      try require(!isWaiting || mayRest || isFullOfOwnRows, "the screen is not filled")
     }
-    try require(
-      snapshot.gaps.isEmpty || server.hasChanged || server.hasFailed || hasLoadedLatest,
-      "a gap in a steady feed")
+    let isSteady = !server.hasChanged && !server.hasFailed && server.cursorEpoch == 0
+    try require(snapshot.gaps.isEmpty || !isSteady || hasLoadedLatest, "a gap in a steady feed")
     try wait(.seconds(3600))
     try require(server.calls == calls, "a request while nothing changes")
   }
@@ -340,6 +344,9 @@ final class ModelApp {
       }
     }
     guard server.showsSlides, list.snapshot.next.error == nil, let last = server.feed.last else { return }
+    // If only re-ranked rows are left, a new one may lie before them all, where no catch-up has looked.
+    let hasOnlyMovedRows = !shownIDs.isEmpty && shownIDs.allSatisfy { server.records[$0].hasMoved }
+    if hasOnlyMovedRows, server.records[last].bornAfter > 0 { return }
     let hasLast =
       isHidden(last) || server.records[last].hasMoved
       || list.snapshot.items.contains {

@@ -12,6 +12,8 @@ struct Reader {
   private var displaced: Set<RowHandle> = []
   /// Those of them that `maxPages` has dropped.
   private var droppedFromView: [RowHandle] = []
+  /// Repeated rows that show in another place since `maxPages` dropped the first.
+  private var relocated: Set<RowHandle> = []
   private var viewport = Viewport()
   private(set) var pace = ReadingPace()
 
@@ -29,9 +31,9 @@ struct Reader {
     guard let index = list.index(of: new) else { return false }
     // A change can put a row among those in view, and a repeated one shows elsewhere when a page comes or
     // goes.
-    if hasAppeared, viewport.rowsHaveChanged,
-      list.timeline.isRepeated(new) || isAmongRowsInView(index, of: list)
-    {
+    let hasChangedPlace =
+      relocated.remove(new) != nil || viewport.rowsHaveChanged && list.timeline.isRepeated(new)
+    if hasAppeared, hasChangedPlace || isAmongRowsInView(index, of: list) {
       viewport.noteArrival(of: new)
       return false
     }
@@ -41,6 +43,7 @@ struct Reader {
     pace.noteMove(by: distance, at: list.uptime, wasWaiting: isWaiting)
     row = new
     hasAppeared = true
+    if !relocated.isEmpty { relocated = [] }
     if !displaced.isEmpty {
       viewport.forget(droppedFromView.filter { !list.timeline.holds($0) })
       displaced = []
@@ -107,7 +110,11 @@ struct Reader {
     pace.forgetReader()
   }
 
-  mutating func forget(_ dropped: [RowHandle]) {
+  /// Comes when the parts that showed some rows have been dropped.
+  mutating func noteDrop(of rows: [RowHandle], from timeline: Timeline) {
+    let dropped = rows.filter { !timeline.holds($0) }
+    relocated.formUnion(rows.filter(timeline.holds))
+    if let row, !timeline.holds(row) { self.row = nil }
     droppedFromView += dropped.filter(displaced.contains)
     viewport.forget(dropped.filter { !displaced.contains($0) })
   }
@@ -120,7 +127,8 @@ struct Reader {
 
   private func isAmongRowsInView(_ index: Int, of list: ShownList) -> Bool {
     let inView = viewport.isExact ? viewport.rows.compactMap(list.index) : []
-    return inView.contains(index - 1) && inView.contains(index + 1)
+    let near = inView.filter { abs($0 - index) <= list.pageSize }
+    return near.contains { $0 < index } && near.contains { $0 > index }
   }
 
   private func depth(in list: ShownList) -> Int {

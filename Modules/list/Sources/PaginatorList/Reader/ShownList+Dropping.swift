@@ -121,8 +121,7 @@ extension ShownList {
     }
     let rows = parts.flatMap(timeline.shownRows)
     timeline.letGo(between: .beside(outer, on: side), and: .beside(inner, on: side.opposite))
-    reader.forget(rows.filter { !timeline.holds($0) })
-    if let row = reader.row, !timeline.holds(row) { reader.row = nil }
+    reader.noteDrop(of: rows, from: timeline)
     show()
     return isAtEdge
   }

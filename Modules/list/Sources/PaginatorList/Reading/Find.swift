@@ -124,8 +124,7 @@ struct Find {
   }
 
   /// The very last row needs no neighbour if it has none, or stands where it did, or where the total puts it.
-  /// Nor
-  /// does it if it follows some held row and precedes none, since then only its neighbour has gone.
+  /// Nor does it if it follows some held row and precedes none, since then only its neighbour has gone.
   private func tieAtLastRow(in sighting: Sighting) -> Tie? {
     // Rows that the app has removed count only if the server still has them.
     let counts = { (row: RowHandle) in
@@ -144,7 +143,21 @@ struct Find {
     return Tie(sighting: sighting, heldCount: held.count, seenCount: index + 1)
   }
 
-  /// Where the change in the total puts the last row, and then outward from its old offset.
+  /// Whether the few held rows after a tie are gone, and not pushed along by the `newCount` rows that follow it.
+  ///
+  ///     held   1 2 3 4 of 9     →   7 rows lay beyond 2, and now 5 do
+  ///     reply  1 2 5 6 of 7
+  func isRestGone(after tie: Tie, newCount: Int) -> Bool {
+    let restCount = held.count - tie.heldCount
+    guard tie.seenCount > 0, restCount < pageSize else { return false }
+    let slide = tie.sighting.offsets[tie.seenCount - 1] - (lastOffset - side.step * restCount)
+    if side == .backward { return slide < 0 }
+    guard total != nil, tie.sighting.reply.total != nil else { return newCount >= pageSize }
+    return tie.sighting.reply.growth(since: total) < slide
+  }
+
+  /// Where the change in the total puts the last row, and then outward from its old offset, or from the feed's
+  /// end if that is nearer.
   private func guesses(from reply: Reply) -> [Int] {
     var steps = [side.step * reply.growth(since: total) - pageSize / 2]
     // Going backward, the expected reply ends just before the last row.
@@ -152,7 +165,8 @@ struct Find {
     for step in 1..<Self.budget { steps += [-step * pageSize, step * max(pageSize, held.count / 2)] }
     let end = reply.total.map { $0 - 1 } ?? Positions.limit
     var seen: Set<Int> = []
-    var offsets = steps.map { lastOffset + side.step * $0 }
+    var offsets = [lastOffset + side.step * steps.removeFirst()]
+    offsets += steps.map { min(lastOffset, end) + side.step * $0 }
     offsets.insert(contentsOf: hints, at: 1)
     return offsets.map { max(0, min($0, end)) }.filter { seen.insert($0).inserted }
   }

@@ -31,14 +31,16 @@ extension Reading {
     let lastRows = timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(2).map(\.row)
     // A piece with no rows marks no place. It must not take the rows beyond it away, nor stand for rows cut
     // from it.
+    let isAllThereIs = expected.page.isStale || freshness == .cacheOnly
     if lastRows.isEmpty, !isAtEdge || !piece.isWhole, !adjoins(piece, expected, toward: side) {
+      if isAllThereIs { return standIn(expected, after: cut, toward: side) }
       return .letGo(timeline.segmentEnd(from: cut, toward: side.opposite), cut)
     }
     guard !lastRows.isEmpty, source.order != .none else { return try layingExpected() }
     try checkServerKnowsPosition(expected, after: piece, toward: side)
     let repeatsLastRows = lastRows.count == 2 && lastRows.allSatisfy(expected.rows.contains)
     if !repeatsLastRows, adjoins(piece, expected, toward: side) { return try layingExpected() }
-    if expected.page.isStale || freshness == .cacheOnly { return standIn(expected, after: cut, toward: side) }
+    if isAllThereIs { return standIn(expected, after: cut, toward: side) }
 
     // It may be older than the rows that it is to follow, if it has loaded ahead or was cached.
     let mayBeOlder = !expected.isAskedAfter(piece.reply) || !expected.isFromSource
@@ -145,7 +147,7 @@ extension Reading {
       held: held.map(\.row), removed: removed, repeated: Set(repeated),
       lastOffset: side == .forward ? start + piece.rows.count - 1 : start,
       total: piece.reply.total, side: side, pageSize: positions.rowsPerPage, isAllThatIsHeld: isOnlySegment,
-      hints: [offsetOfLast(of: held, toward: side), source.overtakenAt].compactMap { $0 })
+      hints: hints(for: held, toward: side) + [source.overtakenAt].compactMap { $0 })
     let growth = expected.reply.growth(since: piece.reply.total)
 
     // Rows that seem to have slid for no reason may come from a server that ignores the overlap.
@@ -165,7 +167,7 @@ extension Reading {
     if source.order != order, source.order != .steady {
       return try findOn(from: index, toward: side, positions)
     }
-    if let tie { return try laying(tie, among: held) }
+    if let tie { return try laying(tie, among: held, of: find) }
 
     // At an edge the rows stay, and the reader goes on beyond a gap, unless that has led nowhere before.
     let hasLedNowhere = piece.reply.timing.sent < source.lastLetGoInEvent
@@ -187,19 +189,20 @@ extension Reading {
     return growth < 0 ? .letGo(timeline.cut(beside: first, on: side.opposite), cut) : .lost(cut, toward: side)
   }
 
-  /// Where the last of some rows stands, going by an earlier one that has been read since.
-  private func offsetOfLast(of held: [HeldRow], toward side: PageDirection) -> Int? {
+  /// If one of some rows has been read since the last of them: where that puts the last, and where it stood.
+  private func hints(for held: [HeldRow], toward side: PageDirection) -> [Int] {
     let pieces = held.compactMap { timeline.parts[$0.part].piece }
     guard let last = pieces.last,
       let place = pieces.lastIndex(where: { $0.reply.recency > last.reply.recency }),
       let start = pieces[place].offset
-    else { return nil }
-    return start + held[place].offset + side.step * (held.count - place - 2)
+    else { return [] }
+    let before = start + held[place].offset - side.step
+    return [before + side.step * (held.count - place - 1), before]
   }
 
   /// The rows before the tie that are the same in both are laid too, which renews them. One that the app has
   /// removed is not.
-  private func laying(_ tie: Find.Tie, among held: [HeldRow]) throws -> Move {
+  private func laying(_ tie: Find.Tie, among held: [HeldRow], of find: Find) throws -> Move {
     let (sighting, side) = (tie.sighting, tie.sighting.run.side)
     var (heldCount, seenCount) = (tie.heldCount, tie.seenCount)
     while heldCount > 0, seenCount > sighting.lead, held[heldCount - 1].row == sighting.rows[seenCount - 1],
@@ -229,13 +232,13 @@ extension Reading {
       guard endsOnHeldRow, last.isBeyond(landing.end, toward: side) else {
         // A few deleted rows at an edge would otherwise stay beyond a gap, and be searched for in vain.
         let isAtEdge = !timeline.hasAnyRow(beyond: last, toward: side)
-        run.passesRest = isAtEdge && held.count - tie.heldCount < min(source.pageSize, run.rows.count)
+        run.passesRest = isAtEdge && find.isRestGone(after: tie, newCount: run.rows.count - sameCount)
         return .lay(run, after: cut)
       }
       run = try extending(run, from: cut, to: run.rows.count + 1)
     }
     // What it has read is a better hint for the next search, but only once.
-    return offsetOfLast(of: held, toward: side) == nil ? .lay(run, after: cut) : .lost(last, toward: side)
+    return hints(for: held, toward: side).isEmpty ? .lay(run, after: cut) : .lost(last, toward: side)
   }
 
   /// Whether two reads, a row or two apart, share half their pairs. A burst spoils one try, and a shuffled
