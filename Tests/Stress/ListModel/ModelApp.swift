@@ -118,8 +118,11 @@ final class ModelApp {
     case .refresh: take(.refresh, if: true)
     case .refreshInPlace: take(.refreshInPlace, if: false)
     case .retry: take(.retry, if: list.snapshot.refresh.error != nil || isSecondTry)
-    case .catchUpAtStart: take(.catchUp(.backward), if: isSecondTry)
-    case .catchUpAtEnd: take(.catchUp(.forward), if: isSecondTry)
+    case .catchUpAtStart, .catchUpAtEnd:
+      // Within `maxPages`, the newest rows may take the room of those between them and the reader.
+      let isAtNewestEnd = (command == .catchUpAtEnd) == (setup.newestEdge == .end)
+      if isAtNewestEnd, setup.maxPages != nil { hasLoadedLatest = true }
+      take(.catchUp(command == .catchUpAtEnd ? .forward : .backward), if: isSecondTry)
     case .invalidate: paginator.invalidate()
     case .loadLatest, .stageLatest:
       hasLoadedLatest = true

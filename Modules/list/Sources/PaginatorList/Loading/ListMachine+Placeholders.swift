@@ -118,7 +118,8 @@ extension ListMachine {
     window.setFreshness(freshness)
     let pieces = Array(window.pieces)
     unasked.windows += 1
-    let hasSameCount = window.firstIndexes.last == list.firstIndexes.last
+    // A row that stands at two indexes has one slot, which leaves the count short.
+    let hasSameCount = window.firstIndexes.last == list.firstIndexes.last && !timeline.hasRepeatedRow
     if hasSameCount, pieces.allSatisfy({ agrees($0.reply) && $0.freshness != .stale }) {
       list.layAtIndexes(pieces, rowsPerPage: rowsPerPage)
     } else {

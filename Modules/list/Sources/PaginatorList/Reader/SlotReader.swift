@@ -52,9 +52,9 @@ struct SlotReader {
     let isNewcomer = uptime <= newcomers.until && row.map(newcomers.rows.contains) == true
     let keepsRow = isNewcomer && range?.contains(new) == true
     let likely = max(Self.usualReach, layout.height + layout.height / 2 + 1)
-    // An app that has scrolled after the reader's row has left its old slots. But a screen with room to spare
-    // shows the next slot without scrolling.
-    let mayHaveStayed = seen.contains { $0.contains(new) || $0 == 0..<new }
+    // An app that has scrolled after the reader's row has left its old slots. But other slots appear without
+    // scrolling on a screen that had room to spare, or that the list's end has pushed back.
+    let mayHaveStayed = seen.contains { $0.moved(into: count).contains(new) || $0 == 0..<new }
     let hasFollowed = !expected.isEmpty && isFollowingRow(new, at: uptime) && !mayHaveStayed
     let near = (hasFollowed ? expected : ranges).map { $0.moved(into: count) }.filter {
       $0.distance(to: new) < likely

@@ -70,7 +70,7 @@ struct Viewport {
       }
     }
     let wasRedrawing = isRedrawing
-    let isStep = abs(distance) == 1 && !hasTurned
+    let isStep = abs(distance) == 1 && !hasTurned && !hasAppeared(row)
     isRedrawing = rowsHaveChanged ? !isStep : isRedrawing && uptime - lastAppearedAt <= Self.frame
     lastAppearedAt = uptime
     // No screen is taller than the rows that have appeared on it, though they may be laid out in any order.

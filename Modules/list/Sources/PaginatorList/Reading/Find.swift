@@ -104,6 +104,9 @@ struct Find {
           guesses = self.guesses(from: guessedFrom).filter { !tried.contains($0) }[...]
         }
         if let end = sighting.feedEnd { guesses.removeAll { $0 - (side == .backward ? pageSize : 0) >= end } }
+        if let guess = guessAroundLoneRow(in: sighting), !tried.contains(guess) {
+          guesses.insert(guess, at: guesses.startIndex)
+        }
         guard let guess = guesses.popFirst() else { break }
         offset = guess
         tried.insert(guess)
@@ -134,7 +137,7 @@ struct Find {
       return nil
     }
     let isAlone = !held[..<last].contains(where: counts)
-    let isOverlap = index == 0 && sighting.offsets[index] == lastOffset
+    let isOverlap = index < sighting.lead && sighting.offsets[index] == lastOffset
     let isWhereTotalPutsIt = sighting.offsets[index] == lastOffset + sighting.reply.growth(since: total)
     let followsHeldRow =
       index > 0 && counts(sighting.rows[index - 1]) && held[..<last].contains(sighting.rows[index - 1])
@@ -160,15 +163,24 @@ struct Find {
   /// end if that is nearer.
   private func guesses(from reply: Reply) -> [Int] {
     var steps = [side.step * reply.growth(since: total) - pageSize / 2]
-    // Going backward, the expected reply ends just before the last row.
-    if side == .backward { steps.append(0) }
+    // Going backward, the expected reply ends just before the last two rows.
+    if side == .backward { steps.append(-1) }
     for step in 1..<Self.budget { steps += [-step * pageSize, step * max(pageSize, held.count / 2)] }
     let end = reply.total.map { $0 - 1 } ?? Positions.limit
     var seen: Set<Int> = []
     var offsets = [lastOffset + side.step * steps.removeFirst()]
     offsets += steps.map { min(lastOffset, end) + side.step * $0 }
     offsets.insert(contentsOf: hints, at: 1)
+    // Rows that leave in bulk mostly leave from the top, so that is tried before the budget runs out.
+    offsets.insert(0, at: Self.budget / 2)
     return offsets.map { max(0, min($0, end)) }.filter { seen.insert($0).inserted }
+  }
+
+  /// A held row at either end of a sighting may have its neighbour just outside.
+  private func guessAroundLoneRow(in sighting: Sighting) -> Int? {
+    let ends = [sighting.rows.indices.first, sighting.rows.indices.last].compactMap { $0 }
+    let lone = ends.last { sighting.offsets[$0] > 0 && held.contains(sighting.rows[$0]) }
+    return lone.map { max(sighting.offsets[$0] - side.step * pageSize / 2, 0) }
   }
 
   /// What the feed's first page follows, where that is plain without a pair.

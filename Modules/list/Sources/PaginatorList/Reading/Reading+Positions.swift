@@ -27,20 +27,23 @@ extension Reading {
       .lay(try extending(Run([Piece(expected, direction: side)], toward: side), from: cut), after: cut)
     }
 
-    if isOutdated(expected, beside: piece) { return standIn(expected, after: cut, toward: side) }
+    if isOutdated(expected, beside: piece) {
+      // If the feed has shrunk since, it may have rows that are gone.
+      guard piece.reply.growth(since: expected.total) < 0 else { return standIn(expected, after: cut, toward: side) }
+      expected = try check(key)
+    }
     let lastRows = timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(2).map(\.row)
     // A piece with no rows marks no place. It must not take the rows beyond it away, nor stand for rows cut
     // from it.
-    let isAllThereIs = expected.page.isStale || freshness == .cacheOnly
     if lastRows.isEmpty, !isAtEdge || !piece.isWhole, !adjoins(piece, expected, toward: side) {
-      if isAllThereIs { return standIn(expected, after: cut, toward: side) }
+      if isAtEdge { return standIn(expected, after: cut, toward: side) }
       return .letGo(timeline.segmentEnd(from: cut, toward: side.opposite), cut)
     }
     guard !lastRows.isEmpty, source.order != .none else { return try layingExpected() }
     try checkServerKnowsPosition(expected, after: piece, toward: side)
     let repeatsLastRows = lastRows.count == 2 && lastRows.allSatisfy(expected.rows.contains)
     if !repeatsLastRows, adjoins(piece, expected, toward: side) { return try layingExpected() }
-    if isAllThereIs { return standIn(expected, after: cut, toward: side) }
+    if expected.page.isStale || freshness == .cacheOnly { return standIn(expected, after: cut, toward: side) }
 
     // It may be older than the rows that it is to follow, if it has loaded ahead or was cached.
     let mayBeOlder = !expected.isAskedAfter(piece.reply) || !expected.isFromSource
@@ -192,9 +195,9 @@ extension Reading {
   /// If one of some rows has been read since the last of them: where that puts the last, and where it stood.
   private func hints(for held: [HeldRow], toward side: PageDirection) -> [Int] {
     let pieces = held.compactMap { timeline.parts[$0.part].piece }
-    guard let last = pieces.last,
-      let place = pieces.lastIndex(where: { $0.reply.recency > last.reply.recency }),
-      let start = pieces[place].offset
+    guard let newest = pieces.max(by: { $0.reply.recency < $1.reply.recency })?.reply,
+      let last = pieces.last, newest.recency > last.reply.recency,
+      let place = pieces.lastIndex(where: { $0.reply === newest }), let start = pieces[place].offset
     else { return [] }
     let before = start + held[place].offset - side.step
     return [before + side.step * (held.count - place - 1), before]
@@ -216,11 +219,12 @@ extension Reading {
       heldCount > 0
       ? timeline.cut(beside: held[heldCount - 1], on: side) : timeline.cut(beside: held[0], on: side.opposite)
     let last = timeline.cut(beside: held[held.count - 1], on: side)
-    if heldCount == 0, seenCount == 0, !run.hasMoreBehind {
-      // It begins the feed, so nothing lies before it. If an earlier segment has these rows, this one is a
-      // stray copy.
-      if timeline.holdsInEarlierSegment(run, than: cut) { return .letGo(cut, last) }
-      cut = timeline.end(side.opposite)
+    if heldCount == 0 {
+      // If an earlier segment reaches as far as this one, this one is a stray copy.
+      let beginsFeed = seenCount == 0 && !run.hasMoreBehind
+      let onward = beginsFeed ? run : run.droppingFirst(max(tie.seenCount - seenCount - 2, 0))
+      if timeline.holdsInEarlierSegment(onward, than: cut) { return .letGo(cut, last) }
+      if beginsFeed { cut = timeline.end(side.opposite) }
     }
     run = try extending(run, from: cut)
 

@@ -82,7 +82,8 @@ extension Reading {
     let count = min(max(total ?? 0, 0), Positions.limit)
     let before = isPastEnd ? min(start, count) : start
     // An older reply may have ended the feed where a newer one, which has taken its place, goes on.
-    let endsFeed = draft.isAtEnd(.forward) && pieces[pieces.count - 1].reachesEnd.forward
+    let last = pieces[pieces.count - 1]
+    let endsFeed = draft.isAtEnd(.forward) && last.reachesEnd.forward && last.key(toward: .forward) == nil
     let after = endsFeed || isPastEnd ? 0 : max(count - end, draft.isAtEnd(.forward) ? 0 : 1)
 
     var timeline = Timeline()

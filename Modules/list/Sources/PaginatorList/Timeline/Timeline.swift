@@ -72,6 +72,8 @@ struct Timeline {
 
   func isRepeated(_ row: RowHandle) -> Bool { occurrences[row]?.count { !$0.isHidden } ?? 0 > 1 }
 
+  var hasRepeatedRow: Bool { occurrences.keys.contains(where: isRepeated) }
+
   func part(showing row: RowHandle) -> Int? { label(showing: row).map(index) }
 
   /// The indices of all parts that have a row, in the feed's order.
