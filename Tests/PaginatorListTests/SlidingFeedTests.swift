@@ -138,17 +138,27 @@ import Testing
   }
 
   @Test func rowsThatCannotBeFoundGoOnlyAtTheSecondTry() {
-    let posts = server(0..<400)
+    let posts = server(0..<2000)
     let rig = ListRig(posts.offsetSource(reportsTotal: false), size: 5)
-    rig.load(pages: 70)
-    rig.appear(345)
-    posts.remove(0..<390)
+    rig.load(pages: 3)
+    posts.remove(0..<100)
     rig.run(.loadNext)
-    #expect(rig.snapshot.next.error?.code == .feedChanged)
-    #expect(rig.ids == Array(0..<350))
+    let held = rig.ids
+    posts.remove(100..<400)
+    for gap in rig.snapshot.gaps { rig.run(.fill(gap.id)) }
+    #expect(rig.snapshot.gaps.map(\.state.error?.code) == [.feedChanged])
+    #expect(rig.ids == held)
     rig.run(.retry)
-    #expect(rig.snapshot.next.error == nil)
-    #expect(rig.ids.starts(with: 390..<395))
+    #expect(rig.snapshot.gaps.isEmpty && rig.ids.count < held.count)
+  }
+
+  @Test func lastRowsThatNewOnesHavePushedAlongStay() {
+    let posts = server(0..<100)
+    let rig = ListRig(posts.offsetSource(), size: 20)
+    rig.load(pages: 1)
+    for id in 200..<260 { posts.insert(Post(id: id), at: 18) }
+    rig.run(.loadNext)
+    #expect(rig.ids.contains(18) && rig.ids.contains(19))
   }
 
   /// As docs/architecture.md tells it.

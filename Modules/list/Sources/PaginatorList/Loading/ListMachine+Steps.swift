@@ -144,7 +144,8 @@ extension ListMachine {
       move = try reading(for: load).beyondEdge(side)
     }
     let outcome = try make(move, for: load)
-    if outcome.addsRows || !outcome.passesHeldRows { load.countedSteps += 1 }
+    // Steps among held rows, on the way to the edge, do not count.
+    if outcome.movedEdges.contains(side) || !outcome.passesHeldRows { load.countedSteps += 1 }
     let isCutOff = outcome.evictedEdges.contains(side)
     return isCutOff || load.countedSteps >= Self.mostSteps.checking ? .done : .goesOn
   }

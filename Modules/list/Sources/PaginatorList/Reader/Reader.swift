@@ -34,7 +34,7 @@ struct Reader {
     let hasChangedPlace =
       relocated.remove(new) != nil || viewport.rowsHaveChanged && list.timeline.isRepeated(new)
     if hasAppeared, hasChangedPlace || isAmongRowsInView(index, of: list) {
-      viewport.noteArrival(of: new)
+      viewport.noteArrival(of: new, at: list.uptime)
       return false
     }
     let distance = index - ((hasAppeared ? row.flatMap(list.index) : nil) ?? index)

@@ -120,8 +120,11 @@ extension ShownList {
     }
     guard timeline.isLoaded else { return slots.reader.leaveRows() }
     guard let old = slots.reader.slot else { return }
-    let slot = slots.reader.row.flatMap(self.slot(of:)) ?? old
-    slots.reader.follow(row(inSlot: slot), to: slot, at: uptime)
+    // A screen keeps its offset, so the reader stays behind if their row leaves it.
+    let moved = slots.reader.row.flatMap(self.slot(of:))
+    let isInView = moved.map { slot in slots.reader.ranges.contains { $0.moved(into: slotCount).contains(slot) } }
+    let slot = (isInView == true || !slots.reader.hasAppeared ? moved : nil) ?? old
+    slots.reader.noteRow(row(inSlot: slot), in: slot)
     if let anchor, !timeline.holds(anchor) { setAnchor(to: nil, scrolls: false) }
   }
 

@@ -90,15 +90,21 @@ struct SlotReader {
 
   mutating func noteLatency(_ latency: Duration) { pace.noteLatency(latency) }
 
-  /// The reader's row is now in `new`.
-  mutating func follow(_ row: RowHandle?, from old: Int? = nil, to new: Int, at uptime: Duration) {
+  /// The reader's row is now in `new`, and the app has not been told to scroll.
+  mutating func noteRow(_ row: RowHandle?, in new: Int) {
+    slot = new
+    self.row = row
+  }
+
+  /// The reader's row is now in `new`, and the app is told to scroll there.
+  mutating func follow(_ row: RowHandle?, from old: Int?, to new: Int, at uptime: Duration) {
     guard let slot else { return }
     let shift = new - (old ?? slot)
     if shift != 0 {
       expected = (expected.isEmpty ? seen : expected).map { $0.shifted(by: shift) }
       lastMove = (uptime, expected)
     }
-    (self.slot, self.row) = (new, row)
+    noteRow(row, in: new)
   }
 
   /// Rows have been put among the reader's. They will appear though the reader has not moved, and following

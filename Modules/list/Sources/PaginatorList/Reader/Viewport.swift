@@ -70,7 +70,7 @@ struct Viewport {
       }
     }
     let wasRedrawing = isRedrawing
-    let isStep = abs(distance) == 1 && !hasTurned && !hasAppeared(row)
+    let isStep = abs(distance) == 1 && !hasTurned
     isRedrawing = rowsHaveChanged ? !isStep : isRedrawing && uptime - lastAppearedAt <= Self.frame
     lastAppearedAt = uptime
     // No screen is taller than the rows that have appeared on it, though they may be laid out in any order.
@@ -87,8 +87,10 @@ struct Viewport {
   }
 
   /// A row has come into view by a change of the list, and not by scrolling.
-  mutating func noteArrival(of row: RowHandle) {
+  mutating func noteArrival(of row: RowHandle, at uptime: Duration) {
     rowsHaveChanged = false
+    isRedrawing = true
+    lastAppearedAt = uptime
     record(row)
   }
 

@@ -43,10 +43,11 @@ extension Reading {
   func follow(_ way: Way, toward side: PageDirection, since newest: Piece? = nil) throws -> Move {
     let isAtEdge = !timeline.hasAnyRow(beyond: way.cut, toward: side)
     let date = max(way.piece.reply.requestedAt, newest?.reply.requestedAt ?? .distantPast)
-    let reply = try page(way.key, since: date, mayStandIn: isAtEdge)
+    var reply = try page(way.key, since: date, mayStandIn: isAtEdge)
     if source.skips(way.key, toward: side), !reply.rows.isEmpty { return try newestRows(reply, at: side) }
     if isOutdated(reply, beside: way.piece), !source.traits.isStable {
-      return standIn(reply, after: way.cut, toward: side)
+      if let move = try standIn(reply, after: way.cut, toward: side) { return move }
+      reply = try check(way.key)
     }
     if isAtEdge, goesRound(reply, from: way.cut, toward: side), !reply.page.isStale {
       let confirmed = reply.isFromSource ? reply : try check(way.key)
@@ -66,11 +67,17 @@ extension Reading {
   }
 
   /// Such a page shows beyond a gap, from its last held row on. Newer replies have passed the rows before
-  /// that.
-  func standIn(_ reply: Reply, after cut: Cut, toward side: PageDirection) -> Move {
-    let run = Run([Piece(reply, direction: side)], toward: side)
-    let heldCount = run.rows.lastIndex(where: timeline.has).map { $0 + 1 } ?? 0
-    return .layApart(run.droppingFirst(heldCount), after: cut, Gap())
+  /// that, and may have passed whole pages. Nil if they have passed all that the caches have.
+  func standIn(_ first: Reply, after cut: Cut, toward side: PageDirection) throws -> Move? {
+    var reply = first
+    for _ in 0..<maxEmptyPages {
+      let run = Run([Piece(reply, direction: side)], toward: side)
+      let heldCount = run.rows.lastIndex(where: timeline.has).map { $0 + 1 } ?? 0
+      if heldCount < run.rows.count { return .layApart(run.droppingFirst(heldCount), after: cut, Gap()) }
+      guard let key = reply.key(toward: side), let next = try cached(key) else { break }
+      reply = next
+    }
+    return nil
   }
 
   func onwardKey(of index: Int, toward side: PageDirection) -> String? {

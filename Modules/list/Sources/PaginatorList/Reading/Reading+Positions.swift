@@ -16,6 +16,9 @@ extension Reading {
     let cut = Cut.beside(index, on: side)
     guard let piece = timeline.parts[index].piece else { return .lost(cut, toward: side) }
     let isAtEdge = !timeline.hasAnyRow(beyond: cut, toward: side)
+    let lettingGo = Move.letGo(timeline.segmentEnd(from: cut, toward: side.opposite), cut)
+    // Reading on from a stray copy would take away the rows that lie between it and the first.
+    if !isAtEdge, timeline.isStrayCopy(before: cut, toward: side) { return lettingGo }
     let key = expectedKey(from: piece, toward: side, positions)
     let ahead = timeline.gap(from: cut, toward: side).flatMap {
       timeline.piece(from: .beside($0, on: side), toward: side)
@@ -29,25 +32,24 @@ extension Reading {
 
     if isOutdated(expected, beside: piece) {
       // If the feed has shrunk since, it may have rows that are gone.
-      guard piece.reply.growth(since: expected.total) < 0 else { return standIn(expected, after: cut, toward: side) }
+      let hasShrunk = piece.reply.growth(since: expected.total) < 0
+      if !hasShrunk, let move = try standIn(expected, after: cut, toward: side) { return move }
       expected = try check(key)
     }
     let lastRows = timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(2).map(\.row)
     // A piece with no rows marks no place. It must not take the rows beyond it away, nor stand for rows cut
     // from it.
-    if lastRows.isEmpty, !isAtEdge || !piece.isWhole, !adjoins(piece, expected, toward: side) {
-      if isAtEdge { return standIn(expected, after: cut, toward: side) }
-      return .letGo(timeline.segmentEnd(from: cut, toward: side.opposite), cut)
-    }
+    if lastRows.isEmpty, !isAtEdge || !piece.isWhole, !adjoins(piece, expected, toward: side) { return lettingGo }
     guard !lastRows.isEmpty, source.order != .none else { return try layingExpected() }
     try checkServerKnowsPosition(expected, after: piece, toward: side)
     let repeatsLastRows = lastRows.count == 2 && lastRows.allSatisfy(expected.rows.contains)
     if !repeatsLastRows, adjoins(piece, expected, toward: side) { return try layingExpected() }
-    if expected.page.isStale || freshness == .cacheOnly { return standIn(expected, after: cut, toward: side) }
+    let isAllThereIs = expected.page.isStale || freshness == .cacheOnly
+    if isAllThereIs, let move = try standIn(expected, after: cut, toward: side) { return move }
 
     // It may be older than the rows that it is to follow, if it has loaded ahead or was cached.
     let mayBeOlder = !expected.isAskedAfter(piece.reply) || !expected.isFromSource
-    if mayBeOlder, !repeatsLastRows { expected = try check(key, after: piece.reply) }
+    if isAllThereIs || mayBeOlder && !repeatsLastRows { expected = try check(key, after: piece.reply) }
     var sighted = [Piece(expected, direction: side)]
     let hasOverlap = (side == .forward ? expected.rowBefore : piece.rowBefore) != nil
     if !hasOverlap, !repeatsLastRows, piece.key(toward: side) == key {
@@ -219,23 +221,23 @@ extension Reading {
       heldCount > 0
       ? timeline.cut(beside: held[heldCount - 1], on: side) : timeline.cut(beside: held[0], on: side.opposite)
     let last = timeline.cut(beside: held[held.count - 1], on: side)
-    if heldCount == 0 {
-      // If an earlier segment reaches as far as this one, this one is a stray copy.
-      let beginsFeed = seenCount == 0 && !run.hasMoreBehind
-      let onward = beginsFeed ? run : run.droppingFirst(max(tie.seenCount - seenCount - 2, 0))
-      if timeline.holdsInEarlierSegment(onward, than: cut) { return .letGo(cut, last) }
-      if beginsFeed { cut = timeline.end(side.opposite) }
+    if heldCount == 0, seenCount == 0, !run.hasMoreBehind {
+      // It begins the feed, so nothing lies before it. If an earlier segment has these rows, this one is a
+      // stray copy.
+      if timeline.holdsInEarlierSegment(run, than: cut) { return .letGo(cut, last) }
+      cut = timeline.end(side.opposite)
     }
-    run = try extending(run, from: cut)
-
     // Only a row that differs shows what has become of the last held ones, so it reads on as far as that.
+    // With no total, it takes a page of such rows.
     let sameCount = tie.seenCount - seenCount
+    let isAtEdge = !timeline.hasAnyRow(beyond: last, toward: side)
+    let needsPage = isAtEdge && find.total == nil && tie.heldCount < held.count
+    run = try extending(run, from: cut, to: needsPage ? max(sameCount + find.pageSize, 2) : 2)
     for _ in 0..<Find.budget {
       let landing = timeline.landing(of: run, after: cut)
       let endsOnHeldRow = !landing.leavesGap || run.rows.count <= sameCount
       guard endsOnHeldRow, last.isBeyond(landing.end, toward: side) else {
         // A few deleted rows at an edge would otherwise stay beyond a gap, and be searched for in vain.
-        let isAtEdge = !timeline.hasAnyRow(beyond: last, toward: side)
         run.passesRest = isAtEdge && find.isRestGone(after: tie, newCount: run.rows.count - sameCount)
         return .lay(run, after: cut)
       }

@@ -21,15 +21,17 @@ struct GapList: Equatable, Sendable {
     self.states = states
   }
 
-  /// Of gaps with no visible row between them, apps see only the first.
+  /// Of gaps with no visible row between them, apps see only the first. It tells of the loads in all.
   func gaps(index: (_ label: Int64) -> Int) -> [PagedListGap] {
     if let fixed { return fixed }
     var gaps: [PagedListGap] = []
     for mark in marks.dropFirst(hasEdgeGap.backward ? 1 : 0).dropLast(hasEdgeGap.forward ? 1 : 0) {
-      var gap = PagedListGap(id: mark.id, index: index(mark.label))
-      guard gap.index != gaps.last?.index else { continue }
-      gap.state = states[mark.id] ?? gap.state
-      gaps.append(gap)
+      let gap = PagedListGap(id: mark.id, index: index(mark.label))
+      if gap.index != gaps.last?.index { gaps.append(gap) }
+      guard let state = states[mark.id] else { continue }
+      let shown = gaps.count - 1
+      gaps[shown].state.isLoading = gaps[shown].state.isLoading || state.isLoading
+      gaps[shown].state.error = gaps[shown].state.error ?? state.error
     }
     return gaps
   }

@@ -155,6 +155,15 @@ extension Timeline {
     }
   }
 
+  /// Whether a segment ends at a cut, and all its rows show in other segments.
+  func isStrayCopy(before cut: Cut, toward side: PageDirection) -> Bool {
+    guard hasRow(behind: cut, toward: side), !hasRow(behind: cut, toward: side.opposite) else { return false }
+    let own = segmentEnd(from: cut, toward: .backward).part..<segmentEnd(from: cut, toward: .forward).part
+    return rowsInSegment(from: cut, toward: side.opposite).allSatisfy { held in
+      part(showing: held.row).map { !own.contains($0) } ?? false
+    }
+  }
+
   /// Whether a run would replace rows that were asked for later than it was.
   func hasNewerPiece(under run: Run, after cut: Cut) -> Bool {
     let replaced = parts(between: cut, and: landing(of: run, after: cut).end, toward: run.side)
