@@ -31,7 +31,7 @@ struct FeedTotal<ID: Hashable & Sendable> {
       arrived = []
     }
     for (id, date) in revised?.removals ?? [] where date > counted.requestedAt { remove(id, at: date) }
-    for (id, date) in revised?.additions ?? [] where date > counted.requestedAt && !arrived.contains(id) {
+    for (id, date) in revised?.additions ?? [] where date >= counted.requestedAt && !arrived.contains(id) {
       add(id, at: date)
     }
   }

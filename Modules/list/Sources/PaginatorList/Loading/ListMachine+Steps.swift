@@ -153,6 +153,8 @@ extension ListMachine {
   private func stepInGap(_ load: Load, _ id: PagedListGap.ID) throws -> Progress {
     guard let index = timeline.innerGap(id) else { return .done }
     let side = load.order.direction ?? list.direction(intoGapAt: index)
+    // A step may put the reader's row on the other side, and turning round would undo it.
+    load.order.direction = side
     let outcome = try make(reading(for: load).intoGap(at: index, toward: side), for: load)
     // Rows that go in elsewhere, on the way to it, leave the gap as it was.
     return outcome.addsRows && outcome.gap?.id == id ? .done : progress(of: load, after: outcome)

@@ -21,7 +21,9 @@ extension ListMachine {
     if config.fillsGapsOnScroll { wantGaps(outlook) }
     let paged = list.screen.pagedIndices
     for side in PageDirection.both where timeline.edgeGap(side) != nil && !waitsForReveal(at: side) {
-      let last = side == .forward ? paged.upperBound - 1 : paged.lowerBound
+      var last = side == .forward ? paged.upperBound - 1 : paged.lowerBound
+      // A row that every page repeats stays outermost, however many pages come.
+      if paged.count > 1, list.screen.row(at: last).map(timeline.isRepeated) == true { last -= side.step }
       want(.edge(side), beyond: last, toward: side, outlook)
     }
   }

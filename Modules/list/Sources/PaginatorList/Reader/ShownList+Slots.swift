@@ -81,6 +81,8 @@ extension ShownList {
     let newRows = window.parts.flatMap(\.rows).filter { !timeline.holds($0) }
     let before = slots.reader
     replaceTimeline(with: window)
+    // The app's edits do not add up to what the server has counted, so the rows may be in the wrong slots.
+    if fitPlaceholdersToTotal() { timeline.setFreshness { _ in .due } }
     slots.reader = before
     slots.changedInEvent = event
 
@@ -128,15 +130,17 @@ extension ShownList {
     if let anchor, !timeline.holds(anchor) { setAnchor(to: nil, scrolls: false) }
   }
 
-  /// A row that the app has moved into a page since it was read has left one of the placeholders.
-  private func fitPlaceholdersToTotal() {
+  /// A row that the app has moved since a page was read may be counted twice, or not at all. Returns whether the count was wrong.
+  @discardableResult
+  private func fitPlaceholdersToTotal() -> Bool {
     guard let total = screen.total, let index = timeline.edgeGap(.forward),
       var gap = timeline.parts[index].gap,
-      total > firstIndexes[index], total < firstIndexes[index + 1]
-    else { return }
+      total > firstIndexes[index], total != firstIndexes[index + 1]
+    else { return false }
     gap.count = total - firstIndexes[index]
     timeline.set(.gap(gap), at: index)
     show()
+    return true
   }
 
   private func row(inSlot slot: Int) -> RowHandle? {

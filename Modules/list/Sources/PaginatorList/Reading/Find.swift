@@ -138,7 +138,9 @@ struct Find {
     }
     let isAlone = !held[..<last].contains(where: counts)
     let isOverlap = index < sighting.lead && sighting.offsets[index] == lastOffset
-    let isWhereTotalPutsIt = sighting.offsets[index] == lastOffset + sighting.reply.growth(since: total)
+    // One that the app has moved may stand there by chance.
+    let expectedOffset = lastOffset + sighting.reply.growth(since: total)
+    let isWhereTotalPutsIt = sighting.offsets[index] == expectedOffset && !removed.contains(held[last])
     let followsHeldRow =
       index > 0 && counts(sighting.rows[index - 1]) && held[..<last].contains(sighting.rows[index - 1])
     let precedesHeldRow = sighting.rows[(index + 1)...].contains { counts($0) && held[..<last].contains($0) }
@@ -146,17 +148,16 @@ struct Find {
     return Tie(sighting: sighting, heldCount: held.count, seenCount: index + 1)
   }
 
-  /// Whether the few held rows after a tie are gone, and not pushed along by the `newCount` rows that follow it.
+  /// Whether more rows are known to lie beyond a tie than did. Those may have pushed the held ones along.
   ///
-  ///     held   1 2 3 4 of 9     →   7 rows lay beyond 2, and now 5 do
-  ///     reply  1 2 5 6 of 7
-  func isRestGone(after tie: Tie, newCount: Int) -> Bool {
-    let restCount = held.count - tie.heldCount
-    guard tie.seenCount > 0, restCount < pageSize else { return false }
-    let slide = tie.sighting.offsets[tie.seenCount - 1] - (lastOffset - side.step * restCount)
-    if side == .backward { return slide < 0 }
-    guard total != nil, tie.sighting.reply.total != nil else { return newCount >= pageSize }
-    return tie.sighting.reply.growth(since: total) < slide
+  ///     held   1 2 3 4 of 9     →   7 rows lay beyond 2, and now 30 do
+  ///     reply  1 2 x y of 32
+  func hasGrown(beyond tie: Tie) -> Bool {
+    guard tie.seenCount > 0 else { return false }
+    let oldOffset = lastOffset - side.step * (held.count - tie.heldCount)
+    let slide = tie.sighting.offsets[tie.seenCount - 1] - oldOffset
+    if side == .backward { return slide > 0 }
+    return total != nil && tie.sighting.reply.growth(since: total) > slide
   }
 
   /// Where the change in the total puts the last row, and then outward from its old offset, or from the feed's

@@ -127,8 +127,7 @@ extension Reading {
     // A source that leads one way gives no key the other way, though its feed goes on.
     run.hasMore = run.hasMore || !source.leads[side] && reply.key != source.firstKey
     // However long ago the two were read, they were neighbours when it was dropped.
-    let isSameReply = dropped.requestedAt == reply.requestedAt.timeIntervalSinceReferenceDate
-    return adjoins(piece, reply, toward: side, wereNeighbours: isSameReply)
+    return adjoins(piece, reply, toward: side, wereNeighbours: dropped.wasGiven(by: reply))
       ? .lay(run, after: cut) : .layApart(run, after: cut, Gap())
   }
 

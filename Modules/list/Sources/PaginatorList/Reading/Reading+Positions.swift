@@ -228,17 +228,19 @@ extension Reading {
       cut = timeline.end(side.opposite)
     }
     // Only a row that differs shows what has become of the last held ones, so it reads on as far as that.
-    // With no total, it takes a page of such rows.
+    // At an edge it reads a page further, since they may then go.
     let sameCount = tie.seenCount - seenCount
     let isAtEdge = !timeline.hasAnyRow(beyond: last, toward: side)
-    let needsPage = isAtEdge && find.total == nil && tie.heldCount < held.count
-    run = try extending(run, from: cut, to: needsPage ? max(sameCount + find.pageSize, 2) : 2)
+    let restCount = held.count - tie.heldCount
+    let mayPassRest = isAtEdge && (1..<max(find.pageSize, 1)).contains(restCount)
+    run = try extending(run, from: cut, to: mayPassRest ? sameCount + restCount + find.pageSize : 2)
     for _ in 0..<Find.budget {
       let landing = timeline.landing(of: run, after: cut)
       let endsOnHeldRow = !landing.leavesGap || run.rows.count <= sameCount
       guard endsOnHeldRow, last.isBeyond(landing.end, toward: side) else {
         // A few deleted rows at an edge would otherwise stay beyond a gap, and be searched for in vain.
-        run.passesRest = isAtEdge && find.isRestGone(after: tie, newCount: run.rows.count - sameCount)
+        let newCount = Set(run.rows).subtracting(find.held).count
+        run.passesRest = mayPassRest && newCount >= find.pageSize && !find.hasGrown(beyond: tie)
         return .lay(run, after: cut)
       }
       run = try extending(run, from: cut, to: run.rows.count + 1)

@@ -10,6 +10,9 @@ struct DroppedPage: Hashable, Sendable, Codable {
   /// When it was requested, in seconds since 2001. That tells it from a later reply to its key. Nil if a gap
   /// lay between it and the next page.
   var requestedAt: Double?
+
+  /// Whether a reply is the very one that was dropped.
+  func wasGiven(by reply: Reply) -> Bool { requestedAt == reply.requestedAt.timeIntervalSinceReferenceDate }
 }
 
 extension [DroppedPage] {

@@ -259,8 +259,10 @@ extension Timeline {
 
   /// An edge has grown along the pages that were dropped there, or else by a way that leaves those behind.
   private mutating func noteReturn(of run: Run, at edge: PageDirection) {
-    if run.pieces.contains(where: { $0.reply.key == dropped[edge].last?.key }) {
-      dropped[edge].removeLast()
+    if let piece = run.pieces.first(where: { $0.reply.key == dropped[edge].last?.key }) {
+      let page = dropped[edge].removeLast()
+      // Another reply under its key was never the neighbour of the next one.
+      if !page.wasGiven(by: piece.reply), let next = dropped[edge].indices.last { dropped[edge][next].requestedAt = nil }
     } else if edge == run.side || !run.hasMoreBehind {
       dropped[edge] = []
     }
