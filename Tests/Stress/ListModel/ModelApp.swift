@@ -25,6 +25,8 @@ final class ModelApp {
   /// The IDs of the last snapshot to be checked, which is the current one.
   private var shownIDs: [Int] = []
   private var shownSegmentEnds: Set<Int> = []
+  /// Whether it has a segment that shows no row, and so may lie anywhere.
+  private var hasHiddenSegment = false
   /// For each ID that is shown, the call that gave it when it came into the list.
   private var placingCalls: [Int: Int] = [:]
   private var snapshotCount = 0
@@ -229,6 +231,7 @@ final class ModelApp {
       // They outlast a relaunch, as the saved rows do.
       if snapshot.hasLoaded {
         placingCalls = Dictionary(snapshot.items.map { ($0.id, formerCalls[$0.id] ?? $0.call) }) { $1 }
+        placingCalls.merge(formerCalls.filter { isHidden($0.key) }) { $1 }
       }
       // Pages that show no row may be of any age.
       let firstCall = setup.maxPages != nil || filter != 1 ? 1 : max(placingCalls.values.min() ?? 1, 1)
@@ -238,7 +241,8 @@ final class ModelApp {
       // A search that fails can leave a segment on the wrong side of a gap. A reply then shows it to be
       // displaced.
       let ranks = shownIDs.filter { $0 >= 0 && !server.records[$0].hasMoved }.map { server.records[$0].rank }
-      let wasInOrder = ranks == ranks.sorted()
+      let wasInOrder = ranks == ranks.sorted() && !hasHiddenSegment
+      hasHiddenSegment = server.hasChanged && !snapshot.gaps.isEmpty && snapshot.segments.contains(where: \.isEmpty)
       let (before, ends) = (shownIDs, server.hasChanged ? shownSegmentEnds : [])
       shownSegmentEnds = snapshot.segmentEnds
       shownIDs = ids
@@ -347,9 +351,9 @@ final class ModelApp {
       }
     }
     guard server.showsSlides, list.snapshot.next.error == nil, let last = server.feed.last else { return }
-    // If only re-ranked rows are left, a new one may lie before them all, where no catch-up has looked.
+    // If only re-ranked rows are left, a new one may lie before them all, where the list has not looked.
     let hasOnlyMovedRows = !shownIDs.isEmpty && shownIDs.allSatisfy { server.records[$0].hasMoved }
-    if hasOnlyMovedRows, server.records[last].bornAfter > 0 { return }
+    if hasOnlyMovedRows, server.records[last].bornAfter > 0 || list.snapshot.previous.hasMore { return }
     let hasLast =
       isHidden(last) || server.records[last].hasMoved
       || list.snapshot.items.contains {

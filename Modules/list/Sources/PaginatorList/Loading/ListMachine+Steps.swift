@@ -201,8 +201,6 @@ extension ListMachine {
       let place = list.readersPlace
       try make(move, for: load)
       if load.order.isCommanded { list.anchorReader(whoWasAt: place) }
-      // The edges may be other rows now, which stay in view and so wake nothing.
-      loads.resting.subtract(PageDirection.both.map(Load.Goal.edge))
     }
     if let firstDue, timeline.hasWhole(firstDue) { load.countedSteps += 1 }
     return load.stepCount + 1 < Self.mostSteps.checking ? .goesOn : .rests
@@ -252,6 +250,12 @@ extension ListMachine {
     }
 
     load.ownGap = outcome.gap ?? load.ownGap
+    switch load.goal {
+    case .renewal, .latest:
+      // The edges may be other rows now, which stay in view and so wake nothing.
+      loads.resting.subtract(PageDirection.both.map(Load.Goal.edge))
+    default: break
+    }
     // Prefetching back what was dropped would undo the app's own load, or repeat this one for ever.
     for edge in outcome.evictedEdges where laying.mayDropReader || load.goal == .edge(edge) {
       loads.resting.insert(.edge(edge))

@@ -12,8 +12,6 @@ struct Reader {
   private var displaced: Set<RowHandle> = []
   /// Those of them that `maxPages` has dropped.
   private var droppedFromView: [RowHandle] = []
-  /// Repeated rows that show in another place since `maxPages` dropped the first.
-  private var relocated: Set<RowHandle> = []
   private var viewport = Viewport()
   private(set) var pace = ReadingPace()
 
@@ -33,10 +31,8 @@ struct Reader {
     let hasTurned = distance * pace.direction.step < 0
     // A change can put a row among those in view, and a repeated one shows elsewhere when a page comes or
     // goes.
-    let hasChangedPlace =
-      hasTurned && relocated.contains(new) || viewport.rowsHaveChanged && list.timeline.isRepeated(new)
+    let hasChangedPlace = viewport.rowsHaveChanged && list.timeline.isRepeated(new)
     if hasAppeared, hasChangedPlace || isAmongRowsInView(index, of: list) {
-      relocated.remove(new)
       viewport.noteArrival(of: new, at: list.uptime)
       return false
     }
@@ -44,7 +40,6 @@ struct Reader {
     pace.noteMove(by: distance, at: list.uptime, wasWaiting: isWaiting)
     row = new
     hasAppeared = true
-    if !relocated.isEmpty { relocated = [] }
     if !displaced.isEmpty {
       viewport.forget(droppedFromView.filter { !list.timeline.holds($0) })
       displaced = []
@@ -114,7 +109,6 @@ struct Reader {
   /// Comes when the parts that showed some rows have been dropped.
   mutating func noteDrop(of rows: [RowHandle], from timeline: Timeline) {
     let dropped = rows.filter { !timeline.holds($0) }
-    relocated.formUnion(rows.filter(timeline.holds))
     if let row, !timeline.holds(row) { self.row = nil }
     droppedFromView += dropped.filter(displaced.contains)
     viewport.forget(dropped.filter { !displaced.contains($0) })

@@ -2,11 +2,25 @@ import PaginatorAsync
 
 /// How a list keeps within `maxPages`.
 extension ShownList {
+  /// What stays for the sake of new pages, beside the reader's.
+  enum Sparing {
+    case nothing
+    /// They do, though that leaves a gap.
+    case ownRows
+    case rowsUpToReader
+  }
+
   /// Sums of shares are not exact.
   private static var slack: Double { 0.001 }
 
+  /// A page that comes or goes can shift the rows in view, so that it is wanted back at once. One that has been
+  /// dropped this often in a row gets room of its own.
+  private static var mostRepeatedDrops: Int { 3 }
+
   var exceedsMaxPages: Bool {
-    config.maxPages.map { pageCount(of: timeline.parts.indices) > Double($0) + Self.slack } ?? false
+    guard let maxPages = config.maxPages else { return false }
+    let extraRoom = PageDirection.both.count { lastDrops[$0].count >= Self.mostRepeatedDrops }
+    return pageCount(of: timeline.parts.indices) > Double(maxPages) + Double(extraRoom) + Self.slack
   }
 
   /// Whether one more page fits beside the rows that must stay.
@@ -21,7 +35,7 @@ extension ShownList {
   ///
   /// The reader's pages stay even if the list is then too long. With no reader, the `new` ones take their
   /// place.
-  func evict(from far: PageDirection, new: [Reply], sparesReader: Bool, sparesNew: Bool) -> [PageDirection] {
+  func evict(from far: PageDirection, new: [Reply], sparesReader: Bool, sparing: Sparing) -> [PageDirection] {
     guard config.maxPages != nil, !config.showsPlaceholders else { return [] }
     var edges: [PageDirection] = []
     while exceedsMaxPages {
@@ -29,9 +43,12 @@ extension ShownList {
         new.contains { $0 === timeline.parts[index].piece?.reply }
       }
       let newRange = newParts.first.map { $0...(newParts.last ?? $0) }
-      guard let kept = (sparesReader ? readersParts : nil) ?? newRange,
-        let (side, parts) = nextToDrop(from: far, keeping: kept, sparing: sparesNew ? newParts : [])
-      else { break }
+      guard var kept = (sparesReader ? readersParts : nil) ?? newRange else { break }
+      if sparing == .rowsUpToReader, let newRange {
+        kept = min(kept.lowerBound, newRange.lowerBound)...max(kept.upperBound, newRange.upperBound)
+      }
+      let spared = sparing == .nothing ? [] : newParts
+      guard let (side, parts) = nextToDrop(from: far, keeping: kept, sparing: spared) else { break }
       formerNewestRows = newestRows
       if drop(parts, at: side), !edges.contains(side) { edges.append(side) }
     }
@@ -118,6 +135,10 @@ extension ShownList {
       timeline.dropped[side] = []
       for index in parts { pages.add(partAt: index, of: timeline, beyond: side) }
       timeline.dropped[side] = pages
+    }
+    if let key = timeline.parts[inner].piece?.reply.key {
+      let isRepeat = key == lastDrops[side].key
+      lastDrops[side] = (key, isRepeat ? lastDrops[side].count + 1 : 1)
     }
     let rows = parts.flatMap(timeline.shownRows)
     timeline.letGo(between: .beside(outer, on: side), and: .beside(inner, on: side.opposite))

@@ -64,6 +64,8 @@ final class ShownList {
   /// The newest rows that the list has had, from before it dropped that end. They are not new when they come
   /// back.
   var formerNewestRows: [RowHandle]?
+  /// The key of the page that each edge last dropped, and how often in a row it has.
+  var lastDrops = Sides((key: "", count: 0))
   var reader = Reader()
   var slots = SlotView()
   /// The row that the app should scroll to.
@@ -160,7 +162,7 @@ final class ShownList {
     reader.row = row
     setAnchor(to: row, scrolls: leavesRows || row != nil)
     let key = draft.pieces.first { $0.reply.key == destination.key }?.reply
-    _ = evict(from: .backward, new: key.map { [$0] } ?? [], sparesReader: true, sparesNew: false)
+    _ = evict(from: .backward, new: key.map { [$0] } ?? [], sparesReader: true, sparing: .nothing)
   }
 
   func switchFeed(keepingRows: Bool) {
@@ -186,6 +188,7 @@ final class ShownList {
     timeline.shownSide = side
     isOldFeed = false
     staged = nil
+    lastDrops = Sides((key: "", count: 0))
     screen.beginAnew()
     take(Array(draft.pieces), kept: [], isRenewal: false)
     show()
@@ -241,9 +244,10 @@ final class ShownList {
       \.0)
     outcome.gap = gap(following: run).map { ($0, run.side) }
     let isAtEdge = outcome.movedEdges.contains(run.side) && far == nil
+    let isSpared = !isAtEdge || laying.mayDropReader
     outcome.evictedEdges = evict(
       from: far ?? run.side.opposite, new: run.pieces.map(\.reply), sparesReader: !laying.mayDropReader,
-      sparesNew: !isAtEdge || laying.mayDropReader)
+      sparing: !isSpared ? .nothing : laying.isRenewal && outcome.gap == nil ? .rowsUpToReader : .ownRows)
     return outcome
   }
 

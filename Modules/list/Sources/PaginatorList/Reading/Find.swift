@@ -160,20 +160,25 @@ struct Find {
     return total != nil && tie.sighting.reply.growth(since: total) > slide
   }
 
-  /// Where the change in the total puts the last row, and then outward from its old offset, or from the feed's
-  /// end if that is nearer.
+  /// The offsets at which to look for the last row, the likeliest first.
   private func guesses(from reply: Reply) -> [Int] {
-    var steps = [side.step * reply.growth(since: total) - pageSize / 2]
-    // Going backward, the expected reply ends just before the last two rows.
-    if side == .backward { steps.append(-1) }
-    for step in 1..<Self.budget { steps += [-step * pageSize, step * max(pageSize, held.count / 2)] }
+    let growth = reply.growth(since: total)
     let end = reply.total.map { $0 - 1 } ?? Positions.limit
-    var seen: Set<Int> = []
-    var offsets = [lastOffset + side.step * steps.removeFirst()]
-    offsets += steps.map { min(lastOffset, end) + side.step * $0 }
-    offsets.insert(contentsOf: hints, at: 1)
+    var offsets = [lastOffset + growth - side.step * pageSize / 2] + hints
+    // Going backward, the expected reply ends just before the last two rows.
+    if side == .backward { offsets.append(lastOffset + 1) }
+    // Only some of the rows that have left may have come before it.
+    if growth < 0, -growth < Self.budget * pageSize {
+      offsets += stride(from: lastOffset + growth + pageSize, to: lastOffset - pageSize, by: pageSize)
+    }
+    // Then outward from its old offset, or from the feed's end if that is nearer.
+    for step in 1..<Self.budget {
+      let distances = [-step * pageSize, step * max(pageSize, held.count / 2)]
+      offsets += distances.map { min(lastOffset, end) + side.step * $0 }
+    }
     // Rows that leave in bulk mostly leave from the top, so that is tried before the budget runs out.
     offsets.insert(0, at: Self.budget / 2)
+    var seen: Set<Int> = []
     return offsets.map { max(0, min($0, end)) }.filter { seen.insert($0).inserted }
   }
 

@@ -14,6 +14,8 @@ extension Reading {
     if let dropped = timeline.dropped[side].last, dropped.wasCut != true, let reply = try cached(dropped.key)
     {
       returning = bringingBack(reply, as: dropped, beside: piece, after: cut, toward: side)
+      // It is too old to show that the rows beside it are gone.
+      if case .lay(let run, _)? = returning, timeline.isOvertaken(at: cut, by: run) { returning = nil }
       let isFresh = !reply.page.isStale && reply.requestedAt >= source.freshSince
       let predatesCatchUp = reply.key(toward: side) == nil && reply.requestedAt < source.caughtUpAt[side]
       if case .lay? = returning, let returning, isFresh && !predatesCatchUp || freshness == .cacheOnly {
@@ -127,7 +129,9 @@ extension Reading {
     // A source that leads one way gives no key the other way, though its feed goes on.
     run.hasMore = run.hasMore || !source.leads[side] && reply.key != source.firstKey
     // However long ago the two were read, they were neighbours when it was dropped.
-    return adjoins(piece, reply, toward: side, wereNeighbours: dropped.wasGiven(by: reply))
+    let wereNeighbours = dropped.wasGiven(by: reply)
+    let mayHaveSlid = !wereNeighbours && reply.offset != nil && isOutdated(reply, beside: piece)
+    return !mayHaveSlid && adjoins(piece, reply, toward: side, wereNeighbours: wereNeighbours)
       ? .lay(run, after: cut) : .layApart(run, after: cut, Gap())
   }
 

@@ -55,9 +55,9 @@ extension Reading {
     if !hasOverlap, !repeatsLastRows, piece.key(toward: side) == key {
       // The page before was the same both before and after this one was read, so nothing slid between them.
       let again = Piece(try check(piece.reply.key, after: expected), direction: side)
-      if again.reply.rows == piece.reply.rows, again.reply.hasSameTotal(as: expected),
-        !isCutShort(expected, before: piece, toward: side)
-      {
+      let isSame = again.reply.rows == piece.reply.rows && again.reply.hasSameTotal(as: expected)
+      let failsOverlap = side == .backward && again.rowBefore != nil && again.rowBefore != expected.rows.last
+      if isSame, !failsOverlap, !isCutShort(expected, before: piece, toward: side) {
         if again.rowBefore != nil, source.order == .unproven { source.order = .steady }
         return try layingExpected()
       }
