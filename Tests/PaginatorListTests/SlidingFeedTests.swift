@@ -143,9 +143,14 @@ import Testing
     rig.load(pages: 3)
     posts.remove(0..<100)
     rig.run(.loadNext)
-    let held = rig.ids
     posts.remove(100..<400)
-    for gap in rig.snapshot.gaps { rig.run(.fill(gap.id)) }
+    // The first fills find pages that the search has left in the cache.
+    var held = rig.ids
+    for _ in 0..<10 {
+      guard let gap = rig.snapshot.gaps.first, gap.state.error == nil else { break }
+      held = rig.ids
+      rig.run(.fill(gap.id))
+    }
     #expect(rig.snapshot.gaps.map(\.state.error?.code) == [.feedChanged])
     #expect(rig.ids == held)
     rig.run(.retry)

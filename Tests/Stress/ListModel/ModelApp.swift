@@ -242,9 +242,10 @@ final class ModelApp {
       // displaced.
       let ranks = shownIDs.filter { $0 >= 0 && !server.records[$0].hasMoved }.map { server.records[$0].rank }
       let wasInOrder = ranks == ranks.sorted() && !hasHiddenSegment
-      hasHiddenSegment = server.hasChanged && !snapshot.gaps.isEmpty && snapshot.segments.contains(where: \.isEmpty)
+      hasHiddenSegment =
+        server.hasChanged && !snapshot.gaps.isEmpty && snapshot.segments.contains(where: \.isEmpty)
       let (before, ends) = (shownIDs, server.hasChanged ? shownSegmentEnds : [])
-      shownSegmentEnds = snapshot.segmentEnds
+      shownSegmentEnds = snapshot.segmentEnds { isOwnRow($0) || screen.repeated.contains($0) }
       shownIDs = ids
       _ = view.layOut(ids, anchor: snapshot.anchor)
       guard !isTaken, wasInOrder, server.showsSlides || !server.hasChanged else { continue }

@@ -105,7 +105,8 @@ extension ListContent {
     return revised.vacated.compactMap { handles[$0] }
   }
 
-  /// A draft that new rows have left beyond a gap leaves the timeline, and so shows at its end of the list again.
+  /// A draft that new rows have left beyond a gap leaves the timeline, and so shows at its end of the list
+  /// again.
   private func liftDraftsOverGaps() {
     guard !list.isUnedited else { return }
     for id in pending.rows {

@@ -32,7 +32,9 @@ extension ListMachine {
     for index in list.innerGaps(nearest: Self.nearGapCount) {
       guard let gap = timeline.parts[index].gap, gap.lostWay == nil else { continue }
       // A load that is crossing it from one side would lose its rows to a fill from the other.
-      guard !loads.loads.contains(where: { $0.ownGap?.id == gap.id && $0.goal != .gap(gap.id) }) else { continue }
+      guard !loads.loads.contains(where: { $0.ownGap?.id == gap.id && $0.goal != .gap(gap.id) }) else {
+        continue
+      }
       let place = list.screen.indices(ofLabel: timeline.labels[index]).lowerBound
       let isAhead =
         outlook.index.map { $0 < place } ?? (outlook.sees(place - 1) || place == list.screen.count)

@@ -13,8 +13,8 @@ extension ShownList {
   /// Sums of shares are not exact.
   private static var slack: Double { 0.001 }
 
-  /// A page that comes or goes can shift the rows in view, so that it is wanted back at once. One that has been
-  /// dropped this often in a row gets room of its own.
+  /// A page that comes or goes can shift the rows in view, so that it is wanted back at once. One that has
+  /// been dropped this often in a row gets room of its own.
   private static var mostRepeatedDrops: Int { 3 }
 
   var exceedsMaxPages: Bool {

@@ -124,16 +124,19 @@ extension ShownList {
     guard let old = slots.reader.slot else { return }
     // A screen keeps its offset, so the reader stays behind if their row leaves it.
     let moved = slots.reader.row.flatMap(self.slot(of:))
-    let isInView = moved.map { slot in slots.reader.ranges.contains { $0.moved(into: slotCount).contains(slot) } }
+    let isInView = moved.map { slot in
+      slots.reader.ranges.contains { $0.moved(into: slotCount).contains(slot) }
+    }
     let slot = (isInView == true || !slots.reader.hasAppeared ? moved : nil) ?? old
     slots.reader.noteRow(row(inSlot: slot), in: slot)
     if let anchor, !timeline.holds(anchor) { setAnchor(to: nil, scrolls: false) }
   }
 
-  /// A row that the app has moved since a page was read may be counted twice, or not at all. Returns whether the count was wrong.
+  /// A row that the app has moved since a page was read may be counted twice, or not at all. Returns whether
+  /// the count was wrong.
   @discardableResult
   private func fitPlaceholdersToTotal() -> Bool {
-    guard let total = screen.total, let index = timeline.edgeGap(.forward),
+    guard let total = screen.total.map({ min($0, Positions.limit) }), let index = timeline.edgeGap(.forward),
       var gap = timeline.parts[index].gap,
       total > firstIndexes[index], total != firstIndexes[index + 1]
     else { return false }

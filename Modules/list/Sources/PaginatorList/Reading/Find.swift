@@ -41,8 +41,9 @@ struct Find {
     let seenCount: Int
   }
 
-  /// The most replies that one search reads.
+  /// The most replies that one search reads, as a rule.
   static var budget: Int { 12 }
+  private static var rowsToCover: Int { 120 }
 
   /// The segment's rows, or many of its last. There is at least one.
   let held: [RowHandle]
@@ -75,7 +76,8 @@ struct Find {
     var tried: Set<Int> = []
     var guessedFrom = expected.reply
     var guesses = guesses(from: expected.reply)[...]
-    for step in 0..<Self.budget {
+    let budget = budget(after: expected.reply)
+    for step in 0..<budget {
       if let tie = lastTie(in: sighting), tie.heldCount > best?.heldCount ?? 0 {
         best = tie
       } else if best != nil {
@@ -111,7 +113,7 @@ struct Find {
         offset = guess
         tried.insert(guess)
       }
-      if step + 1 < Self.budget { sighting = try read(offset) }
+      if step + 1 < budget { sighting = try read(offset) }
     }
     return best
   }
@@ -141,8 +143,10 @@ struct Find {
     // One that the app has moved may stand there by chance.
     let expectedOffset = lastOffset + sighting.reply.growth(since: total)
     let isWhereTotalPutsIt = sighting.offsets[index] == expectedOffset && !removed.contains(held[last])
+    // A row from further back may be pinned to the top of every reply.
+    let nearRows = held[..<last].suffix(pageSize)
     let followsHeldRow =
-      index > 0 && counts(sighting.rows[index - 1]) && held[..<last].contains(sighting.rows[index - 1])
+      index > 0 && counts(sighting.rows[index - 1]) && nearRows.contains(sighting.rows[index - 1])
     let precedesHeldRow = sighting.rows[(index + 1)...].contains { counts($0) && held[..<last].contains($0) }
     guard isAlone || isOverlap || isWhereTotalPutsIt || followsHeldRow && !precedesHeldRow else { return nil }
     return Tie(sighting: sighting, heldCount: held.count, seenCount: index + 1)
@@ -160,19 +164,26 @@ struct Find {
     return total != nil && tie.sighting.reply.growth(since: total) > slide
   }
 
+  /// Rows that are not found in a feed that has shrunk are let go. So short pages, which cover little, get
+  /// more tries then.
+  private func budget(after reply: Reply) -> Int {
+    reply.growth(since: total) < 0 ? max(Self.budget, Self.rowsToCover / max(pageSize, 3)) : Self.budget
+  }
+
   /// The offsets at which to look for the last row, the likeliest first.
   private func guesses(from reply: Reply) -> [Int] {
     let growth = reply.growth(since: total)
     let end = reply.total.map { $0 - 1 } ?? Positions.limit
+    let budget = budget(after: reply)
     var offsets = [lastOffset + growth - side.step * pageSize / 2] + hints
     // Going backward, the expected reply ends just before the last two rows.
     if side == .backward { offsets.append(lastOffset + 1) }
     // Only some of the rows that have left may have come before it.
-    if growth < 0, -growth < Self.budget * pageSize {
+    if growth < 0, -growth < budget * pageSize {
       offsets += stride(from: lastOffset + growth + pageSize, to: lastOffset - pageSize, by: pageSize)
     }
     // Then outward from its old offset, or from the feed's end if that is nearer.
-    for step in 1..<Self.budget {
+    for step in 1..<budget {
       let distances = [-step * pageSize, step * max(pageSize, held.count / 2)]
       offsets += distances.map { min(lastOffset, end) + side.step * $0 }
     }

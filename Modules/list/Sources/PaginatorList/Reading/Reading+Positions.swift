@@ -39,7 +39,9 @@ extension Reading {
     let lastRows = timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(2).map(\.row)
     // A piece with no rows marks no place. It must not take the rows beyond it away, nor stand for rows cut
     // from it.
-    if lastRows.isEmpty, !isAtEdge || !piece.isWhole, !adjoins(piece, expected, toward: side) { return lettingGo }
+    if lastRows.isEmpty, !isAtEdge || !piece.isWhole, !adjoins(piece, expected, toward: side) {
+      return lettingGo
+    }
     guard !lastRows.isEmpty, source.order != .none else { return try layingExpected() }
     try checkServerKnowsPosition(expected, after: piece, toward: side)
     let repeatsLastRows = lastRows.count == 2 && lastRows.allSatisfy(expected.rows.contains)
@@ -254,8 +256,11 @@ extension Reading {
   private func keepsOrder(_ reply: Reply, _ positions: Positions) throws -> Bool {
     var earlier = reply
     var givesSameRows = false
-    for (attempt, step) in zip(1..., [1, 2, 1, 2]) {
+    var triesLeft = 4.0
+    for attempt in 1... {
+      guard triesLeft > 0 else { break }
       guard earlier.rows.count >= 2 else { return true }
+      let step = attempt.isMultiple(of: 2) ? 2 : 1
       let key =
         source.overlaps
         ? positions.key(holding: (earlier.page.offset ?? 0) + step, isAligned: false) : reply.key
@@ -267,6 +272,8 @@ extension Reading {
         if source.order == .unproven { source.order = .steady }
         return true
       }
+      // A change in the total shows a burst, though some shuffled feeds also guess theirs.
+      triesLeft -= later.hasSameTotal(as: earlier) ? 1 : 0.5
       earlier = later
     }
     source.order = givesSameRows ? .wholePages : .none

@@ -262,7 +262,9 @@ extension Timeline {
     if let piece = run.pieces.first(where: { $0.reply.key == dropped[edge].last?.key }) {
       let page = dropped[edge].removeLast()
       // Another reply under its key was never the neighbour of the next one.
-      if !page.wasGiven(by: piece.reply), let next = dropped[edge].indices.last { dropped[edge][next].requestedAt = nil }
+      if !page.wasGiven(by: piece.reply), let next = dropped[edge].indices.last {
+        dropped[edge][next].requestedAt = nil
+      }
     } else if edge == run.side || !run.hasMoreBehind {
       dropped[edge] = []
     }
