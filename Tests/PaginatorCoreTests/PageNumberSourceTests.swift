@@ -42,12 +42,14 @@ struct PageNumberSourceTests {
     #expect(rig.fetch("4").page.map(\.nextKey) == .some(nil))
   }
 
-  @Test func shortPageIsTheLastIfTheOneBeforeHasEmptiedMeanwhile() {
+  @Test func shortPageEndsNoFeedIfTheOneBeforeHasEmptiedMeanwhile() {
     let source = PageNumberDataSource<Int> { page, _, _, completion in
       completion(.success(page == 3 ? PageSlice([20], totalCount: 21) : PageSlice([], totalCount: 5)))
       return .finished
     }
-    #expect(Rig(source).fetch("3").page.map(\.nextKey) == .some(nil))
+    let rig = Rig(source)
+    #expect(rig.fetch("3").page?.nextKey == "4")
+    #expect(rig.fetch("4").page.map(\.nextKey) == .some(nil))
   }
 
   @Test(arguments: [Ending.rows, .pages]) func speculatesOnlyWithinTheTotal(ending: Ending) {

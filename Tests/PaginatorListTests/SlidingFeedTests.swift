@@ -141,16 +141,11 @@ import Testing
     let posts = server(0..<2000)
     let rig = ListRig(posts.offsetSource(reportsTotal: false), size: 5)
     rig.load(pages: 3)
-    posts.remove(0..<100)
-    rig.run(.loadNext)
-    posts.remove(100..<400)
-    // The first fills find pages that the search has left in the cache.
-    var held = rig.ids
-    for _ in 0..<10 {
-      guard let gap = rig.snapshot.gaps.first, gap.state.error == nil else { break }
-      held = rig.ids
-      rig.run(.fill(gap.id))
-    }
+    posts.prepend(2000..<2100)
+    rig.run(.loadLatest(at: .start))
+    posts.remove(Array(0..<400) + Array(2000..<2100))
+    let held = rig.ids
+    for gap in rig.snapshot.gaps { rig.run(.fill(gap.id)) }
     #expect(rig.snapshot.gaps.map(\.state.error?.code) == [.feedChanged])
     #expect(rig.ids == held)
     rig.run(.retry)

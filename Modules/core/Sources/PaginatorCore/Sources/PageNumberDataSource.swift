@@ -78,9 +78,10 @@ public struct PageNumberDataSource<Item: Sendable>: PaginatorDataSource {
     let pagesBack = undecided == nil ? 0 : 1
     let most = served.note(reply.items.count, asked: size)
     let index = number - firstPage
-    // The page before can be the last too, if the feed has shrunk meanwhile.
+    // The page before can be the last too, if the feed has shrunk meanwhile. It then says nothing of a cap,
+    // nor of the rows that followed this page.
     let isLast = hasMore(after: reply, index: index - pagesBack, size: size, mostRowsServed: most) == false
-    let hasMore = isLast ? false : hasMore(after: slice, index: index, size: size, mostRowsServed: most)
+    let hasMore = hasMore(after: slice, index: index, size: size, mostRowsServed: most)
     let isCapKnown = pagesSeen.withLock { seen in
       if !reply.items.isEmpty, !isLast, seen[size, default: []].count < 2 {
         seen[size, default: []].insert(number - pagesBack)

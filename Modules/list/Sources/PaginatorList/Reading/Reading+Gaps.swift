@@ -111,6 +111,7 @@ extension Reading {
     let isStraight =
       way.map { $0.cut == .beside(index, on: side) && !source.skips($0.key, toward: side) } ?? false
     if let dropped, !isStraight, dropped.key != source.firstKey,
+      !timeline.pieces.contains(where: { $0.reply.key == dropped.key }),
       !source.isRejected(dropped.key, of: piece.reply)
     {
       // The source leads only the other way, so the dropped page is read toward the rows that are held.

@@ -45,8 +45,12 @@ extension Reading {
     guard !lastRows.isEmpty, source.order != .none else { return try layingExpected() }
     try checkServerKnowsPosition(expected, after: piece, toward: side)
     let repeatsLastRows = lastRows.count == 2 && lastRows.allSatisfy(expected.rows.contains)
-    if !repeatsLastRows, adjoins(piece, expected, toward: side) { return try layingExpected() }
     let isAllThereIs = expected.page.isStale || freshness == .cacheOnly
+    // Going backward, the overlap is a row that is not held. If the app has moved it, a slide may have put it
+    // here again.
+    let mayHaveMoved = piece.reply.requestedAt <= source.shiftedAt && !expected.hasSameTotal(as: piece.reply)
+    let needsPair = side == .backward && !isAllThereIs && mayHaveMoved
+    if !repeatsLastRows, !needsPair, adjoins(piece, expected, toward: side) { return try layingExpected() }
     if isAllThereIs, let move = try standIn(expected, after: cut, toward: side) { return move }
 
     // It may be older than the rows that it is to follow, if it has loaded ahead or was cached.

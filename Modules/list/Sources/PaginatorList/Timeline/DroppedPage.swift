@@ -19,9 +19,8 @@ extension [DroppedPage] {
   /// Adds a piece as the nearest. A reply that was cut in two, or a key that later replies have taken, counts
   /// once.
   mutating func add(partAt index: Int, of timeline: Timeline, beyond side: PageDirection) {
-    guard let piece = timeline.parts[index].piece, !piece.rows.isEmpty, last?.key != piece.reply.key else {
-      return
-    }
+    guard let piece = timeline.parts[index].piece, !piece.rows.isEmpty else { return }
+    if last?.key == piece.reply.key { removeLast() }
     let hasNeighbour = timeline.piece(from: .beside(index, on: side.opposite), toward: side.opposite) != nil
     let requestedAt = hasNeighbour ? piece.reply.requestedAt.timeIntervalSinceReferenceDate : nil
     append(DroppedPage(key: piece.reply.key, wasCut: piece.isWhole ? nil : true, requestedAt: requestedAt))
