@@ -249,42 +249,11 @@ final class ModelApp {
       shownIDs = ids
       _ = view.layOut(ids, anchor: snapshot.anchor)
       guard !isTaken, wasInOrder, server.showsSlides || !server.hasChanged else { continue }
-      // Only a pair can be found again.
-      let gone = inView.filter {
-        $0 >= 0 && !ids.contains($0) && server.hasKeptNeighbour($0, since: formerCalls[$0])
-      }
-      guard !gone.isEmpty, !server.hasPage(among: inView, besides: before) else { continue }
-      try checkNoneIsLost(of: gone, among: before, segmentEnds: ends, from: view)
+      let check = ReaderCheck(
+        server: server, before: before, after: ids, segmentEnds: ends, placingCalls: formerCalls,
+        pushed: pushed, isHidden: isHidden)
+      try check.run(on: inView, from: view)
     }
-  }
-
-  private func checkNoneIsLost(
-    of gone: [Int], among before: [Int], segmentEnds: Set<Int>, from view: SimulatedScreen
-  ) throws {
-    // New rows may have pushed a row off the bottom of a full screen.
-    let last = view.rows.count == view.height ? view.rows.last { $0 >= 0 } : nil
-    let bottom = last.map { server.records[$0].rank } ?? .infinity
-    let lost = gone.filter { id in
-      let record = server.records[id]
-      // A pushed row stays only until a refresh lacks it.
-      let isOwed = !isHidden(id) && !record.isDeleted && !record.hasMoved && !pushed.contains(id)
-      return isOwed && record.rank < bottom
-    }
-    // No pair can tie a single row, so one goes when a reply displaces it, or stops just short of it.
-    let isDisplaced =
-      lost.count == 1 && (segmentEnds.contains(lost[0]) || hasNewRow(besideFormer: lost[0], among: before))
-    try require(lost.isEmpty || isDisplaced, "the reader's rows are gone", "\(lost.runs)")
-  }
-
-  /// Whether a row has come in between one that has left and the next that has stayed.
-  private func hasNewRow(besideFormer id: Int, among before: [Int]) -> Bool {
-    let ranks = { (ids: [Int]) in ids.filter { $0 >= 0 }.map { self.server.records[$0].rank } }
-    let own = server.records[id].rank
-    let stayed = ranks(shownIDs.filter { before.contains($0) && ($0 < 0 || !server.records[$0].hasMoved) })
-    let above = stayed.filter { $0 < own }.max() ?? -.infinity
-    let below = stayed.filter { $0 > own }.min() ?? .infinity
-    return ranks(shownIDs.filter { $0 >= 0 && (!before.contains($0) || server.records[$0].hasMoved) })
-      .contains { above < $0 && $0 < below }
   }
 
   private func wait(_ duration: Duration) throws {

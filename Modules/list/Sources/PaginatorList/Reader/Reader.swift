@@ -27,8 +27,6 @@ struct Reader {
   /// Returns false if that says nothing of where the reader is.
   mutating func noteAppearance(of new: RowHandle, in list: ShownList) -> Bool {
     guard let index = list.index(of: new) else { return false }
-    let distance = index - ((hasAppeared ? row.flatMap(list.index) : nil) ?? index)
-    let hasTurned = distance * pace.direction.step < 0
     // A change can put a row among those in view, and a repeated one shows elsewhere when a page comes or
     // goes.
     let hasChangedPlace = viewport.rowsHaveChanged && list.timeline.isRepeated(new)
@@ -36,6 +34,8 @@ struct Reader {
       viewport.noteArrival(of: new, at: list.uptime)
       return false
     }
+    let distance = index - ((hasAppeared ? row.flatMap(list.index) : nil) ?? index)
+    let hasTurned = distance * pace.direction.step < 0
     viewport.noteAppearance(of: new, distance: distance, hasTurned: hasTurned, at: list.uptime)
     pace.noteMove(by: distance, at: list.uptime, wasWaiting: isWaiting)
     row = new

@@ -2,11 +2,12 @@ import PaginatorAsync
 
 /// How a list keeps within `maxPages`.
 extension ShownList {
-  /// What stays for the sake of new pages, beside the reader's.
+  /// What must stay for the sake of new pages, as the reader's do.
   enum Sparing {
     case nothing
-    /// They do, though that leaves a gap.
+    /// The new pages, though dropping those between them and the reader leaves a gap.
     case ownRows
+    /// The new pages, and all between them and the reader.
     case rowsUpToReader
   }
 

@@ -244,10 +244,17 @@ final class ShownList {
       \.0)
     outcome.gap = gap(following: run).map { ($0, run.side) }
     let isAtEdge = outcome.movedEdges.contains(run.side) && far == nil
-    let isSpared = !isAtEdge || laying.mayDropReader
+    let sparing: Sparing =
+      if isAtEdge, !laying.mayDropReader {
+        .nothing
+      } else if laying.isRenewal, outcome.gap == nil {
+        .rowsUpToReader
+      } else {
+        .ownRows
+      }
     outcome.evictedEdges = evict(
       from: far ?? run.side.opposite, new: run.pieces.map(\.reply), sparesReader: !laying.mayDropReader,
-      sparing: !isSpared ? .nothing : laying.isRenewal && outcome.gap == nil ? .rowsUpToReader : .ownRows)
+      sparing: sparing)
     return outcome
   }
 

@@ -58,12 +58,14 @@ extension Reading {
     return .lay(try extending(run, from: way.cut), after: way.cut)
   }
 
+  /// Whether the source is out of reach, so that no better reply can be had.
+  func isAllThereIs(_ reply: Reply) -> Bool { reply.page.isStale || freshness == .cacheOnly }
+
   /// A cached page that is older than the rows beside it is no evidence.
   func isOutdated(_ reply: Reply, beside piece: Piece) -> Bool {
-    let isAllThereIs = reply.page.isStale || freshness == .cacheOnly
     // One from the future was read before the clock was set back.
     let isOlder = reply.requestedAt < piece.reply.requestedAt || reply.requestedAt > now
-    return isAllThereIs && isOlder
+    return isAllThereIs(reply) && isOlder
   }
 
   /// Such a page shows beyond a gap, from its last held row on. Newer replies have passed the rows before

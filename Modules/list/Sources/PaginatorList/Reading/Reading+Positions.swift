@@ -45,7 +45,7 @@ extension Reading {
     guard !lastRows.isEmpty, source.order != .none else { return try layingExpected() }
     try checkServerKnowsPosition(expected, after: piece, toward: side)
     let repeatsLastRows = lastRows.count == 2 && lastRows.allSatisfy(expected.rows.contains)
-    let isAllThereIs = expected.page.isStale || freshness == .cacheOnly
+    let isAllThereIs = isAllThereIs(expected)
     // Going backward, the overlap is a row that is not held. If the app has moved it, a slide may have put it
     // here again.
     let mayHaveMoved = piece.reply.requestedAt <= source.shiftedAt && !expected.hasSameTotal(as: piece.reply)
@@ -99,8 +99,7 @@ extension Reading {
     // Where pages overlap, age speaks only for cached ones that were read in their order, and have rows.
     let wereReadInOrder = earlier.requestedAt <= later.requestedAt
     if source.overlaps, reply.isFromSource || reply.rows.isEmpty || !wereReadInOrder { return false }
-    // With the source out of reach, nothing more can be known.
-    if reply.page.isStale || freshness == .cacheOnly { return true }
+    if isAllThereIs(reply) { return true }
 
     let dates = [piece.reply.requestedAt, reply.requestedAt]
     let isEdited = dates.contains { $0 <= source.shiftedAt } || earlier.page.isEdited

@@ -43,7 +43,7 @@ struct Reading {
     let predatesCatchUp = PageDirection.both.contains {
       reply.key(toward: $0) == nil && source.leads[$0] && reply.requestedAt < source.caughtUpAt[$0]
     }
-    let isBelieved = reply.isFromSource || reply.page.isStale || freshness == .cacheOnly || !predatesCatchUp
+    let isBelieved = reply.isFromSource || isAllThereIs(reply) || !predatesCatchUp
     return isBelieved ? reply : try check(key)
   }
 
