@@ -114,7 +114,7 @@ extension ListMachine {
 
   private func stepAtEdge(_ load: Load, _ side: PageDirection) throws -> Progress {
     guard timeline.edgeGap(side) != nil else { return .done }
-    let outcome = try make(reading(for: load).beyondEdge(side), for: load)
+    let outcome = try make(crossingOwnGap(of: load) ?? reading(for: load).beyondEdge(side), for: load)
     // Rows that go in elsewhere, on the way to it, leave the edge as it was.
     let hasGrown = outcome.addsRows && outcome.movedEdges.contains(side)
     guard !hasGrown, timeline.edgeGap(side) != nil else { return .done }
@@ -135,8 +135,8 @@ extension ListMachine {
       return try stepAtEdge(load, side)
     }
     let move: Move
-    if let own = load.ownGap, let gap = timeline.innerGap(own.id) {
-      move = try reading(for: load).intoGap(at: gap, toward: own.side)
+    if let crossing = try crossingOwnGap(of: load) {
+      move = crossing
     } else {
       let lastRead = timeline.edgePiece(side)?.reply.timing.sent
       if timeline.isAtEnd(side), lastRead ?? 0 >= load.start?.event ?? 0, load.stepCount > 0 { return .done }
@@ -148,6 +148,13 @@ extension ListMachine {
     if outcome.movedEdges.contains(side) || !outcome.passesHeldRows { load.countedSteps += 1 }
     let isCutOff = outcome.evictedEdges.contains(side)
     return isCutOff || load.countedSteps >= Self.mostSteps.checking ? .done : .goesOn
+  }
+
+  /// A load that has left a gap on its way to an edge goes on from there. The same way would only leave it
+  /// again.
+  private func crossingOwnGap(of load: Load) throws -> Move? {
+    guard let own = load.ownGap, let gap = timeline.innerGap(own.id) else { return nil }
+    return try reading(for: load).intoGap(at: gap, toward: own.side)
   }
 
   private func stepInGap(_ load: Load, _ id: PagedListGap.ID) throws -> Progress {
@@ -256,10 +263,8 @@ extension ListMachine {
       loads.resting.subtract(PageDirection.both.map(Load.Goal.edge))
     default: break
     }
-    // Prefetching back what was dropped would undo the app's own load, or repeat this one for ever.
-    for edge in outcome.evictedEdges where laying.mayDropReader || load.goal == .edge(edge) {
-      loads.resting.insert(.edge(edge))
-    }
+    // Prefetching back what was dropped would undo the app's own load.
+    if laying.mayDropReader { loads.resting.formUnion(outcome.evictedEdges.map(Load.Goal.edge)) }
     forgetFailures(ofEdges: outcome.movedEdges + outcome.evictedEdges)
     if hadRows, !timeline.hasRows, !timeline.pieces.contains(where: { $0.reply.key == source.firstKey }) {
       startOver(for: load)

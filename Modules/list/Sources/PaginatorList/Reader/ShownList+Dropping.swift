@@ -14,14 +14,21 @@ extension ShownList {
   /// Sums of shares are not exact.
   private static var slack: Double { 0.001 }
 
-  /// A page that comes or goes can shift the rows in view, so that it is wanted back at once. One that has
-  /// been dropped this often in a row gets room of its own.
-  private static var mostRepeatedDrops: Int { 3 }
+  private static var rememberedArrivals: Int { 16 }
 
   var exceedsMaxPages: Bool {
     guard let maxPages = config.maxPages else { return false }
-    let extraRoom = PageDirection.both.count { lastDrops[$0].count >= Self.mostRepeatedDrops }
-    return pageCount(of: timeline.parts.indices) > Double(maxPages) + Double(extraRoom) + Self.slack
+    return pageCount(of: timeline.parts.indices) > Double(maxPages) + Self.slack
+  }
+
+  /// Notes a run that has come in at an edge, and says whether that is the third time of late.
+  ///
+  /// A page that comes or goes can shift the rows in view, so that a dropped one is wanted back at once. Such
+  /// a page drops none, or two edges would take each other's room for ever.
+  func keepsComingBack(_ run: Run) -> Bool {
+    guard config.maxPages != nil, let key = run.pieces.last?.reply.key else { return false }
+    defer { lastArrivals = lastArrivals.suffix(Self.rememberedArrivals - 1) + [key] }
+    return lastArrivals.count { $0 == key } >= 2
   }
 
   /// Whether one more page fits beside the rows that must stay.
@@ -136,10 +143,6 @@ extension ShownList {
       timeline.dropped[side] = []
       for index in parts { pages.add(partAt: index, of: timeline, beyond: side) }
       timeline.dropped[side] = pages
-    }
-    if let key = timeline.parts[inner].piece?.reply.key {
-      let isRepeat = key == lastDrops[side].key
-      lastDrops[side] = (key, isRepeat ? lastDrops[side].count + 1 : 1)
     }
     let rows = parts.flatMap(timeline.shownRows)
     timeline.letGo(between: .beside(outer, on: side), and: .beside(inner, on: side.opposite))

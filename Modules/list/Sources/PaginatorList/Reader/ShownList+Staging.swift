@@ -48,6 +48,8 @@ extension ShownList {
     for segment in side.ordered(rows.timeline.segments) where !segment.isEmpty {
       var run = Run(side.opposite.ordered(segment), toward: side.opposite)
       run.hasMore = rows.timeline.edgeGap(side.opposite) != nil || run.hasMore
+      // The feed may have ended there, but later replies have gone on.
+      run.hasMore = run.hasMore || timeline.hasNewerPiece(under: run, after: timeline.end(side))
       _ = layOutermostAlone(run, isNewest: true, Laying())
     }
     discardStagedRows()

@@ -64,8 +64,8 @@ final class ShownList {
   /// The newest rows that the list has had, from before it dropped that end. They are not new when they come
   /// back.
   var formerNewestRows: [RowHandle]?
-  /// The key of the page that each edge last dropped, and how often in a row it has.
-  var lastDrops = Sides((key: "", count: 0))
+  /// The keys of the last pages that have come in at an edge.
+  var lastArrivals: [String] = []
   var reader = Reader()
   var slots = SlotView()
   /// The row that the app should scroll to.
@@ -188,7 +188,7 @@ final class ShownList {
     timeline.shownSide = side
     isOldFeed = false
     staged = nil
-    lastDrops = Sides((key: "", count: 0))
+    lastArrivals = []
     screen.beginAnew()
     take(Array(draft.pieces), kept: [], isRenewal: false)
     show()
@@ -211,11 +211,15 @@ final class ShownList {
   /// in.
   func keepingReader(_ change: () -> Void) {
     let neighbours = reader.row == nil ? [] : readersRows(from: reader.row, reach: pageSize)
+    let wasRepeated = reader.row.map(timeline.isRepeated) ?? false
     reader.holdRowsInView(of: self)
     change()
     show()
     if let row = reader.row, !timeline.holds(row) {
       reader.row = neighbours.first { timeline.holds($0.row) }?.row
+    } else if let row = reader.row, !wasRepeated, timeline.isRepeated(row) {
+      // It may show in its new place now, far from the reader.
+      reader.row = neighbours.first { timeline.holds($0.row) && !timeline.isRepeated($0.row) }?.row ?? row
     }
     if let row = anchor, !timeline.holds(row) { anchor = reader.row }
   }
@@ -244,6 +248,7 @@ final class ShownList {
       \.0)
     outcome.gap = gap(following: run).map { ($0, run.side) }
     let isAtEdge = outcome.movedEdges.contains(run.side) && far == nil
+    if isAtEdge, !laying.mayDropReader, keepsComingBack(run) { return outcome }
     let sparing: Sparing =
       if isAtEdge, !laying.mayDropReader {
         .nothing

@@ -49,8 +49,10 @@ struct Find {
   let held: [RowHandle]
   /// Those that the app has removed or moved. The server may have done so too, or not yet.
   let removed: Set<RowHandle>
-  /// Those that stand in it twice, as a pinned row does. One of them alone says nothing.
+  /// Those that have two places. One of them alone says nothing.
   let repeated: Set<RowHandle>
+  /// A row that the server puts on top of every reply. It is nobody's neighbour.
+  let pinned: RowHandle?
   /// Where the last of them stood, in a feed of `total` rows.
   let lastOffset: Int
   let total: Int?
@@ -74,6 +76,8 @@ struct Find {
     var sighting = expected
     var offset = lastOffset
     var tried: Set<Int> = []
+    var loneRows: Set<RowHandle> = []
+    var lastResort: Tie?
     var guessedFrom = expected.reply
     var guesses = guesses(from: expected.reply)[...]
     let budget = budget(after: expected.reply)
@@ -84,6 +88,7 @@ struct Find {
         overshot = offset
       }
       if best?.heldCount == held.count { break }
+      lastResort = lastResort ?? tieByTotal(in: sighting)
       if best == nil, let tie = tieAtStart(of: sighting) { return tie }
       if step == 1, try !keepsOrder() { return nil }
 
@@ -106,7 +111,7 @@ struct Find {
           guesses = self.guesses(from: guessedFrom).filter { !tried.contains($0) }[...]
         }
         if let end = sighting.feedEnd { guesses.removeAll { $0 - (side == .backward ? pageSize : 0) >= end } }
-        if let guess = guessAroundLoneRow(in: sighting), !tried.contains(guess) {
+        if let (row, guess) = guessAroundLoneRow(in: sighting), loneRows.insert(row).inserted {
           guesses.insert(guess, at: guesses.startIndex)
         }
         guard let guess = guesses.popFirst() else { break }
@@ -115,41 +120,52 @@ struct Find {
       }
       if step + 1 < budget { sighting = try read(offset) }
     }
-    return best
+    return best ?? lastResort
   }
 
   /// The last held row that has the same row before it in both.
   func lastTie(in sighting: Sighting) -> Tie? {
     let seenCounts = Dictionary(zip(sighting.rows.pairs, 2...)) { _, last in last }
-    let pairTie = stride(from: held.count, through: 2, by: -1).lazy.compactMap { count in
-      let seenCount = seenCounts[Pair(first: held[count - 2], second: held[count - 1])]
-      return seenCount.map { Tie(sighting: sighting, heldCount: count, seenCount: $0) }
+    let pairTie = stride(from: held.count, through: 2, by: -1).lazy.compactMap { count -> Tie? in
+      let pair = Pair(first: held[count - 2], second: held[count - 1])
+      guard pair.first != pinned, pair.second != pinned else { return nil }
+      return seenCounts[pair].map { Tie(sighting: sighting, heldCount: count, seenCount: $0) }
     }.first
     return pairTie?.heldCount == held.count ? pairTie : tieAtLastRow(in: sighting) ?? pairTie
   }
 
-  /// The very last row needs no neighbour if it has none, or stands where it did, or where the total puts it.
-  /// Nor does it if it follows some held row and precedes none, since then only its neighbour has gone.
+  /// The very last row needs no neighbour if it has none, or follows some held row and precedes none, since
+  /// then only its neighbour has gone. Nor does it if it stands where it should, after no unknown row.
   private func tieAtLastRow(in sighting: Sighting) -> Tie? {
-    // Rows that the app has removed count only if the server still has them.
-    let counts = { (row: RowHandle) in
-      !repeated.contains(row) && (!removed.contains(row) || sighting.rows.contains(row))
-    }
+    let counts = { (row: RowHandle) in isEvidence(row, in: sighting) }
     guard let last = held.lastIndex(where: counts), let index = sighting.rows.lastIndex(of: held[last]) else {
       return nil
     }
     let isAlone = !held[..<last].contains(where: counts)
-    let isOverlap = index < sighting.lead && sighting.offsets[index] == lastOffset
-    // One that the app has moved may stand there by chance.
-    let expectedOffset = lastOffset + sighting.reply.growth(since: total)
-    let isWhereTotalPutsIt = sighting.offsets[index] == expectedOffset && !removed.contains(held[last])
+    let isUnmoved = !removed.contains(held[last]) || sighting.reply.growth(since: total) == 0
+    let isOverlap = index < sighting.lead && sighting.offsets[index] == lastOffset && isUnmoved
+    let leadsSighting = !sighting.rows[..<index].contains(where: counts) && tieByTotal(in: sighting) != nil
     // A row from further back may be pinned to the top of every reply.
     let nearRows = held[..<last].suffix(pageSize)
     let followsHeldRow =
       index > 0 && counts(sighting.rows[index - 1]) && nearRows.contains(sighting.rows[index - 1])
     let precedesHeldRow = sighting.rows[(index + 1)...].contains { counts($0) && held[..<last].contains($0) }
-    guard isAlone || isOverlap || isWhereTotalPutsIt || followsHeldRow && !precedesHeldRow else { return nil }
+    guard isAlone || isOverlap || leadsSighting || followsHeldRow && !precedesHeldRow else { return nil }
     return Tie(sighting: sighting, heldCount: held.count, seenCount: index + 1)
+  }
+
+  /// The last row, if it stands just where the total puts it. One that has moved may do so by chance.
+  private func tieByTotal(in sighting: Sighting) -> Tie? {
+    guard let last = held.last(where: { isEvidence($0, in: sighting) }), !removed.contains(last),
+      let index = sighting.rows.lastIndex(of: last),
+      sighting.offsets[index] == lastOffset + sighting.reply.growth(since: total)
+    else { return nil }
+    return Tie(sighting: sighting, heldCount: held.count, seenCount: index + 1)
+  }
+
+  /// A repeated row says nothing alone, and one that the app has removed only if the server still has it.
+  private func isEvidence(_ row: RowHandle, in sighting: Sighting) -> Bool {
+    row != pinned && !repeated.contains(row) && (!removed.contains(row) || sighting.rows.contains(row))
   }
 
   /// Whether more rows are known to lie beyond a tie than did. Those may have pushed the held ones along.
@@ -194,10 +210,11 @@ struct Find {
   }
 
   /// A held row at either end of a sighting may have its neighbour just outside.
-  private func guessAroundLoneRow(in sighting: Sighting) -> Int? {
-    let ends = [sighting.rows.indices.first, sighting.rows.indices.last].compactMap { $0 }
+  private func guessAroundLoneRow(in sighting: Sighting) -> (row: RowHandle, offset: Int)? {
+    let places = sighting.rows.indices.filter { sighting.rows[$0] != pinned }
+    let ends = [places.first, places.last].compactMap { $0 }
     let lone = ends.last { sighting.offsets[$0] > 0 && held.contains(sighting.rows[$0]) }
-    return lone.map { max(sighting.offsets[$0] - side.step * pageSize / 2, 0) }
+    return lone.map { (sighting.rows[$0], max(sighting.offsets[$0] - side.step * pageSize / 2, 0)) }
   }
 
   /// What the feed's first page follows, where that is plain without a pair.

@@ -54,8 +54,31 @@ extension Reading {
       if goesRound(confirmed, from: way.cut, toward: side) { throw PaginatorError(.keyCycle, key: way.key) }
       return .lay(Run([Piece(confirmed, direction: side)], toward: side), after: way.cut)
     }
-    let run = Run([Piece(reply, direction: side)], toward: side)
-    return .lay(try extending(run, from: way.cut), after: way.cut)
+    let run = try extending(Run([Piece(reply, direction: side)], toward: side), from: way.cut)
+    let start = timeline.segmentEnd(from: way.cut, toward: side.opposite)
+    return try isMisplaced(way, givenBy: run) ? .letGo(start, way.cut) : .lay(run, after: way.cut)
+  }
+
+  /// Whether a run ends the feed with no trace of a newer segment, though the feed still has that. Then the
+  /// rows that it follows are gone, and lay on the other side.
+  ///
+  ///     held   8 9 | ·· 1 2 3       →   ·· 1 2 3
+  ///     reply        (end)
+  private func isMisplaced(_ way: Way, givenBy run: Run) throws -> Bool {
+    let (side, reply) = (run.side, run.pieces[0].reply)
+    guard !run.hasMore, !isAllThereIs(reply), timeline.hasRow(behind: way.cut, toward: side) else {
+      return false
+    }
+    let beyondGap = timeline.parts(between: way.cut, and: timeline.end(side), toward: side).drop {
+      $0.gap == nil
+    }
+    guard let passed = beyondGap.compactMap(\.piece).first(where: { $0.rows.count >= 2 }),
+      passed.reply.recency > way.piece.reply.recency, !source.isRejected(passed.reply.key, of: passed.reply),
+      !passed.rows.pairs.contains(where: { run.rows.contains($0.first) && run.rows.contains($0.second) }),
+      !passed.rows.allSatisfy(timeline.isRepeated)
+    else { return false }
+    let again = try check(passed.reply.key, after: reply)
+    return !Set(passed.rows.pairs).isDisjoint(with: again.rows.pairs)
   }
 
   /// Whether the source is out of reach, so that no better reply can be had.

@@ -46,10 +46,9 @@ extension Reading {
     try checkServerKnowsPosition(expected, after: piece, toward: side)
     let repeatsLastRows = lastRows.count == 2 && lastRows.allSatisfy(expected.rows.contains)
     let isAllThereIs = isAllThereIs(expected)
-    // Going backward, the overlap is a row that is not held. If the app has moved it, a slide may have put it
-    // here again.
+    // The overlap is one row. If the app has moved that, a slide may have put it here again.
     let mayHaveMoved = piece.reply.requestedAt <= source.shiftedAt && !expected.hasSameTotal(as: piece.reply)
-    let needsPair = side == .backward && !isAllThereIs && mayHaveMoved
+    let needsPair = !isAllThereIs && mayHaveMoved
     if !repeatsLastRows, !needsPair, adjoins(piece, expected, toward: side) { return try layingExpected() }
     if isAllThereIs, let move = try standIn(expected, after: cut, toward: side) { return move }
 
@@ -147,7 +146,9 @@ extension Reading {
     let held = Array(timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(mostRows).reversed())
     let removed = Set(
       held.filter { timeline.parts[$0.part].piece?.hidden.contains($0.row) == true }.map(\.row))
-    let repeated = Dictionary(grouping: held, by: \.row).filter { $0.value.count > 1 }.keys
+    let repeated = Dictionary(grouping: held, by: \.row).filter { row, places in
+      places.count > 1 || held.count == 1 && timeline.isRepeated(row)
+    }.keys
     guard let piece = timeline.parts[index].piece, let first = held.first else {
       return .lost(cut, toward: side)
     }
@@ -155,14 +156,15 @@ extension Reading {
     let isOnlySegment = isAtEdge && timeline.gaps.count <= 2 && timeline.segments.count == 1
     let find = Find(
       held: held.map(\.row), removed: removed, repeated: Set(repeated),
+      pinned: expected.reply.pinnedRow(sharedWith: piece.reply),
       lastOffset: side == .forward ? start + piece.rows.count - 1 : start,
       total: piece.reply.total, side: side, pageSize: positions.rowsPerPage, isAllThatIsHeld: isOnlySegment,
       hints: hints(for: held, toward: side) + [source.overtakenAt].compactMap { $0 })
-    let growth = expected.reply.growth(since: piece.reply.total)
 
     // Rows that seem to have slid for no reason may come from a server that ignores the overlap.
     let order = source.order
-    let isExplained = growth != 0 || !expected.run.hasMore && !expected.run.hasMoreBehind
+    let isWholeFeed = !expected.run.hasMore && !expected.run.hasMoreBehind
+    let isExplained = expected.reply.growth(since: find.total) != 0 || isWholeFeed
     let needsProof = order == .unproven && source.overlaps && !isExplained
     var tie: Find.Tie?
     var sightings = [expected]
@@ -179,6 +181,8 @@ extension Reading {
     }
     if let tie { return try laying(tie, among: held, of: find) }
 
+    let newest = sightings.map(\.reply).max { $0.recency < $1.recency } ?? expected.reply
+    let growth = newest.growth(since: find.total)
     // At an edge the rows stay, and the reader goes on beyond a gap, unless that has led nowhere before.
     let hasLedNowhere = piece.reply.timing.sent < source.lastLetGoInEvent
     if isAtEdge, !hasLedNowhere {
@@ -288,10 +292,9 @@ extension Reading {
     throws
   {
     func repeats(_ later: Reply, _ earlier: Reply) -> Bool {
-      let rows = [later, earlier].map { ($0.rowBefore.map { [$0] } ?? []) + $0.rows }
       // After a first page of one row, that row rightly precedes the next page.
-      let isOverlap = rows[1].count == 1 && later.rowBefore != nil
-      return !earlier.rows.isEmpty && !isOverlap && rows[0].starts(with: rows[1])
+      let isOverlap = earlier.rowsRead.count == 1 && later.rowBefore != nil
+      return !earlier.rows.isEmpty && !isOverlap && later.rowsRead.starts(with: earlier.rowsRead)
         && later.hasSameTotal(as: earlier)
     }
     guard !source.overlaps, side == .forward, piece.key(toward: side) == expected.key, !expected.page.isStale,

@@ -42,6 +42,8 @@ final class Reply {
   }
 
   var key: String { page.key }
+  /// Its rows, after the row before them if that was read too.
+  var rowsRead: [RowHandle] { (rowBefore.map { [$0] } ?? []) + rows }
   /// Some servers say -1 for none.
   var total: Int? { page.totalCount.flatMap { $0 < 0 ? nil : $0 } }
   var requestedAt: Date { page.requestedAt }
@@ -56,6 +58,14 @@ final class Reply {
   /// Whether the key of one is the other's cursor toward it.
   func isLinked(to next: Reply, toward side: PageDirection) -> Bool {
     key(toward: side) == next.key || next.key(toward: side.opposite) == key
+  }
+
+  /// The row that both begin with, if it is the only one of their first two that they share. Rows that have
+  /// slid would come back together.
+  func pinnedRow(sharedWith other: Reply) -> RowHandle? {
+    let (own, others) = (rowsRead.prefix(2), other.rowsRead.prefix(2))
+    guard key != other.key, own.count == 2, others.count == 2 else { return nil }
+    return own.first == others.first && own.last != others.last ? own.first : nil
   }
 
   /// By how many rows the feed has grown since it had `total`, as far as the totals say.
