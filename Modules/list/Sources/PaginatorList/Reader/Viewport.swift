@@ -23,6 +23,8 @@ struct Viewport {
   private var height: Int?
   /// Whether the list has changed since the last row appeared.
   private(set) var rowsHaveChanged = false
+  /// Whether only rows that a change has brought have appeared since, which do not show where the reader is.
+  private var followsArrival = false
   /// Until when a row that appears is being laid out and not scrolled to. Nil once the reader has scrolled.
   private var layoutEndsAt: Duration? = .zero
 
@@ -74,7 +76,9 @@ struct Viewport {
     isRedrawing = rowsHaveChanged ? !isStep : isRedrawing && uptime - lastAppearedAt <= Self.frame
     lastAppearedAt = uptime
     // No screen is taller than the rows that have appeared on it, though they may be laid out in any order.
-    let isJump = abs(distance) > min(reach(going: .forward), appearances.count + Self.smallestJump)
+    let isFar = abs(distance) > min(reach(going: .forward), appearances.count + Self.smallestJump)
+    let isJump = isFar && !followsArrival
+    followsArrival = false
     if rowsHaveChanged {
       // The rows have moved, and not the reader, so the distance says nothing.
       rowsHaveChanged = false
@@ -88,6 +92,7 @@ struct Viewport {
 
   /// A row has come into view by a change of the list, and not by scrolling.
   mutating func noteArrival(of row: RowHandle, at uptime: Duration) {
+    followsArrival = followsArrival || rowsHaveChanged
     rowsHaveChanged = false
     isRedrawing = true
     lastAppearedAt = uptime

@@ -157,10 +157,12 @@ struct Find {
   /// The last row, if it stands just where the total puts it. One that has moved may do so by chance.
   private func tieByTotal(in sighting: Sighting) -> Tie? {
     guard let last = held.last(where: { isEvidence($0, in: sighting) }), !removed.contains(last),
-      let index = sighting.rows.lastIndex(of: last),
-      sighting.offsets[index] == lastOffset + sighting.reply.growth(since: total)
+      let index = sighting.rows.lastIndex(of: last)
     else { return nil }
-    return Tie(sighting: sighting, heldCount: held.count, seenCount: index + 1)
+    let distance = sighting.offsets[index] - lastOffset - sighting.reply.growth(since: total)
+    // On the feed's last page, nothing shows that a pinned row takes no offset.
+    let isInPlace = distance == 0 || pinned != nil && abs(distance) == 1
+    return isInPlace ? Tie(sighting: sighting, heldCount: held.count, seenCount: index + 1) : nil
   }
 
   /// A repeated row says nothing alone, and one that the app has removed only if the server still has it.

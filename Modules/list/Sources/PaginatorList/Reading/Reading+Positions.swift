@@ -147,7 +147,7 @@ extension Reading {
     let removed = Set(
       held.filter { timeline.parts[$0.part].piece?.hidden.contains($0.row) == true }.map(\.row))
     let repeated = Dictionary(grouping: held, by: \.row).filter { row, places in
-      places.count > 1 || held.count == 1 && timeline.isRepeated(row)
+      places.count > 1 || held.count == 1 && timeline.parts(having: row).count > 1
     }.keys
     guard let piece = timeline.parts[index].piece, let first = held.first else {
       return .lost(cut, toward: side)

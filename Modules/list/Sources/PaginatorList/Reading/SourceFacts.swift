@@ -31,6 +31,8 @@ final class SourceFacts {
   /// Whether the app has named that end.
   private(set) var hasNamedSide = false
   private var isFirstPageShort = false
+  /// Whether any first page has shown that.
+  private var isFirstPageAtStart = false
 
   /// When the app last added, moved or removed a row, which makes others slide.
   var shiftedAt = Date.distantPast
@@ -133,7 +135,10 @@ final class SourceFacts {
   private func learnSide(fromFirst page: PaginatorPage<RowHandle>) {
     isFirstPageShort = page.content.count < pageSize && page.nextKey == nil
     guard page.nextKey != nil || page.prevKey != nil else { return }
-    recallFirstPageSide(page.nextKey == nil ? .forward : .backward)
+    // A feed that has shrunk to one page has not turned into a chat.
+    let linksToNewest = page.prevKey.map { skips($0, toward: .backward) } ?? false
+    isFirstPageAtStart = isFirstPageAtStart || page.nextKey != nil || linksToNewest
+    recallFirstPageSide(isFirstPageAtStart ? .backward : .forward)
   }
 
   private func checkOverlap(of page: PaginatorPage<RowHandle>) throws(PaginatorError) {
