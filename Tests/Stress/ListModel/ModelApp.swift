@@ -24,7 +24,7 @@ final class ModelApp {
   private var moved: Set<Int> = []
   /// The IDs of the last snapshot to be checked, which is the current one.
   private var shownIDs: [Int] = []
-  private var shownSegmentEnds: Set<Int> = []
+  private var shownSegments: [[Int]] = []
   /// Whether it has a segment that shows no row, and so may lie anywhere.
   private var hasHiddenSegment = false
   /// For each ID that is shown, the call that gave it when it came into the list.
@@ -244,13 +244,13 @@ final class ModelApp {
       let wasInOrder = ranks == ranks.sorted() && !hasHiddenSegment
       hasHiddenSegment =
         server.hasChanged && !snapshot.gaps.isEmpty && snapshot.segments.contains(where: \.isEmpty)
-      let (before, ends) = (shownIDs, server.hasChanged ? shownSegmentEnds : [])
-      shownSegmentEnds = snapshot.segmentEnds { isOwnRow($0) || screen.repeated.contains($0) }
+      let (before, segments) = (shownIDs, server.hasChanged ? shownSegments : [])
+      shownSegments = snapshot.segments
       shownIDs = ids
       _ = view.layOut(ids, anchor: snapshot.anchor)
       guard !isTaken, wasInOrder, server.showsSlides || !server.hasChanged else { continue }
       let check = ReaderCheck(
-        server: server, before: before, after: ids, segmentEnds: ends, placingCalls: formerCalls,
+        server: server, before: before, after: ids, segmentsBefore: segments, placingCalls: formerCalls,
         pushed: pushed, isHidden: isHidden)
       try check.run(on: inView, from: view)
     }

@@ -10,12 +10,6 @@ extension PagedListSnapshot<ModelRow, Int> {
     return zip(bounds, bounds.dropFirst()).map { items[$0..<$1].map(\.id) }
   }
 
-  /// The first and last row in each segment, of those that a pair can tie.
-  func segmentEnds(ignoring isLoose: (Int) -> Bool) -> Set<Int> {
-    let serversRows = segments.map { $0.filter { $0 >= 0 } } + segments.map { $0.filter { !isLoose($0) } }
-    return Set(serversRows.flatMap { $0.prefix(1) + $0.suffix(1) })
-  }
-
   var summary: String {
     let rows = segments.map(\.runs).joined(separator: " gap ")
     let mark = { (state: PagedLoadState) in

@@ -4,8 +4,7 @@ struct ReaderCheck {
   let server: BusyServer
   let before: [Int]
   let after: [Int]
-  /// The first and last rows of the segments before.
-  let segmentEnds: Set<Int>
+  let segmentsBefore: [[Int]]
   /// For each ID, the call that gave it when it came into the list.
   let placingCalls: [Int: Int]
   /// The rows that the app has put at an end.
@@ -33,6 +32,13 @@ struct ReaderCheck {
     let isDisplaced =
       lost.count == 1 && (segmentEnds.contains(lost[0]) || hasNewRow(besideFormer: lost[0]))
     try require(lost.isEmpty || isDisplaced, "the reader's rows are gone", "\(lost.runs)")
+  }
+
+  /// The first and last row in each of the segments before, of those that a pair can tie.
+  private var segmentEnds: Set<Int> {
+    let serversRows = segmentsBefore.map { $0.filter { $0 >= 0 } }
+    let steadyRows = serversRows.map { $0.filter { !pushed.contains($0) && !server.records[$0].hasMoved } }
+    return Set((serversRows + steadyRows).flatMap { $0.prefix(1) + $0.suffix(1) })
   }
 
   /// Whether a row has come in between one that has left and the next that has stayed.

@@ -178,8 +178,10 @@ final class ListMachine {
     if config.showsPlaceholders { return list.slot(of: row).map(noteAppearance(ofSlot:)) ?? () }
     let lastKey = list.readersKey
     guard list.noteAppearance(of: row) else {
-      // The reader may have come to the last row all the same.
-      if list.index(of: row) == list.screen.pagedIndices.last { loads.resting.remove(.edge(.forward)) }
+      // The reader may have come to an edge all the same.
+      let (index, paged) = (list.index(of: row), list.screen.pagedIndices)
+      if index == paged.first { loads.resting.remove(.edge(.backward)) }
+      if index == paged.last { loads.resting.remove(.edge(.forward)) }
       return
     }
     wake()
