@@ -230,9 +230,11 @@ extension ListMachine {
     }
     let laying = ShownList.Laying(
       isRenewal: load.goal == .renewal, mayDropReader: load.mayDropReader && !load.callers.isEmpty)
-    let hadRows = timeline.hasRows
     var outcome = ShownList.Outcome()
     switch move {
+    case .lay(let run, let cut) where leavesNoRows(run, after: cut): startOver(for: load)
+    case .layOutermost(let run, _) where leavesNoRows(run, after: timeline.end(run.side.opposite)):
+      startOver(for: load)
     case .lay(let run, let cut):
       // Only a newer reply takes rows away, so one that is outdated is read again.
       let isOvertaken = timeline.isOvertaken(at: cut, by: run)
@@ -266,10 +268,15 @@ extension ListMachine {
     // Prefetching back what was dropped would undo the app's own load.
     if laying.mayDropReader { loads.resting.formUnion(outcome.evictedEdges.map(Load.Goal.edge)) }
     forgetFailures(ofEdges: outcome.movedEdges + outcome.evictedEdges)
-    if hadRows, !timeline.hasRows, !timeline.pieces.contains(where: { $0.reply.key == source.firstKey }) {
-      startOver(for: load)
-    }
     return outcome
+  }
+
+  /// Whether an empty run would take all rows away. Only the first page may show that the feed is empty.
+  private func leavesNoRows(_ run: Run, after cut: Cut) -> Bool {
+    guard run.rows.isEmpty, timeline.hasRows, !run.pieces.contains(where: { $0.reply.key == source.firstKey })
+    else { return false }
+    return !timeline.hasAnyRow(beyond: cut, toward: run.side.opposite)
+      && !timeline.hasAnyRow(beyond: timeline.landing(of: run, after: cut).end, toward: run.side)
   }
 
   /// If no rows would be left, these stay until the first page has come.

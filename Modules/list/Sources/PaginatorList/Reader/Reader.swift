@@ -32,6 +32,7 @@ struct Reader {
     let hasChangedPlace = viewport.rowsHaveChanged && list.timeline.isRepeated(new)
     if hasAppeared, hasChangedPlace || isAmongRowsInView(index, of: list) {
       viewport.noteArrival(of: new, at: list.uptime)
+      displaced.insert(new)
       return false
     }
     let distance = index - ((hasAppeared ? row.flatMap(list.index) : nil) ?? index)

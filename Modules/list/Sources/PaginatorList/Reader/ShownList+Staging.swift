@@ -48,8 +48,11 @@ extension ShownList {
     for segment in side.ordered(rows.timeline.segments) where !segment.isEmpty {
       var run = Run(side.opposite.ordered(segment), toward: side.opposite)
       run.hasMore = rows.timeline.edgeGap(side.opposite) != nil || run.hasMore
-      // The feed may have ended there, but later replies have gone on.
-      run.hasMore = run.hasMore || timeline.hasNewerPiece(under: run, after: timeline.end(side))
+      // Later replies know better what lies beyond its first tie.
+      if timeline.hasNewerPiece(under: run, after: timeline.end(side)) {
+        let tie = run.rows.pairs.firstIndex(where: { timeline.has($0, toward: run.side) })
+        run = run.keepingFirst(tie.map { $0 + 2 } ?? run.rows.count)
+      }
       _ = layOutermostAlone(run, isNewest: true, Laying())
     }
     discardStagedRows()

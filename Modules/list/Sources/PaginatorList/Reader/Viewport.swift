@@ -21,6 +21,7 @@ struct Viewport {
   private var appearances: [RowHandle: Int] = [:]
   private var count = 0
   private var height: Int?
+  private var changesSize = false
   /// Whether the list has changed since the last row appeared.
   private(set) var rowsHaveChanged = false
   /// Whether only rows that a change has brought have appeared since, which do not show where the reader is.
@@ -44,7 +45,7 @@ struct Viewport {
   /// its bottom, which looks like scrolling forward, so only a reader going backward is held to the height.
   func reach(going direction: PageDirection) -> Int {
     let likely = height.map { $0 + $0 / 2 + 1 } ?? Self.tallest
-    return direction == .backward ? likely : max(likely, Self.tallest)
+    return direction == .backward && !changesSize ? likely : max(likely, Self.tallest)
   }
 
   /// How many rows, from the last to appear, to treat as in view. It leaves room in `maxPages` for one row
@@ -85,6 +86,8 @@ struct Viewport {
     } else if isJump {
       appearances = [:]
     } else if hasTurned, hasAppeared(row), layoutEndsAt == nil, !wasRedrawing {
+      // A turn that is shorter than the screen shows that it changes size, which also looks like a turn.
+      if abs(distance) == 1, height ?? 1 > 1 { changesSize = true }
       height = max(height ?? 0, abs(distance))
     }
     record(row)

@@ -47,7 +47,9 @@ struct Find {
 
   /// The segment's rows, or many of its last. There is at least one.
   let held: [RowHandle]
-  /// Those that the app has removed or moved. The server may have done so too, or not yet.
+  /// The row after those, if the segment goes on.
+  let next: RowHandle?
+  /// Of the held rows, those that the app has removed or moved. The server may have done so too, or not yet.
   let removed: Set<RowHandle>
   /// Those that have two places. One of them alone says nothing.
   let repeated: Set<RowHandle>
@@ -150,7 +152,9 @@ struct Find {
     let followsHeldRow =
       index > 0 && counts(sighting.rows[index - 1]) && nearRows.contains(sighting.rows[index - 1])
     let precedesHeldRow = sighting.rows[(index + 1)...].contains { counts($0) && held[..<last].contains($0) }
-    guard isAlone || isOverlap || leadsSighting || followsHeldRow && !precedesHeldRow else { return nil }
+    let precedesNext = next != nil && sighting.rows.dropFirst(index + 1).first == next
+    let hasNeighbour = precedesNext || followsHeldRow && !precedesHeldRow
+    guard isAlone || isOverlap || leadsSighting || hasNeighbour else { return nil }
     return Tie(sighting: sighting, heldCount: held.count, seenCount: index + 1)
   }
 

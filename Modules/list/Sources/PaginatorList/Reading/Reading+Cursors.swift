@@ -74,8 +74,7 @@ extension Reading {
     }
     guard let passed = beyondGap.compactMap(\.piece).first(where: { $0.rows.count >= 2 }),
       passed.reply.recency > way.piece.reply.recency, !source.isRejected(passed.reply.key, of: passed.reply),
-      !passed.rows.pairs.contains(where: { run.rows.contains($0.first) && run.rows.contains($0.second) }),
-      !passed.rows.allSatisfy(timeline.isRepeated)
+      Set(passed.rows).isDisjoint(with: run.rows), !passed.rows.allSatisfy(timeline.isRepeated)
     else { return false }
     let again = try check(passed.reply.key, after: reply)
     return !Set(passed.rows.pairs).isDisjoint(with: again.rows.pairs)

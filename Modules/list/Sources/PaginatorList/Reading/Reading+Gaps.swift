@@ -106,21 +106,30 @@ extension Reading {
     let isFirstPage = side == source.firstPageSide && piece.reply.key == source.firstKey
     if isFirstPage, piece.reachesEnd[side], piece.key(toward: side) == nil { return try latest() }
     let way = way(behind: .beside(index, on: side), toward: side)
-    let dropped = timeline.dropped[side].last
     // A link that skips would leave the dropped pages behind.
     let isStraight =
       way.map { $0.cut == .beside(index, on: side) && !source.skips($0.key, toward: side) } ?? false
-    if let dropped, !isStraight, dropped.key != source.firstKey,
-      !timeline.pieces.contains(where: { $0.reply.key == dropped.key }),
-      !source.isRejected(dropped.key, of: piece.reply)
-    {
-      // The source leads only the other way, so the dropped page is read toward the rows that are held.
-      var run = Run([Piece(try page(dropped.key), direction: nil)], toward: side.opposite)
-      run.hasMoreBehind = run.hasMoreBehind || !source.leads[side]
-      return .layOutermost(try extending(run, from: timeline.end(side)), isNewest: false)
-    }
+    if !isStraight, let move = try fromDroppedPage(beside: piece, at: side) { return move }
     guard let way, side != source.firstPageSide || way.gapsPassed == 0 else { return try latest() }
     return try follow(way, toward: side)
+  }
+
+  /// The source leads only the other way, so a dropped page is read toward the rows that are held.
+  private func fromDroppedPage(beside piece: Piece, at edge: PageDirection) throws -> Move? {
+    let held = timeline.rows(from: timeline.end(edge), toward: edge.opposite)
+    let outermostRow = held.first { !timeline.isRepeated($0.row) }?.row
+    for dropped in timeline.dropped[edge].suffix(DroppedPage.mostPassedOver + 1).reversed() {
+      guard dropped.key != source.firstKey, !timeline.pieces.contains(where: { $0.reply.key == dropped.key }),
+        !source.isRejected(dropped.key, of: piece.reply)
+      else { return nil }
+      var run = Run([Piece(try page(dropped.key), direction: nil)], toward: edge.opposite)
+      // One that begins among the held rows would take away those before it.
+      let start = run.rows.pairs.first { !timeline.isRepeated($0.first) }
+      if let start, start.first != outermostRow, timeline.has(start, toward: run.side) { continue }
+      run.hasMoreBehind = run.hasMoreBehind || !source.leads[edge]
+      return .layOutermost(try extending(run, from: timeline.end(edge)), isNewest: false)
+    }
+    return nil
   }
 
   private func bringingBack(

@@ -3,6 +3,9 @@ import PaginatorAsync
 /// What is remembered of a dropped page. A source that leads one way has no other way back to it. Positions
 /// hold this form, so its names stay.
 struct DroppedPage: Hashable, Sendable, Codable {
+  /// How many may be passed over on the way back, since later replies have covered their rows.
+  static var mostPassedOver: Int { 2 }
+
   let key: String
   /// Whether the list held only some of its rows. A later reply may have shown the others to be gone, so the
   /// cached page must not come back.

@@ -35,6 +35,15 @@ struct Run {
     return run
   }
 
+  /// With only its first rows, after which the feed goes on.
+  func keepingFirst(_ count: Int) -> Run {
+    let reversed = Run(pieces.reversed(), toward: side.opposite).droppingFirst(max(rows.count - count, 0))
+    var run = self
+    run.pieces = reversed.pieces.reversed()
+    run.hasMore = true
+    return run
+  }
+
   mutating func setFreshness(_ freshness: (Piece) -> Piece.Freshness) {
     for index in pieces.indices { pieces[index].freshness = freshness(pieces[index]) }
   }

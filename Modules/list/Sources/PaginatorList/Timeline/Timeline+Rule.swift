@@ -242,6 +242,9 @@ extension Timeline {
     }
   }
 
+  /// Whether two rows stand side by side anywhere, in the order of travel.
+  func has(_ pair: Pair, toward side: PageDirection) -> Bool { !cuts(after: pair, toward: side).isEmpty }
+
   var hasRows: Bool { hasAnyRow(beyond: end(.backward), toward: .forward) }
 
   func hasAnyRow(beyond cut: Cut, toward side: PageDirection) -> Bool {
@@ -259,10 +262,12 @@ extension Timeline {
 
   /// An edge has grown along the pages that were dropped there, or else by a way that leaves those behind.
   private mutating func noteReturn(of run: Run, at edge: PageDirection) {
-    if let piece = run.pieces.first(where: { $0.reply.key == dropped[edge].last?.key }) {
-      let page = dropped[edge].removeLast()
+    let nearest = dropped[edge].suffix(DroppedPage.mostPassedOver + 1)
+    if let index = nearest.lastIndex(where: { page in run.pieces.contains { $0.reply.key == page.key } }) {
+      let page = dropped[edge][index]
+      dropped[edge].removeSubrange(index...)
       // Another reply under its key was never the neighbour of the next one.
-      if !page.wasGiven(by: piece.reply), let next = dropped[edge].indices.last {
+      if !run.pieces.contains(where: { page.wasGiven(by: $0.reply) }), let next = dropped[edge].indices.last {
         dropped[edge][next].requestedAt = nil
       }
     } else if edge == run.side || !run.hasMoreBehind {

@@ -1,0 +1,158 @@
+import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
+
+/// What a list does when rows have slid under keys that count.
+extension Reading {
+  /// Has ``Find`` look for the rows as far as the piece at `index`, and says what to do with its result.
+  func search(from index: Int, _ expected: Find.Sighting, _ positions: Positions, isAtEdge: Bool)
+    throws
+    -> Move
+  {
+    let side = expected.run.side
+    let cut = Cut.beside(index, on: side)
+    let mostRows = max(Find.budget * 4 * positions.rowsPerPage, 100)
+    let held = Array(timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(mostRows).reversed())
+    let removed = Set(
+      held.filter { timeline.parts[$0.part].piece?.hidden.contains($0.row) == true }.map(\.row))
+    let repeated = Dictionary(grouping: held, by: \.row).filter { row, places in
+      places.count > 1 || held.count == 1 && timeline.parts(having: row).count > 1
+    }.keys
+    guard let piece = timeline.parts[index].piece, let first = held.first else {
+      return .lost(cut, toward: side)
+    }
+    let start = piece.offset ?? 0
+    let isOnlySegment = isAtEdge && timeline.gaps.count <= 2 && timeline.segments.count == 1
+    let find = Find(
+      held: held.map(\.row), next: timeline.rowsInSegment(from: cut, toward: side).first { _ in true }?.row,
+      removed: removed, repeated: Set(repeated),
+      pinned: expected.reply.pinnedRow(sharedWith: piece.reply),
+      lastOffset: side == .forward ? start + piece.rows.count - 1 : start,
+      total: piece.reply.total, side: side, pageSize: positions.rowsPerPage, isAllThatIsHeld: isOnlySegment,
+      hints: hints(for: held, toward: side) + [source.overtakenAt].compactMap { $0 })
+
+    // Rows that seem to have slid for no reason may come from a server that ignores the overlap.
+    let order = source.order
+    let isWholeFeed = !expected.run.hasMore && !expected.run.hasMoreBehind
+    let isExplained = expected.reply.growth(since: find.total) != 0 || isWholeFeed
+    let needsProof = order == .unproven && source.overlaps && !isExplained
+    var tie: Find.Tie?
+    var sightings = [expected]
+    if try !needsProof || keepsOrder(expected.reply, positions) {
+      tie = try find.run(from: expected) { offset in
+        sightings.append(Find.Sighting(try read(at: offset, toward: side, positions)))
+        return sightings[sightings.count - 1]
+      } keepsOrder: {
+        try needsProof || keepsOrder(expected.reply, positions)
+      }
+    }
+    if source.order != order, source.order != .steady {
+      return try findOn(from: index, toward: side, positions)
+    }
+    if let tie { return try laying(tie, among: held, of: find) }
+
+    let newest = sightings.map(\.reply).max { $0.recency < $1.recency } ?? expected.reply
+    let growth = newest.growth(since: find.total)
+    // At an edge the rows stay, and the reader goes on beyond a gap, unless that has led nowhere before.
+    let hasLedNowhere = piece.reply.timing.sent < source.lastLetGoInEvent
+    if isAtEdge, !hasLedNowhere {
+      if growth < 0 {
+        sightings[0] = Find.Sighting(try read(at: find.lastOffset + growth, toward: side, positions))
+      }
+      // The last row alone proves nothing, but is the likeliest place to go on from.
+      let usable = sightings.filter {
+        !$0.run.rows.isEmpty && !timeline.holdsInEarlierSegment($0.run, than: cut)
+      }
+      let withLastRow = usable.first { $0.rows.contains(held[held.count - 1].row) && repeated.isEmpty }
+      let others = growth < 0 ? usable.filter { $0.reply === sightings[0].reply } : usable
+      if let way = withLastRow ?? others.first(where: { !$0.run.rows.allSatisfy(timeline.has) }) {
+        return .layApart(way.run, after: cut, Gap(lostWay: side))
+      }
+    }
+    // The feed has shrunk, so rows that cannot be found are gone.
+    return growth < 0 ? .letGo(timeline.cut(beside: first, on: side.opposite), cut) : .lost(cut, toward: side)
+  }
+
+  /// If one of some rows has been read since the last of them: where that puts the last, and where it stood.
+  private func hints(for held: [HeldRow], toward side: PageDirection) -> [Int] {
+    let pieces = held.compactMap { timeline.parts[$0.part].piece }
+    guard let newest = pieces.max(by: { $0.reply.recency < $1.reply.recency })?.reply,
+      let last = pieces.last, newest.recency > last.reply.recency,
+      let place = pieces.lastIndex(where: { $0.reply === newest }), let start = pieces[place].offset
+    else { return [] }
+    let before = start + held[place].offset - side.step
+    return [before + side.step * (held.count - place - 1), before]
+  }
+
+  /// The rows before the tie that are the same in both are laid too, which renews them. One that the app has
+  /// removed is not.
+  private func laying(_ tie: Find.Tie, among held: [HeldRow], of find: Find) throws -> Move {
+    let (sighting, side) = (tie.sighting, tie.sighting.run.side)
+    var (heldCount, seenCount) = (tie.heldCount, tie.seenCount)
+    while heldCount > 0, seenCount > sighting.lead, held[heldCount - 1].row == sighting.rows[seenCount - 1],
+      timeline.hasFromReply(held[heldCount - 1].row)
+    {
+      heldCount -= 1
+      seenCount -= 1
+    }
+    var run = sighting.run.droppingFirst(min(seenCount - sighting.lead, sighting.run.rows.count))
+    var cut =
+      heldCount > 0
+      ? timeline.cut(beside: held[heldCount - 1], on: side) : timeline.cut(beside: held[0], on: side.opposite)
+    let last = timeline.cut(beside: held[held.count - 1], on: side)
+    if heldCount == 0, seenCount == 0, !run.hasMoreBehind {
+      // It begins the feed, so nothing lies before it. If an earlier segment has these rows, this one is a
+      // stray copy.
+      if timeline.holdsInEarlierSegment(run, than: cut) { return .letGo(cut, last) }
+      cut = timeline.end(side.opposite)
+    }
+    // Only a row that differs shows what has become of the last held ones, so it reads on as far as that.
+    // At an edge it reads a page further, since they may then go.
+    let sameCount = tie.seenCount - seenCount
+    let isAtEdge = !timeline.hasAnyRow(beyond: last, toward: side)
+    let restCount = held.count - tie.heldCount
+    let mayPassRest = isAtEdge && (1..<max(find.pageSize, 1)).contains(restCount)
+    run = try extending(run, from: cut, to: mayPassRest ? sameCount + restCount + find.pageSize : 2)
+    for _ in 0..<Find.budget {
+      let landing = timeline.landing(of: run, after: cut)
+      let endsOnHeldRow = !landing.leavesGap || run.rows.count <= sameCount
+      guard endsOnHeldRow, last.isBeyond(landing.end, toward: side) else {
+        // A few deleted rows at an edge would otherwise stay beyond a gap, and be searched for in vain.
+        let newCount = Set(run.rows).subtracting(find.held).count
+        run.passesRest = mayPassRest && newCount >= find.pageSize && !find.hasGrown(beyond: tie)
+        return .lay(run, after: cut)
+      }
+      run = try extending(run, from: cut, to: run.rows.count + 1)
+    }
+    // What it has read is a better hint for the next search, but only once.
+    return hints(for: held, toward: side).isEmpty ? .lay(run, after: cut) : .lost(last, toward: side)
+  }
+
+  /// Whether two reads, a row or two apart, share half their pairs. A burst spoils one try, and a shuffled
+  /// feed all. If not, the feed is paged plainly until a refresh.
+  private func keepsOrder(_ reply: Reply, _ positions: Positions) throws -> Bool {
+    var earlier = reply
+    var givesSameRows = false
+    var triesLeft = 4.0
+    for attempt in 1... {
+      guard triesLeft > 0 else { break }
+      guard earlier.rows.count >= 2 else { return true }
+      let step = attempt.isMultiple(of: 2) ? 2 : 1
+      let key =
+        source.overlaps
+        ? positions.key(holding: (earlier.page.offset ?? 0) + step, isAligned: false) : reply.key
+      let later = try check(key, attempt: attempt)
+      let sharedCount = Set(earlier.rows.pairs).intersection(later.rows.pairs).count
+      if source.overlaps, later.rows == earlier.rows, later.hasSameTotal(as: earlier) {
+        givesSameRows = true
+      } else if 2 * sharedCount >= earlier.rows.count - 1 - step || earlier.rows.count < 4 && !givesSameRows {
+        if source.order == .unproven { source.order = .steady }
+        return true
+      }
+      // A change in the total shows a burst, though some shuffled feeds also guess theirs.
+      triesLeft -= later.hasSameTotal(as: earlier) ? 1 : 0.5
+      earlier = later
+    }
+    source.order = givesSameRows ? .wholePages : .none
+    return false
+  }
+}
