@@ -289,6 +289,8 @@ extension ListMachine {
   }
 
   private func startOver(for load: Load) {
+    // If the first page fails, the same load would only come to this again.
+    loads.resting.insert(load.goal)
     open(Destination(key: source.firstKey, isFresh: true), for: load.callers)
   }
 

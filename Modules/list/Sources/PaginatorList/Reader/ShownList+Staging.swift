@@ -48,9 +48,10 @@ extension ShownList {
     for segment in side.ordered(rows.timeline.segments) where !segment.isEmpty {
       var run = Run(side.opposite.ordered(segment), toward: side.opposite)
       run.hasMore = rows.timeline.edgeGap(side.opposite) != nil || run.hasMore
-      // Later replies know better what lies beyond its first tie.
+      // Later replies know better what lies beyond the first tie after its new rows.
       if timeline.hasNewerPiece(under: run, after: timeline.end(side)) {
-        let tie = run.rows.pairs.firstIndex(where: { timeline.has($0, toward: run.side) })
+        let afterNewRows = run.rows.pairs.dropFirst(run.rows.lastIndex(where: rows.counted.contains) ?? 0)
+        let tie = afterNewRows.firstIndex(where: { timeline.has($0, toward: run.side) })
         run = run.keepingFirst(tie.map { $0 + 2 } ?? run.rows.count)
       }
       _ = layOutermostAlone(run, isNewest: true, Laying())
@@ -74,7 +75,8 @@ extension ShownList {
   func dropStagedRows(overtakenBy run: Run) {
     guard let rows = staged, let last = rows.lastReplies.first, run.sent > last.timing.sent else { return }
     let reachesEnd = run.side == rows.side && !run.hasMore
-    if reachesEnd || rows.counted.isEmpty { discardStagedRows() }
+    let hasFirstPage = run.pieces.contains { $0.reply.key == last.key && $0.isWhole }
+    if reachesEnd || hasFirstPage || rows.counted.isEmpty { discardStagedRows() }
   }
 
   private func discardStagedRows() {

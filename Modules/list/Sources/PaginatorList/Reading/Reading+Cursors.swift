@@ -55,20 +55,20 @@ extension Reading {
       return .lay(Run([Piece(confirmed, direction: side)], toward: side), after: way.cut)
     }
     let run = try extending(Run([Piece(reply, direction: side)], toward: side), from: way.cut)
-    let start = timeline.segmentEnd(from: way.cut, toward: side.opposite)
-    return try isMisplaced(way, givenBy: run) ? .letGo(start, way.cut) : .lay(run, after: way.cut)
+    guard let last = timeline.rowsInSegment(from: way.cut, toward: side.opposite).first(where: { _ in true }),
+      try isMisplaced(way, givenBy: run)
+    else { return .lay(run, after: way.cut) }
+    return .letGo(timeline.cut(beside: last, on: side.opposite), way.cut)
   }
 
   /// Whether a run ends the feed with no trace of a newer segment, though the feed still has that. Then the
-  /// rows that it follows are gone, and lay on the other side.
+  /// row that it follows has left, and lay on the other side of that segment.
   ///
-  ///     held   8 9 | ·· 1 2 3       →   ·· 1 2 3
+  ///     held   8 9 | ·· 1 2 3       →   8 ·· 1 2 3
   ///     reply        (end)
   private func isMisplaced(_ way: Way, givenBy run: Run) throws -> Bool {
     let (side, reply) = (run.side, run.pieces[0].reply)
-    guard !run.hasMore, !isAllThereIs(reply), timeline.hasRow(behind: way.cut, toward: side) else {
-      return false
-    }
+    guard !run.hasMore, !isAllThereIs(reply) else { return false }
     let beyondGap = timeline.parts(between: way.cut, and: timeline.end(side), toward: side).drop {
       $0.gap == nil
     }

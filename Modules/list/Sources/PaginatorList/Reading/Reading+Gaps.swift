@@ -122,7 +122,14 @@ extension Reading {
       guard dropped.key != source.firstKey, !timeline.pieces.contains(where: { $0.reply.key == dropped.key }),
         !source.isRejected(dropped.key, of: piece.reply)
       else { return nil }
-      var run = Run([Piece(try page(dropped.key), direction: nil)], toward: edge.opposite)
+      var reply = try page(dropped.key)
+      // Where it overlaps them, only a reply that is as new as they are may take their place.
+      if reply.rows.contains(where: { timeline.has($0) && !timeline.isRepeated($0) }),
+        reply.requestedAt < piece.reply.requestedAt
+      {
+        reply = try check(dropped.key)
+      }
+      var run = Run([Piece(reply, direction: nil)], toward: edge.opposite)
       // One that begins among the held rows would take away those before it.
       let start = run.rows.pairs.first { !timeline.isRepeated($0.first) }
       if let start, start.first != outermostRow, timeline.has(start, toward: run.side) { continue }
