@@ -112,6 +112,7 @@ final class ListMachine {
     markEverythingStale()
     source.freshSince = now
     loads.forgetFailures()
+    list.timeline.forgetFailedSearches()
     loads.request(.renewal, Load.Order(isCommanded: true), for: callers, restarts: true).isAutomatic = true
     owesRenewal = false
   }

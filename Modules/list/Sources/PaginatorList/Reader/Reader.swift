@@ -97,8 +97,10 @@ struct Reader {
   mutating func leave(_ list: ShownList) {
     let inView = rowsInView(within: viewport.reach(going: pace.direction), of: list)
     // One appearance in a longer list says nothing of a screen.
-    viewport.keepOnly(
-      viewport.isExact || inView.count > 1 || list.screen.pagedIndices.count == 1 ? inView : [])
+    let showsScreen = viewport.isExact || inView.count > 1 || list.screen.pagedIndices.count == 1
+    // A row that the app has moved to an end may show beyond the timeline.
+    let moved = viewport.rows.filter { list.timeline.has($0) && !list.timeline.holds($0) }
+    viewport.keepOnly(showsScreen ? inView + moved : [])
     row = nil
     hasAppeared = false
     isWaiting = false

@@ -159,6 +159,15 @@ struct Timeline {
     }
   }
 
+  /// Lets every gap be searched anew, which is nothing to the screen either.
+  mutating func forgetFailedSearches() {
+    for index in gaps.map({ index(ofLabel: $0.label) }) {
+      guard var gap = parts[index].gap else { continue }
+      gap.lostWay = nil
+      parts[index] = .gap(gap)
+    }
+  }
+
   private mutating func splice(_ given: Range<Int>, with givenParts: [Part]) {
     var range = given
     var new = givenParts
