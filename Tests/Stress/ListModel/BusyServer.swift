@@ -48,6 +48,8 @@ final class BusyServer: @unchecked Sendable {
   var log: ((String) -> Void)?
   private let clock: ManualPaginatorClock
   private var pins: [Int] = []
+  /// The rank of each row when it last came first in a reply.
+  private var leadingRanks: [Int: Double] = [:]
   private var armed: [(call: Int, burst: Scenario.Burst, salt: Int)] = []
   /// For each reply by offset, how many rows lay beyond it, and the first of those.
   private var replyEnds: [(rowsBeyond: Int, next: Int)] = []
@@ -244,7 +246,13 @@ final class BusyServer: @unchecked Sendable {
     return clock.schedule(after: .milliseconds(setup.latencyMilliseconds)) { completion(result) }
   }
 
-  private func rows(_ ids: some Sequence<Int>) -> [ModelRow] {
+  private func rows(_ ids: ArraySlice<Int>) -> [ModelRow] {
+    if setup.pinsEveryReply, let first = ids.first {
+      // It has followed the pinned row both before and after it moved.
+      let (rank, earlier) = (records[first].rank, leadingRanks[first])
+      if earlier ?? rank != rank { hasMovedPair = true }
+      leadingRanks[first] = rank
+    }
     let ids = (setup.pinsEveryReply ? pins : []) + ids
     feeds[calls] = feed
     log?("    gives \(ids.runs) of \(feed.count)")

@@ -56,28 +56,40 @@ extension Reading {
     }
     let run = try extending(Run([Piece(reply, direction: side)], toward: side), from: way.cut)
     guard let last = timeline.rowsInSegment(from: way.cut, toward: side.opposite).first(where: { _ in true }),
-      try isMisplaced(way, givenBy: run)
+      try isMisplaced(last.row, before: way, givenBy: run)
     else { return .lay(run, after: way.cut) }
     return .letGo(timeline.cut(beside: last, on: side.opposite), way.cut)
   }
 
-  /// Whether a run ends the feed with no trace of a newer segment, though the feed still has that. Then the
-  /// row that it follows has left, and lay on the other side of that segment.
-  ///
-  ///     held   8 9 | ·· 1 2 3       →   8 ·· 1 2 3
-  ///     reply        (end)
-  private func isMisplaced(_ way: Way, givenBy run: Run) throws -> Bool {
+  /// Whether a run would take away newer rows beyond a gap, only because the row that it follows stands on
+  /// the wrong side of them.
+  private func isMisplaced(_ row: RowHandle, before way: Way, givenBy run: Run) throws -> Bool {
     let (side, reply) = (run.side, run.pieces[0].reply)
-    guard !run.hasMore, !isAllThereIs(reply) else { return false }
-    let beyondGap = timeline.parts(between: way.cut, and: timeline.end(side), toward: side).drop {
-      $0.gap == nil
+    guard !isAllThereIs(reply), timeline.hasAnyRow(beyond: way.cut, toward: side) else { return false }
+    let passed = timeline.parts(
+      between: way.cut, and: timeline.landing(of: run, after: way.cut).end, toward: side)
+    let newer = passed.drop { $0.gap == nil }.compactMap(\.piece).filter {
+      $0.reply.recency > way.piece.reply.recency
     }
-    guard let passed = beyondGap.compactMap(\.piece).first(where: { $0.rows.count >= 2 }),
-      passed.reply.recency > way.piece.reply.recency, !source.isRejected(passed.reply.key, of: passed.reply),
-      Set(passed.rows).isDisjoint(with: run.rows), !passed.rows.allSatisfy(timeline.isRepeated)
+    let own = Set(run.rows)
+    let losing = newer.filter { $0.rows.contains { !own.contains($0) && !timeline.isRepeated($0) } }
+
+    // They have that row too, so the two segments overlap.
+    //
+    //     held   1 2 3 | ·· 2 x 3 4 5     →   1 2 ·· 2 x 3 4 5
+    //     reply          4 5
+    if !losing.isEmpty, !own.contains(row), newer.contains(where: { $0.rows.contains(row) }) { return true }
+
+    // The run ends the feed with no trace of them, though the feed still has them.
+    //
+    //     held   8 9 | ·· 1 2 3           →   8 ·· 1 2 3
+    //     reply        (end)
+    guard !run.hasMore, let lost = losing.first(where: { $0.rows.count >= 2 }),
+      own.isDisjoint(with: lost.rows),
+      !source.isRejected(lost.reply.key, of: lost.reply)
     else { return false }
-    let again = try check(passed.reply.key, after: reply)
-    return !Set(passed.rows.pairs).isDisjoint(with: again.rows.pairs)
+    let again = try check(lost.reply.key, after: reply)
+    return !Set(lost.rows.pairs).isDisjoint(with: again.rows.pairs)
   }
 
   /// Whether the source is out of reach, so that no better reply can be had.
