@@ -23,8 +23,9 @@ extension ListMachine {
     for side in PageDirection.both where timeline.edgeGap(side) != nil && !waitsForReveal(at: side) {
       var last = side == .forward ? paged.upperBound - 1 : paged.lowerBound
       // A row that every page repeats stays outermost, however many pages come.
-      let isRepeated = paged.count > 1 && list.screen.row(at: last).map(timeline.isRepeated) == true
-      if isRepeated, !outlook.sees(last) { last -= side.step }
+      if paged.count > 1, list.screen.row(at: last).map(timeline.isInNeighbouringPieces) == true {
+        last -= side.step
+      }
       want(.edge(side), beyond: last, toward: side, outlook)
     }
   }

@@ -1,0 +1,45 @@
+import PaginatorList
+import PaginatorTesting
+import TestSupport
+import Testing
+
+/// Replies that seem to show where rows lie, and do not.
+@Suite struct FalseEvidenceTests {
+  @Test func rowThatTheAppHasMovedDoesNotPassForTheOverlap() {
+    let posts = server(0..<50)
+    let rig = ListRig(posts.offsetSource(), size: 5)
+    rig.run(.start)
+    posts.remove([4])
+    posts.prepend(100..<105)
+    posts.prepend([4])
+    rig.list.move(4, to: .start)
+    // That puts it at its old offset again.
+    posts.prepend(200..<204)
+    rig.load(pages: 2)
+    #expect(rig.ids.starts(with: [4, 0, 1, 2, 3, 5, 6]))
+  }
+
+  @Test func rerankedRowDoesNotPassForTheLastWhereTheTotalPutsThat() {
+    let posts = server(0..<50)
+    let rig = ListRig(posts.offsetSource(), size: 5)
+    rig.load(pages: 2)
+    posts.append(100..<120)
+    posts.remove([9])
+    posts.insert(Post(id: 9), at: 29)
+    rig.loadToEnd()
+    #expect(rig.ids.filter { $0 != 9 } == posts.items.map(\.id).filter { $0 != 9 })
+  }
+
+  @Test func stagedPageTakesAwayNoRowThatWasLoadedSince() {
+    let posts = server(0..<6)
+    let rig = ListRig(posts.cursorSource(), size: 5)
+    rig.run(.start)
+    posts.remove(0..<3)
+    posts.prepend([100])
+    rig.run(.loadLatest(at: .start, staged: true))
+    posts.append(6..<8)
+    rig.run(.loadNext)
+    rig.list.revealStaged()
+    #expect(rig.ids == [100, 3, 4, 5, 6, 7])
+  }
+}
