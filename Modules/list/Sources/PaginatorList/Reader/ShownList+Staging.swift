@@ -48,15 +48,27 @@ extension ShownList {
     for segment in side.ordered(rows.timeline.segments) where !segment.isEmpty {
       var run = Run(side.opposite.ordered(segment), toward: side.opposite)
       run.hasMore = rows.timeline.edgeGap(side.opposite) != nil || run.hasMore
-      // Later replies know better what lies beyond the first tie after its new rows.
       if timeline.hasNewerPiece(under: run, after: timeline.end(side)) {
-        let afterNewRows = run.rows.pairs.dropFirst(run.rows.lastIndex(where: rows.counted.contains) ?? 0)
-        let tie = afterNewRows.firstIndex(where: { timeline.has($0, toward: run.side) })
-        run = run.keepingFirst(tie.map { $0 + 2 } ?? run.rows.count)
+        layNewRows(of: run, counted: rows.counted)
+      } else {
+        _ = layOutermostAlone(run, isNewest: true, Laying())
       }
-      _ = layOutermostAlone(run, isNewest: true, Laying())
     }
     discardStagedRows()
+  }
+
+  /// Replies that have come since a run was staged know better what lies around its new rows. So it goes in
+  /// only from the tie before those, if it begins with one, to the first tie after them.
+  private func layNewRows(of whole: Run, counted: Set<RowHandle>) {
+    guard let lastNew = whole.rows.lastIndex(where: counted.contains) else { return }
+    let (pairs, side) = (whole.rows.pairs, whole.side)
+    let tie = pairs.dropFirst(lastNew).firstIndex(where: { timeline.has($0, toward: side) })
+    let run = whole.keepingFirst(tie.map { $0 + 2 } ?? whole.rows.count)
+    if let cut = pairs.first.flatMap({ timeline.cuts(after: $0, toward: side).first }) {
+      _ = lay(run.droppingFirst(2), after: cut, Laying())
+    } else {
+      _ = layOutermostAlone(run, isNewest: true, Laying())
+    }
   }
 
   /// Counts some rows again, whose items or places may have changed.

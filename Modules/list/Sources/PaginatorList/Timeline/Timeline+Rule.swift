@@ -233,7 +233,7 @@ extension Timeline {
   }
 
   /// The cut after each place where the timeline has the two rows side by side, in the order of travel.
-  private func cuts(after pair: Pair, toward side: PageDirection) -> [Cut] {
+  func cuts(after pair: Pair, toward side: PageDirection) -> [Cut] {
     side.ordered(parts(having: pair.second)).compactMap { index in
       guard let offset = parts[index].piece?.rows.firstIndex(of: pair.second) else { return nil }
       let held = HeldRow(row: pair.second, part: index, offset: offset, gapsPassed: 0)
