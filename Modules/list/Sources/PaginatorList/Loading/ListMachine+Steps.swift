@@ -275,16 +275,13 @@ extension ListMachine {
   private func leavesNoRows(_ run: Run, after cut: Cut) -> Bool {
     guard run.rows.isEmpty, timeline.hasRows, !run.pieces.contains(where: { $0.reply.key == source.firstKey })
     else { return false }
-    return !timeline.hasAnyRow(beyond: cut, toward: run.side.opposite)
-      && !timeline.hasAnyRow(beyond: timeline.landing(of: run, after: cut).end, toward: run.side)
+    return !timeline.hasAnyRow(outside: cut, and: timeline.landing(of: run, after: cut).end)
   }
 
   /// If no rows would be left, these stay until the first page has come.
   private func letGo(between one: Cut, and other: Cut, for load: Load) {
     source.lastLetGoInEvent = event
-    let leavesRows =
-      timeline.hasAnyRow(beyond: min(one, other), toward: .backward)
-      || timeline.hasAnyRow(beyond: max(one, other), toward: .forward)
+    let leavesRows = timeline.hasAnyRow(outside: one, and: other)
     if leavesRows { list.letGo(between: one, and: other) } else { startOver(for: load) }
   }
 

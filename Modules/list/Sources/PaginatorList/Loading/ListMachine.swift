@@ -42,7 +42,7 @@ final class ListMachine {
     let replies = loads.loads.flatMap(\.inquiry.replies).flatMap { ($0.items as? SavedRows)?.replies ?? [$0] }
     return list.rowsInUse
       .union(destinations.flatMap { $0.rows.map(\.row) + ($0.newestRows ?? []) })
-      .union(replies.flatMap { $0.rows + [$0.rowBefore ?? .missing] })
+      .union(replies.flatMap(\.rowsRead))
   }
 
   func beginEvent(now: Date, uptime: Duration) {

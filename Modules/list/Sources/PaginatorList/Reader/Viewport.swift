@@ -21,6 +21,7 @@ struct Viewport {
   private var appearances: [RowHandle: Int] = [:]
   private var count = 0
   private var height: Int?
+  /// Whether the screen has been seen to change size, so that its height may be too low.
   private var changesSize = false
   /// Whether the list has changed since the last row appeared.
   private(set) var rowsHaveChanged = false

@@ -136,8 +136,12 @@ struct Find {
     return pairTie?.heldCount == held.count ? pairTie : tieAtLastRow(in: sighting) ?? pairTie
   }
 
-  /// The very last row needs no neighbour if it has none, or follows some held row and precedes none, since
-  /// then only its neighbour has gone. Nor does it if it stands where it should, after no unknown row.
+  /// The very last row ties without the row before it if:
+  ///
+  /// - it is all that is held;
+  /// - it stands where it should, after no unknown row;
+  /// - the row after it is the same; or
+  /// - it follows some held row and precedes none, since then only its neighbour has gone.
   private func tieAtLastRow(in sighting: Sighting) -> Tie? {
     let counts = { (row: RowHandle) in isEvidence(row, in: sighting) }
     guard let last = held.lastIndex(where: counts), let index = sighting.rows.lastIndex(of: held[last]) else {

@@ -55,7 +55,7 @@ extension Reading {
       return .lay(Run([Piece(confirmed, direction: side)], toward: side), after: way.cut)
     }
     let run = try extending(Run([Piece(reply, direction: side)], toward: side), from: way.cut)
-    guard let last = timeline.rowsInSegment(from: way.cut, toward: side.opposite).first(where: { _ in true }),
+    guard let last = timeline.nextRowInSegment(from: way.cut, toward: side.opposite),
       try isMisplaced(last.row, before: way, givenBy: run)
     else { return .lay(run, after: way.cut) }
     return .letGo(timeline.cut(beside: last, on: side.opposite), way.cut)

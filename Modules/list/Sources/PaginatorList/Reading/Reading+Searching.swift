@@ -23,7 +23,7 @@ extension Reading {
     let start = piece.offset ?? 0
     let isOnlySegment = isAtEdge && timeline.gaps.count <= 2 && timeline.segments.count == 1
     let find = Find(
-      held: held.map(\.row), next: timeline.rowsInSegment(from: cut, toward: side).first { _ in true }?.row,
+      held: held.map(\.row), next: timeline.nextRowInSegment(from: cut, toward: side)?.row,
       removed: removed, repeated: Set(repeated),
       pinned: expected.reply.pinnedRow(sharedWith: piece.reply),
       lastOffset: side == .forward ? start + piece.rows.count - 1 : start,

@@ -31,7 +31,7 @@ final class SourceFacts {
   /// Whether the app has named that end.
   private(set) var hasNamedSide = false
   private var isFirstPageShort = false
-  /// Whether any first page has shown that.
+  /// Whether any first page has shown that it begins the feed, as a chat's does not.
   private var isFirstPageAtStart = false
 
   /// When the app last added, moved or removed a row, which makes others slide.

@@ -237,8 +237,8 @@ extension Timeline {
     side.ordered(parts(having: pair.second)).compactMap { index in
       guard let offset = parts[index].piece?.rows.firstIndex(of: pair.second) else { return nil }
       let held = HeldRow(row: pair.second, part: index, offset: offset, gapsPassed: 0)
-      let before = rowsInSegment(from: cut(beside: held, on: side.opposite), toward: side.opposite)
-      return before.first { _ in true }?.row == pair.first ? cut(beside: held, on: side) : nil
+      let before = nextRowInSegment(from: cut(beside: held, on: side.opposite), toward: side.opposite)
+      return before?.row == pair.first ? cut(beside: held, on: side) : nil
     }
   }
 
@@ -251,9 +251,15 @@ extension Timeline {
     rows(from: cut, toward: side).contains { _ in true }
   }
 
+  /// Whether any row would be left without those between two cuts.
+  func hasAnyRow(outside one: Cut, and other: Cut) -> Bool {
+    hasAnyRow(beyond: min(one, other), toward: .backward)
+      || hasAnyRow(beyond: max(one, other), toward: .forward)
+  }
+
   /// Whether the cut's own segment has a row before it.
   func hasRow(behind cut: Cut, toward side: PageDirection) -> Bool {
-    rowsInSegment(from: cut, toward: side.opposite).contains { _ in true }
+    nextRowInSegment(from: cut, toward: side.opposite) != nil
   }
 
   private func beyondGap(from cut: Cut, toward side: PageDirection) -> Cut {

@@ -40,6 +40,11 @@ extension Timeline {
     rows(from: cut, toward: side).lazy.prefix { $0.gapsPassed == 0 }
   }
 
+  /// The nearest of those.
+  func nextRowInSegment(from cut: Cut, toward side: PageDirection) -> HeldRow? {
+    rowsInSegment(from: cut, toward: side).first { _ in true }
+  }
+
   /// The index of the nearest gap beyond a cut.
   func gap(from cut: Cut, toward side: PageDirection) -> Int? {
     let label = cut.part < labels.count ? labels[cut.part] : .max
