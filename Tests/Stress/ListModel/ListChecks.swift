@@ -33,6 +33,7 @@ final class ListChecks {
   /// For each ID that is shown, the call that gave it when it came into the list.
   private var placingCalls: [Int: Int] = [:]
   private var snapshotCount = 0
+  private var anchorVersion = 0
 
   init(server: BusyServer) { self.server = server }
 
@@ -41,7 +42,7 @@ final class ListChecks {
     on snapshots: [PagedListSnapshot<ModelRow, Int>], app: AppHistory, screen: SimulatedScreen<Int>,
     mayTakeRows: Bool
   ) throws {
-    var view = RowsInView(height: screen.height, rows: screen.visibleRows)
+    var view = RowsInView(height: screen.height, rows: screen.visibleRows, offset: screen.offset)
     for snapshot in snapshots {
       server.log?("  -> \(snapshot.summary)")
       snapshotCount += 1
@@ -69,7 +70,9 @@ final class ListChecks {
       let (before, segments) = (shownIDs, server.hasChanged ? shownSegments : [])
       shownSegments = snapshot.segments
       shownIDs = ids
-      view.follow(ids, anchor: snapshot.anchor) { server.setup.pinsEveryReply && server.isPinned($0) }
+      let isTold = snapshot.anchorVersion != anchorVersion
+      anchorVersion = snapshot.anchorVersion
+      view.follow(ids, anchor: isTold ? snapshot.anchor : nil)
       guard !mayTakeRows, wasInOrder, server.showsSlides || !server.hasChanged else { continue }
       let check = ReaderCheck(
         server: server, before: before, after: ids, segmentsBefore: segments, placingCalls: formerCalls,
@@ -81,17 +84,18 @@ final class ListChecks {
   }
 }
 
-/// The rows that would be in view if a screen drew every snapshot, and followed its first row.
+/// The rows that would be in view if a screen drew every snapshot, and held its row when it was told to.
 struct RowsInView {
   let height: Int
   var rows: [Int]
+  var offset: Int
 
-  /// A row that every reply repeats shows with whichever page comes first, so it is not followed.
-  mutating func follow(_ ids: [Int], anchor: Int?, isRepeated: (Int) -> Bool) {
-    let kept = rows.enumerated().filter { !isRepeated($1) }.compactMap { line, id in
-      ids.firstIndex(of: id).map { $0 - line }
+  /// - Parameter anchor: The row to hold, if the app is told to scroll. Otherwise it keeps its offset.
+  mutating func follow(_ ids: [Int], anchor: Int?) {
+    if let anchor, let index = ids.firstIndex(of: anchor) {
+      offset = index - (rows.firstIndex(of: anchor) ?? 0)
     }
-    let top = kept.first ?? anchor.flatMap(ids.firstIndex) ?? 0
-    rows = Array(ids.dropFirst(max(min(top, ids.count - height), 0)).prefix(height))
+    offset = max(min(offset, ids.count - height), 0)
+    rows = Array(ids.dropFirst(offset).prefix(height))
   }
 }

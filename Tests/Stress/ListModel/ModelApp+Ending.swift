@@ -68,7 +68,7 @@ extension ModelApp {
 
   private func closeGaps() throws {
     for turn in 0... {
-      try require(turn < ListChecks.runawayCalls / 10, "a gap never closes")
+      try require(turn < max(ListChecks.runawayCalls / 10, server.records.count), "a gap never closes")
       let snapshot = list.snapshot
       let errors = snapshot.gaps.compactMap(\.state.error)
       try require(errors.allSatisfy { $0.code == .feedChanged }, "a gap fails on a quiet server")

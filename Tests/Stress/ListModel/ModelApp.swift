@@ -72,7 +72,9 @@ final class ModelApp {
       for _ in 0..<abs(distance) {
         try scroll { screen.scroll(by: distance.signum()) }
       }
-    case .resize(let height): screen.height = height
+    case .resize(let height):
+      if height > screen.height, !view.hasReportedExit { view.hasGrownUnseen = true }
+      screen.height = height
     case .wait(let milliseconds): try wait(.milliseconds(milliseconds))
     case .rest: try rest()
     case .burst(let burst, let calls, let salt): server.arm(burst, afterCalls: calls, salt: salt)
@@ -212,9 +214,10 @@ final class ModelApp {
 
       let (rows, offset, reportCount) = (view.rows, screen.offset, reports.value)
       let check = ScreenCheck(server: server, app: history, screen: screen, snapshot: list.snapshot)
-      view.draw(check.snapshot, ids: checks.shownIDs)
       // Without exits, the list can only estimate which of the rows in view is the first.
-      if !mayTakeRows, !snapshots.isEmpty, setup.reportsExits {
+      let isViewKnown = view.hasReportedExit || setup.reportsExits && !view.hasGrownUnseen
+      view.draw(check.snapshot, ids: checks.shownIDs)
+      if !mayTakeRows, !snapshots.isEmpty, isViewKnown {
         try check.checkHeldStill(
           rows.first, at: offset, through: [formerIDs] + snapshots.map { $0.items.map(\.id) },
           isAppsChange: hasEdited)

@@ -1,5 +1,6 @@
 import PaginatorList
 import PaginatorTesting
+import TestSupport
 
 /// The view of the model's app: it draws snapshots on a simulated screen, and scrolls as the manual says.
 final class ModelScreen {
@@ -7,6 +8,9 @@ final class ModelScreen {
   private let setup: Scenario.Setup
   private var anchorVersion = 0
   private var hasRows = false
+  private let exits = Box(0)
+  /// It grew before any row had left, which a list cannot tell from scrolling with no exits.
+  var hasGrownUnseen = false
 
   init(_ list: PagedListOf<ModelRow>, setup: Scenario.Setup, height: Int, onReport: @escaping (Int?) -> Void)
   {
@@ -14,14 +18,17 @@ final class ModelScreen {
     screen = SimulatedScreen(height: height) { id in
       onReport(id)
       list.itemAppeared(id)
-    } onDisappear: { id in
+    } onDisappear: { [exits] id in
       guard setup.reportsExits else { return }
+      exits.value += 1
       onReport(nil)
       list.itemDisappeared(id)
     }
   }
 
   var rows: [Int] { screen.visibleRows }
+
+  var hasReportedExit: Bool { exits.value > 0 }
 
   func draw(_ snapshot: PagedListSnapshot<ModelRow, Int>, ids: [Int]) {
     let isFirst = !hasRows && !ids.isEmpty

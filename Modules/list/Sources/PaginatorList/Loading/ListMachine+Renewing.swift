@@ -141,13 +141,13 @@ extension ListMachine {
     let lost = Move.lost(Cut(part: due[0]), toward: side)
     if timeline.holdsEnd(side), timeline.outermostPiece(side).map(due.contains) == true {
       guard staged.timeline.edgePiece(side).map(staged.judge) == .fresh || load.stepCount > 0 else {
-        list.stage(try reading.newestRun())
+        list.stage(judged(try reading.newestRun()))
         return nil
       }
       if let move = list.heldPart(of: newest) { return move }
       if isQuickerThrough(newest), newest.pieces.count < Self.mostStagedPages {
         guard let longer = try reading.readingOn(fromNewest: newest) else { return lost }
-        list.stage(longer)
+        list.stage(judged(longer))
         return nil
       }
     }

@@ -57,6 +57,12 @@ extension ListMachine {
     return reply.page.isStale || isOld ? .due : piece.freshness
   }
 
+  func judged(_ run: Run) -> Run {
+    var run = run
+    run.setFreshness(freshness)
+    return run
+  }
+
   private func step(_ load: Load) throws -> Progress {
     switch load.goal {
     case .opening: try stepOpening(load)
@@ -149,10 +155,11 @@ extension ListMachine {
     return isCutOff || load.countedSteps >= Self.mostSteps.checking ? .done : .goesOn
   }
 
-  /// A load that has left a gap on its way to an edge goes on from there. The same way would only leave it
-  /// again.
+  /// A load that has left a gap on its way goes on from there. The same way would only leave it again.
   private func crossingOwnGap(of load: Load) throws -> Move? {
-    guard let own = load.ownGap, let gap = timeline.innerGap(own.id) else { return nil }
+    guard let own = load.ownGap, load.goal != .gap(own.id), let gap = timeline.innerGap(own.id) else {
+      return nil
+    }
     return try reading(for: load).intoGap(at: gap, toward: own.side)
   }
 
@@ -161,7 +168,8 @@ extension ListMachine {
     let side = load.order.direction ?? list.direction(intoGapAt: index)
     // A step may put the reader's row on the other side, and turning round would undo it.
     load.order.direction = side
-    let outcome = try make(reading(for: load).intoGap(at: index, toward: side), for: load)
+    let outcome = try make(
+      crossingOwnGap(of: load) ?? reading(for: load).intoGap(at: index, toward: side), for: load)
     // Rows that go in elsewhere, on the way to it, leave the gap as it was.
     return outcome.addsRows && outcome.gap?.id == id ? .done : progress(of: load, after: outcome)
   }
@@ -173,7 +181,7 @@ extension ListMachine {
     // The app has new rows to show, so an earlier failure to get some is no news.
     loads.forgetFailures { $0 == .opening || $0 == .renewal }
     if load.order.isStaged, list.staged != nil || !run.rows.allSatisfy(timeline.has) {
-      list.stage(run)
+      list.stage(judged(run))
       source.noteNewestRows(run)
     } else {
       try make(.layOutermost(run, isNewest: true), for: load)
@@ -206,11 +214,6 @@ extension ListMachine {
 
   @discardableResult
   func make(_ move: Move, for load: Load) throws -> ShownList.Outcome {
-    func judged(_ run: Run) -> Run {
-      var run = run
-      run.setFreshness(freshness)
-      return run
-    }
     let laying = ShownList.Laying(
       isRenewal: load.goal == .renewal, mayDropReader: load.mayDropReader)
     var outcome = ShownList.Outcome()

@@ -202,8 +202,9 @@ final class ListMachine {
       if let key = list.readersKey, key != lastKey { loads.noteUse(of: key) }
     case .arrival:
       // An edge may have come into view all the same.
-      if index == list.screen.pagedIndices.first { loads.resting.remove(.edge(.backward)) }
-      if index == list.screen.pagedIndices.last { loads.resting.remove(.edge(.forward)) }
+      let paged = list.screen.pagedIndices
+      if index <= paged.lowerBound { loads.resting.remove(.edge(.backward)) }
+      if index >= paged.upperBound - 1 { loads.resting.remove(.edge(.forward)) }
     case .shift: break
     }
   }

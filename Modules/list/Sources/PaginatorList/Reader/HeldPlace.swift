@@ -15,6 +15,8 @@ struct HeldPlace {
   let distance: Int
   /// By how many rows it rises on the screen, since those above it have gone.
   private(set) var rise = 0
+  /// How many rows are above it on the screen.
+  private(set) var line = 0
 
   /// Nil if no row near those that were in `view` is left.
   init?(of view: Range<Int>, in former: some RowOrder, now list: ShownList) {
@@ -43,6 +45,7 @@ struct HeldPlace {
       // If only the rows above it in view have gone, the screen closes up by itself.
       distance = first.new == view.lowerBound ? 0 : first.distance
       rise = distance - first.distance
+      line = distance == 0 ? 0 : first.old - view.lowerBound
     } else if let next = inOrder.first(where: { $0.old >= view.upperBound }) {
       row = next.row
       distance = next.new - view.lowerBound

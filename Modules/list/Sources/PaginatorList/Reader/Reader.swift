@@ -36,6 +36,9 @@ struct Reader {
   /// Whether the app has ever reported a row.
   var hasScreen: Bool { viewport.hasScreen }
 
+  /// Whether the screen may have yet to show a change, and would then not show an index.
+  func isShifting(awayFrom index: Int) -> Bool { shift.map { !$0.isDrawn && !$0.isHeld(index) } ?? false }
+
   /// The indices that nothing automatic may drop.
   func view(of rows: some RowOrder) -> Range<Int> {
     let place = viewport.place(among: rows)
@@ -69,7 +72,7 @@ struct Reader {
     let appearance = meaning(of: row, at: index, isRepeat: isRepeat, in: list)
     if !viewport.isExact, appearance != .shift {
       viewport.height.noteAppearance(
-        earlierCount: viewport.place(among: list).count, of: list.count, inPass: pass, at: list.uptime)
+        earlierCount: viewport.reportedCount(among: list), of: list.count, inPass: pass, at: list.uptime)
     }
     viewport.record(row)
     mayHaveRoom = false
@@ -94,7 +97,7 @@ struct Reader {
 
   mutating func noteDisappearance(of row: RowHandle, in list: ShownList) {
     viewport.noteDisappearance(of: row, inPass: pass, at: list.uptime, among: list)
-    shift?.noteDisappearance(of: row)
+    shift?.noteDisappearance(of: row, at: list.uptime)
   }
 
   /// The app does something else than report rows, so its layout is over.
@@ -152,14 +155,15 @@ struct Reader {
     let probes = [mayBeInView.lowerBound, first, mayBeInView.upperBound - 1]
     guard probes.contains(where: { former.anyRow(at: $0) != list.anyRow(at: $0) }) else { return nil }
 
+    let top = top(of: former) ?? first
     let held =
-      staysAtTop && first == 0 ? nil : HeldPlace(of: first..<mayBeInView.upperBound, in: former, now: list)
+      staysAtTop && top == 0 ? nil : HeldPlace(of: top..<mayBeInView.upperBound, in: former, now: list)
     let distance = held?.distance ?? 0
     // Without exits, one appearance says nothing of a screen.
     let mayEcho = distance != 0 && (view.count > 1 || viewport.isExact) && !mayHaveRoom
     viewport.put(at: mayBeInView.shifted(by: distance), likeliest: view.shifted(by: distance), among: list)
     shift = Shift(
-      to: view.shifted(by: distance), rising: max(held?.rise ?? 0, 0), among: list.count,
+      to: view.shifted(by: distance), holding: held, among: list.count,
       from: mayEcho ? view.moved(into: list.count) : nil,
       after: mayHaveRoom ? nil : shift, at: list.uptime)
     lastReached = lastReached.flatMap { list.count > 0 ? min(max($0 + distance, 0), list.count - 1) : nil }
@@ -172,7 +176,7 @@ struct Reader {
 
   private func likeliestView(of rows: some RowOrder) -> Range<Int> {
     guard let shift, !shift.isDrawn || !shift.echoes.isEmpty else { return viewport.likeliest(among: rows) }
-    return shift.held
+    return viewport.screen(from: shift.held, among: rows)
   }
 
   private mutating func meaning(of row: RowHandle, at index: Int, isRepeat: Bool, in list: ShownList)
@@ -180,16 +184,19 @@ struct Reader {
   {
     guard var current = shift else { return viewport.isReturning(row, at: index) ? .arrival : .move }
     defer { shift = current }
-    current.isDrawn = true
+    current.noteDrawing(at: list.uptime)
     guard current.isHeld(index) else {
       // A reader who scrolls on begins beside their rows, and must never be left waiting at an edge.
       let isBeside = [current.held, viewport.place(among: list)].contains { $0.distance(to: index) == 1 }
       let mayBeScroll = isBeside && current.echoes.isEmpty
       return !mayBeScroll && current.takeAsEcho(row, at: index) ? .shift : .move
     }
-    viewport.forget(current.takeReturn())
-    if current.hasEchoed { return .shift }
-    return isRepeat ? .move : .arrival
+    viewport.forget(current.takeReturn(), depth: depth(in: list), among: list)
+    guard !current.isScrolledTo(row) else {
+      current.hasLeftPlace = true
+      return .shift
+    }
+    return isRepeat && !current.hasLeftPlace ? .move : .arrival
   }
 
   /// A screen may draw a jump's rows at its old offset before it scrolls. The reader is not there.
@@ -201,8 +208,11 @@ struct Reader {
   }
 
   private mutating func moveViewport(to index: Int, in list: ShownList) {
-    let depth = viewport.height.depth(pageSize: list.pageSize, maxPages: list.config.maxPages)
-    viewport.move(to: index, among: list, depth: depth, pageSize: list.pageSize)
+    viewport.move(to: index, among: list, depth: depth(in: list), pageSize: list.pageSize)
+  }
+
+  private func depth(in list: ShownList) -> Int {
+    viewport.height.depth(pageSize: list.pageSize, maxPages: list.config.maxPages)
   }
 }
 

@@ -98,11 +98,12 @@ extension ShownList {
 
   /// Whether any row in view is stale, or with no screen any row at all.
   var isStale: Bool {
-    guard !isOldFeed, timeline.staleCount > 0 else { return isOldFeed }
-    let hasScreen = config.showsPlaceholders ? slots.reader.hasAppeared : reader.hasScreen
     // The number of slots is in view too, as the length of the scroll bar.
-    let hasWrongCount = config.showsPlaceholders && slotCount != screen.total
-    guard hasScreen, !hasWrongCount else { return true }
+    let hasWrongCount = config.showsPlaceholders && timeline.isLoaded && slotCount != screen.total
+    guard !isOldFeed, !hasWrongCount else { return true }
+    guard timeline.staleCount > 0 else { return false }
+    let hasScreen = config.showsPlaceholders ? slots.reader.hasAppeared : reader.hasScreen
+    guard hasScreen else { return true }
     let inView =
       config.showsPlaceholders
       ? partsInView : [parts(around: reader.view(of: self)).map(Range.init) ?? timeline.parts.indices]

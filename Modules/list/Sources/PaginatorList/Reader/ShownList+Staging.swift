@@ -121,7 +121,10 @@ extension ShownList {
     guard let rows = staged, !rows.isBeingRevealed, run.sent > rows.lastRun.sent else { return }
     let reachesEnd = run.side == rows.side && !run.hasMore
     let hasFirstPage = run.pieces.contains { $0.reply.key == rows.lastRun.pieces[0].reply.key && $0.isWhole }
-    if reachesEnd || hasFirstPage || rows.counted.isEmpty { discardStagedRows() }
+    // A cursor from an empty page above leads to the same rows by another key.
+    let hasFirstRows =
+      rows.lastRun.rows.pairs.first.map { first in run.rows.pairs.contains { $0 == first } } ?? false
+    if reachesEnd || hasFirstPage || hasFirstRows || rows.counted.isEmpty { discardStagedRows() }
   }
 
   /// The pushed rows go in, unless a reply has brought them.

@@ -39,6 +39,8 @@ final class ShownList {
     /// It takes the place of stale rows, and shows the local rows that it passes to be gone.
     var isRenewal = false
     var mayDropReader = false
+    /// It is a dropped page on its way back, read from its far side.
+    var isReturn = false
   }
 
   /// What a move has done.
@@ -122,7 +124,8 @@ final class ShownList {
     anchorVersion = start.anchorVersion
     if let row = reader.follow(self, from: start.rows, staysAtTop: isAppsChange) {
       setAnchor(to: row, scrolls: true)
-    } else if let row = anchor, !timeline.holds(row) {
+    } else if let row = anchor, !timeline.holds(row) || index(of: row).map(reader.isShifting) == true {
+      // An app that skips snapshots may have yet to scroll to it.
       anchor = readersRow
     }
   }
@@ -160,6 +163,8 @@ final class ShownList {
 
   func layOutermostAlone(_ run: Run, isNewest: Bool, _ laying: Laying) -> Outcome {
     let edge = run.side.opposite
+    var laying = laying
+    laying.isReturn = !isNewest
     return change(by: run, laying, evictingFrom: run.side) { timeline in
       timeline.lay(run, after: timeline.end(edge), dropsLocalRows: laying.isRenewal)
       if isNewest { timeline.dropped[edge] = [] }
@@ -259,7 +264,7 @@ final class ShownList {
     let sparing: Sparing =
       if isAtEdge, !laying.mayDropReader {
         .nothing
-      } else if laying.isRenewal, outcome.gap == nil {
+      } else if laying.isRenewal || laying.isReturn, outcome.gap == nil {
         .rowsUpToReader
       } else {
         .ownRows

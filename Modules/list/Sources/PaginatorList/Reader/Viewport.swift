@@ -43,6 +43,9 @@ struct Viewport {
 
   /// The rows that may be in view now. It is empty if they have all left.
   func visible(among rows: some RowOrder) -> Range<Int> {
+    // Rows that have been forgotten will not appear again on a screen that has shown them all along.
+    let showsEveryRow = !isExact && range.count == rows.count && rows.count <= height.rows ?? 0
+    guard !showsEveryRow else { return range }
     var (lower, upper) = (range.lowerBound, range.upperBound)
     while lower < upper, !isReported(at: lower, among: rows) { lower += 1 }
     while lower < upper, !isReported(at: upper - 1, among: rows) { upper -= 1 }
@@ -58,10 +61,13 @@ struct Viewport {
 
   /// The rows that are likeliest to be in view.
   func likeliest(among rows: some RowOrder) -> Range<Int> {
-    guard isExact else { return guess }
-    let place = place(among: rows)
-    guard !place.isEmpty else { return place }
-    // Rows that have gone from the list are still on the screen until it is drawn, and others will fill in.
+    isExact ? screen(from: place(among: rows), among: rows) : guess
+  }
+
+  /// Some rows, and those that will fill the screen with them. Rows that have gone from the list are on it
+  /// until it is drawn, so the reports say how many it shows.
+  func screen(from place: Range<Int>, among rows: some RowOrder) -> Range<Int> {
+    guard isExact, !place.isEmpty else { return place }
     return (place.lowerBound..<place.lowerBound + max(place.count, reported.count)).moved(into: rows.count)
   }
 
@@ -72,6 +78,9 @@ struct Viewport {
     while isReported(at: upper, among: rows) { upper += 1 }
     return lower..<upper
   }
+
+  /// How many of the rows that may be in view have appeared. Others have only come in between those.
+  func reportedCount(among rows: some RowOrder) -> Int { range.count { isReported(at: $0, among: rows) } }
 
   func areReported(_ indices: Range<Int>, among rows: some RowOrder) -> Bool {
     indices.allSatisfy { isReported(at: $0, among: rows) }
@@ -135,9 +144,13 @@ struct Viewport {
     reported.remove(row)
   }
 
-  /// Takes back appearances, for an app that will not say that those rows have left.
-  mutating func forget(_ rows: [RowHandle]) {
-    if !isExact { reported.subtract(rows) }
+  /// Takes back echoes, for an app that will not say that those rows have left. Near the list's end they may
+  /// not have, since a screen cannot scroll past that.
+  mutating func forget(_ echoes: [RowHandle], depth: Int, among rows: some RowOrder) {
+    guard !isExact, !echoes.isEmpty else { return }
+    let isNearEnd = rows.count - range.lowerBound < (height.rows == nil ? 0 : depth)
+    let lastScreen = isNearEnd ? (rows.count - depth..<rows.count).compactMap(rows.anyRow) : []
+    reported.subtract(Set(echoes).subtracting(lastScreen))
   }
 
   // MARK: - Changes of the list
@@ -165,9 +178,9 @@ struct Viewport {
     range = widening(range, among: rows)
     // No row has been scrolled off a screen that is still being laid out.
     guard !isLongRun else { return }
-    guess =
-      height.rows.map { guess.hull(with: (guess.lowerBound..<guess.lowerBound + $0).clamped(to: range)) }
-      ?? range
+    guard let height = height.rows else { return guess = range }
+    let screen = (guess.lowerBound..<guess.lowerBound + height).moved(into: rows.count)
+    guess = guess.hull(with: screen.clamped(to: range))
   }
 
   func isReported(at index: Int, among rows: some RowOrder) -> Bool {

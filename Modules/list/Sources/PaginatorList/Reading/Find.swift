@@ -205,8 +205,9 @@ struct Find {
     // Going backward, the expected reply ends just before the last two rows.
     if side == .backward { offsets.append(lastOffset + 1) }
     // Only some of the rows that have left may have come before it.
-    if growth < 0, -growth < budget * pageSize {
-      offsets += stride(from: lastOffset + growth + pageSize, to: lastOffset - pageSize, by: pageSize)
+    if growth < 0 {
+      let between = stride(from: lastOffset + growth + pageSize, to: lastOffset - pageSize, by: pageSize)
+      offsets += between.prefix(-growth < budget * pageSize ? budget : budget / 4)
     }
     // Then outward from its old offset, or from the feed's end if that is nearer.
     for step in 1..<budget {

@@ -137,7 +137,9 @@ extension Reading {
       // One that begins among the held rows would take away those before it.
       let start = run.rows.pairs.first { !timeline.isRepeated($0.first) }
       if let start, start.first != outermostRow, timeline.has(start, toward: run.side) { continue }
+      // A source that leads one way gives no key the other way, though its feed goes on.
       run.hasMoreBehind = run.hasMoreBehind || !source.leads[edge]
+      run.hasMore = run.hasMore || !source.leads[run.side]
       return .layOutermost(try extending(run, from: timeline.end(edge)), isNewest: false)
     }
     return nil

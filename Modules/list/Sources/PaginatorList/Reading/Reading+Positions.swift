@@ -37,9 +37,11 @@ extension Reading {
       expected = try check(key)
     }
     let lastRows = timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(2).map(\.row)
-    // A piece with no rows marks no place. It must not take the rows beyond it away, nor stand for rows cut
-    // from it.
-    if lastRows.isEmpty, !isAtEdge || !piece.isWhole, !adjoins(piece, expected, toward: side) {
+    // A piece with no rows marks no place, and nor do rows that the app has taken away. It must not take the
+    // rows beyond it away, nor stand for rows cut from it.
+    let marksNoPlace = timeline.rowsInSegment(from: cut, toward: side.opposite).allSatisfy(timeline.isHidden)
+    if marksNoPlace, !isAtEdge || lastRows.isEmpty && !piece.isWhole, !adjoins(piece, expected, toward: side)
+    {
       return lettingGo
     }
     guard !lastRows.isEmpty, source.order != .none else { return try layingExpected() }

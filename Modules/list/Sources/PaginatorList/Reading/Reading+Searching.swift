@@ -12,10 +12,11 @@ extension Reading {
     let cut = Cut.beside(index, on: side)
     let mostRows = max(Find.budget * 4 * positions.rowsPerPage, 100)
     let held = Array(timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(mostRows).reversed())
-    let removed = Set(
-      held.filter { timeline.parts[$0.part].piece?.hidden.contains($0.row) == true }.map(\.row))
+    let removed = Set(held.filter(timeline.isHidden).map(\.row))
+    // Segments may overlap, so another one counts only against a row that is all there is to look for.
+    let near = held.count == 1 ? timeline.parts.indices : timeline.segment(at: cut)
     let repeated = Dictionary(grouping: held, by: \.row).filter { row, places in
-      places.count > 1 || held.count == 1 && timeline.parts(having: row).count > 1
+      places.count > 1 || timeline.parts(having: row).count(where: near.contains) > 1
     }.keys
     guard let piece = timeline.parts[index].piece, let first = held.first else {
       return .lost(cut, toward: side)

@@ -102,6 +102,12 @@ final class FeedEdits<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
     return placement
   }
 
+  /// Takes a row out of the pages that were requested until now.
+  func placeNowhere(_ id: ID) {
+    let nothing = Version(item: nil, asOf: table.clock.now)
+    place(Placement(id: id, version: nothing, date: table.clock.now, target: nil, isMove: true))
+  }
+
   func tidyIfDue() {
     // The unread part of the log may hold rows that were put beside these.
     guard placements.isDueForTidying, log?.lacks([]) != true else { return }

@@ -89,6 +89,8 @@ extension ItemTable {
   func remove(_ id: ID, keepsPending: Bool = false) {
     let old = find(id)
     remember(Version(item: nil, asOf: clock.now), of: id, witnesses: old?.item.map { [$0] } ?? [])
+    // Its insert may be remembered for longer than this removal, and would then bring it back.
+    for feed in feeds where feed.placements.last(of: id)?.target != nil { feed.placeNowhere(id) }
     for member in members { postRemoval(of: id, to: member, isAgain: old?.isRemoved == true) }
     if !keepsPending { endPendingEdits(of: id) }
     tellObservers(of: id)
@@ -99,8 +101,7 @@ extension ItemTable {
   func dismiss(_ id: ID, from feed: Feed, token: Int = .max) {
     if let draft = pending[id]?.draft(in: feed), draft.token < token { rollBack(draft.token) }
     let isAgain = feed.placements.last(of: id).map { $0.target == nil } ?? false
-    let nothing = Version(item: nil, asOf: clock.now)
-    feed.place(Placement(id: id, version: nothing, date: clock.now, target: nil, isMove: true))
+    feed.placeNowhere(id)
     for member in members(of: feed) { postRemoval(of: id, to: member, isAgain: isAgain) }
   }
 

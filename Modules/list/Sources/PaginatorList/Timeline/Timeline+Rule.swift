@@ -158,7 +158,7 @@ extension Timeline {
   /// Whether a segment ends at a cut, and all its rows show in other segments.
   func isStrayCopy(before cut: Cut, toward side: PageDirection) -> Bool {
     guard hasRow(behind: cut, toward: side), !hasRow(behind: cut, toward: side.opposite) else { return false }
-    let own = segmentEnd(from: cut, toward: .backward).part..<segmentEnd(from: cut, toward: .forward).part
+    let own = segment(at: cut)
     return rowsInSegment(from: cut, toward: side.opposite).allSatisfy { held in
       part(showing: held.row).map { !own.contains($0) } ?? false
     }

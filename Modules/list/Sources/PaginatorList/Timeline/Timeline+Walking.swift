@@ -45,6 +45,9 @@ extension Timeline {
     rowsInSegment(from: cut, toward: side).first { _ in true }
   }
 
+  /// Whether the app has removed a row from there, or moved it away.
+  func isHidden(_ held: HeldRow) -> Bool { parts[held.part].piece?.hidden.contains(held.row) == true }
+
   /// The index of the nearest gap beyond a cut.
   func gap(from cut: Cut, toward side: PageDirection) -> Int? {
     let label = cut.part < labels.count ? labels[cut.part] : .max
@@ -56,6 +59,11 @@ extension Timeline {
   /// The cut at which the segment ends that a cut lies in.
   func segmentEnd(from cut: Cut, toward side: PageDirection) -> Cut {
     gap(from: cut, toward: side).map { Cut.beside($0, on: side.opposite) } ?? end(side)
+  }
+
+  /// The indices of that segment's parts.
+  func segment(at cut: Cut) -> Range<Int> {
+    segmentEnd(from: cut, toward: .backward).part..<segmentEnd(from: cut, toward: .forward).part
   }
 
   /// The index of the nearest piece beyond a cut, unless a gap comes first.
