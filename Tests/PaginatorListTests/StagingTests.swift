@@ -22,6 +22,20 @@ struct StagingTests {
     #expect(rig.ids == down(107, 81) && rig.snapshot.gaps.isEmpty && rig[106]?.likes == 1)
   }
 
+  @Test func checkThatAnInvalidationOvertookIsNotRevealedAsFresh() {
+    let (posts, rig) = timeline()
+    posts.prepend(101...130)
+    rig.source.hold()
+    rig.run(check)
+    rig.paginator.invalidate()
+    rig.source.fail(with: offline)
+    rig.source.release(call: rig.keys.count - 1)
+    rig.release(failingWith: offline)
+    rig.list.revealStaged()
+    rig.appear(130)
+    #expect(rig.ids.first == 130 && rig.snapshot.isStale)
+  }
+
   @Test func stagedRowThatGetsAnotherIDStaysStaged() {
     let (posts, rig) = timeline()
     posts.prepend([101])

@@ -28,10 +28,7 @@ struct ScreenCheck {
       guard let index = ids.firstIndex(of: first), ids.count - index >= screen.height, ranks == ranks.sorted()
       else { return }
     }
-    // A pinned row that has come to head another segment has left the others, as a re-ranked one does.
-    let hasLeftOthers = server.isPinned(first) && !snapshot.gaps.isEmpty
-    try require(
-      screen.visibleRows.first == first || hasLeftOthers, "the reader is not held still", "\(first)")
+    try require(screen.visibleRows.first == first, "the reader is not held still", "\(first)")
   }
 
   /// Rows that were out of date at the last moment to renew them are renewed, or the snapshot says so.

@@ -140,7 +140,8 @@ extension ListMachine {
     let (side, newest) = (staged.side, staged.lastRun)
     let lost = Move.lost(Cut(part: due[0]), toward: side)
     if timeline.holdsEnd(side), timeline.outermostPiece(side).map(due.contains) == true {
-      guard staged.timeline.edgePiece(side).map(staged.judge) == .fresh || load.stepCount > 0 else {
+      let isOwnReply = newest.sent >= load.start?.event ?? 0
+      guard staged.timeline.edgePiece(side).map(staged.judge) == .fresh || isOwnReply else {
         list.stage(judged(try reading.newestRun()))
         return nil
       }

@@ -36,8 +36,12 @@ struct HeldPlace {
     //
     //     [ pin 5 6 ] 7       →   pin 1 2 3 4 [ 5 6 ] 7
     func isSteady(_ index: Int) -> Bool {
-      list.screen.row(at: index).map { list.timeline.hasFromReply($0) && !list.timeline.isRepeated($0) }
-        ?? false
+      guard let row = list.screen.row(at: index), let part = list.timeline.part(showing: row) else {
+        return false
+      }
+      let segment = list.timeline.segment(at: Cut(part: part))
+      return list.timeline.hasFromReply(row)
+        && list.timeline.parts(having: row).count(where: segment.contains) == 1
     }
     let steady = inView.first { (0...$0.new).contains(where: isSteady) }
     if let first = inView.first(where: { $0.distance == steady?.distance ?? $0.distance }) {

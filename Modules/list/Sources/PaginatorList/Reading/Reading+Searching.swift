@@ -60,8 +60,10 @@ extension Reading {
         sightings[0] = Find.Sighting(try read(at: find.lastOffset + growth, toward: side, positions))
       }
       // The last row alone proves nothing, but is the likeliest place to go on from.
+      // The feed's first page cannot follow other segments.
       let usable = sightings.filter {
-        !$0.run.rows.isEmpty && !timeline.holdsInEarlierSegment($0.run, than: cut)
+        let mayFollow = $0.run.hasMoreBehind || isOnlySegment
+        return mayFollow && !$0.run.rows.isEmpty && !timeline.holdsInEarlierSegment($0.run, than: cut)
       }
       let withLastRow = usable.first { $0.rows.contains(held[held.count - 1].row) && repeated.isEmpty }
       let others = growth < 0 ? usable.filter { $0.reply === sightings[0].reply } : usable
