@@ -23,6 +23,7 @@ let modules = [
     "store-file", "PaginatorFileStore", ["PaginatorCore", "CPaginatorZlib"],
     resources: [.copy("PrivacyInfo.xcprivacy")]),
   module("list", "PaginatorList", ["PaginatorAsync"]),
+  module("account", "PaginatorAccount", ["PaginatorList", "PaginatorFileStore"]),
   module("http", "PaginatorHTTP", ["PaginatorCore"]),
   module("combine", "PaginatorCombine", ["PaginatorCore"]),
   module("analytics", "PaginatorAnalytics", ["PaginatorCore"]),
@@ -43,12 +44,11 @@ let examples: [Target] = [
   .executableTarget(
     name: "paginator-demo",
     dependencies: [
-      "PaginatorAnalytics",
-      "PaginatorAsync", "PaginatorFileStore", "PaginatorHTTP", "PaginatorList", "SQLiteExample",
+      "PaginatorAccount", "PaginatorAnalytics", "PaginatorHTTP", "SQLiteExample",
     ],
     path: "docs/examples/Demo"),
   .target(
-    name: "Samples", dependencies: ["PaginatorFileStore", "PaginatorHTTP", "PaginatorList", "SQLiteExample"],
+    name: "Samples", dependencies: ["PaginatorAccount", "PaginatorHTTP", "SQLiteExample"],
     path: "docs/examples/Samples"),
 ]
 
@@ -61,6 +61,7 @@ let tests: [Target] = [
   testTarget(of: "PaginatorTesting", ["PaginatorAsync", "PaginatorFileStore", "PaginatorHTTP"]),
   testTarget(of: "PaginatorHTTP", ["PaginatorAsync"]),
   testTarget(of: "PaginatorList", ["PaginatorFileStore"]),
+  testTarget(of: "PaginatorAccount"),
   testTarget(of: "PaginatorFileStore", ["PaginatorAsync", "store-process"], exclude: ["Fixtures"]),
   .executableTarget(
     name: "store-process", dependencies: ["PaginatorAsync", "PaginatorFileStore"], path: "Tests/StoreProcess"),
@@ -74,7 +75,7 @@ let tests: [Target] = [
   .testTarget(
     name: "IntegrationTests",
     dependencies: [
-      "PaginatorFileStore", "PaginatorHTTP", "PaginatorList", "SQLiteExample", "TestSupport",
+      "PaginatorAccount", "PaginatorHTTP", "SQLiteExample", "TestSupport",
       "paginator-demo",
       "paginator-stress",
     ],

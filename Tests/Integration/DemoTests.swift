@@ -119,13 +119,14 @@ import Testing
     #expect(run.errors.isEmpty)
     let (old, gap) = ("[ 60 … >26< … 1 ]", "[ 5060 … 5041 ] ····· gap ·····")
     for step in [
-      "Reopen offline, from disk: 0 requests\n  \(old)",
+      "Reopen offline, from disk: 0 requests, 3 failed\n  \(old)",
       "check for new posts: 1 request\n  (20 new posts)  \(old)",
       "Reveal them: 0 requests\n  \(gap) \(old)",
-      "Reopen offline, with the gap: 0 requests\n  \(gap) \(old)",
+      "Reopen offline, with the gap: 0 requests, 3 failed\n  \(gap) \(old)",
       "tap the gap: 1 request\n  \(gap) [ 80 … >26< … 1 ]",
       "Fill the rest: 249 requests\n  [ 5060 … >26< … 1 ]",
       "exactly the feed's 5060 posts",
+      "Log out: 0 posts are left, and 0 pages on disk",
     ] {
       #expect(run.output.contains(step))
     }

@@ -1,7 +1,6 @@
 import Foundation
-import PaginatorFileStore
+import PaginatorAccount
 import PaginatorHTTP
-import PaginatorList
 import PaginatorTesting
 import TestSupport
 import Testing
@@ -93,6 +92,62 @@ struct ReleasedDataTests {
     await list.settled()
     #expect(list.snapshot.items.map(\.id) == Array(1...21) + [230, 24, 25])
     #expect(list.snapshot.items.prefix(20).allSatisfy { $0.title == "edited \($0.id)" })
+  }
+
+  private func account() throws -> PagedAccount {
+    var config = PagedAccountConfig()
+    config.paginator.retryPolicy = .never
+    return try PagedAccount(id: "me", in: scratch.url, clock: clock, config: config)
+  }
+
+  @Test func accountAdoptsPagesEditsAndPositions() async throws {
+    let saved = try Data(contentsOf: Self.fixtures.appendingPathComponent("position-with-gaps.json"))
+    let position = try JSONDecoder().decode(PagedListPosition<Int>.self, from: saved)
+    // The second time, as after a kill before the app had deleted its files, there is nothing to move.
+    for _ in 0..<2 {
+      let account = try account()
+      try await account.adoptEdits(disk.store(for: SharedItems<Row, Int>.Record.self, scope: ["edits"]))
+      try await account.adopt(disk.store(for: Row.self, scope: ["gaps"]), as: ["home"], position: position)
+      for name in ["edited", "pieces", "invalidated"] {
+        try await account.adopt(disk.store(for: Row.self, scope: [name]), as: [name])
+      }
+    }
+
+    let (account, source) = (try account(), CursorDataSource<Row> { _, _ in throw offline })
+    let (home, edited) = (
+      account.list("home", source, pageSize: 10), account.list("edited", source, pageSize: 25)
+    )
+    await home.start()
+    await edited.start()
+    for _ in 0..<2 { await home.loadNext() }
+    #expect(home.snapshot.items.map(\.id) == Array(1...10) + Array(101...130) && home.snapshot.anchor == 105)
+    #expect(edited.snapshot.items.map(\.id) == Array(1...21) + [230, 24, 25] && !edited.snapshot.isStale)
+    #expect(edited.snapshot.items.prefix(20).allSatisfy { $0.title == "edited \($0.id)" })
+    let pieces = account.list("pieces", source, pageSize: 10)
+    await pieces.start()
+    #expect(pieces.snapshot.items.last?.id == 120)
+    await #expect(throws: PaginatorError.self) { try await paginator("edited").fetch(key: "", pageSize: 25) }
+  }
+
+  @Test func adoptionThatComesTooLateOrOfTheWrongTypeMovesNothing() async throws {
+    struct Other: Codable, Identifiable { let id: URL }
+    let account = try account()
+    let list = account.list("home", CollectionDataSource([Row]()))
+    let errors = [
+      await #expect(throws: PaginatorError.self) {
+        try await account.adopt(disk.store(for: Row.self, scope: ["plain"]), as: ["home"])
+      },
+      await #expect(throws: PaginatorError.self) {
+        try await account.adoptEdits(disk.store(for: SharedItems<Row, Int>.Record.self, scope: ["edits"]))
+      },
+      await #expect(throws: PaginatorError.self) {
+        try await account.adopt(disk.store(for: Other.self, scope: ["plain"]), as: ["other"])
+      },
+    ]
+    #expect(
+      errors.map { $0?.code } == [.invalidConfig, .invalidConfig, .storeFailed] && list.snapshot.items.isEmpty
+    )
+    try await plainPagesOpenWithTheirValues()
   }
 
   @Test func mergedKeyLeadsOnFromItsStoredPages() async throws {

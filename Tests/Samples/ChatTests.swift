@@ -1,4 +1,5 @@
-import PaginatorList
+import PaginatorAccount
+import PaginatorTesting
 import TestSupport
 import Testing
 
@@ -32,14 +33,18 @@ import Testing
   }
 
   let server = Server()
+  let account: PagedAccount
   let chat: Chat
   var ids: [Int] { chat.list.snapshot.items.map(\.id) }
 
-  init() { chat = Chat(api: server, config: .manualTime) }
+  init() throws {
+    account = try PagedAccount(id: "me", in: InMemoryAccountStore(), clock: ManualPaginatorClock())
+    chat = Chat(id: "7", in: account, api: server)
+  }
 
   @Test func opensAtAnOldMessageAndReachesAPushWithoutAHole() async {
     await chat.open(at: 50)
-    chat.receive(server.post())
+    chat.list.receive(server.post())
     #expect(ids == Array(31...50) && chat.list.snapshot.anchor == 50)
     for _ in 1...3 { await chat.list.loadNext() }
     await chat.list.loadPrevious()
@@ -49,13 +54,13 @@ import Testing
   @Test func sentMessageShowsAtOnceAndTakesTheServersID() async throws {
     await chat.open(at: 100)
     server.onSend = {
-      chat.receive(server.post())
+      chat.list.receive(server.post())
       #expect(ids.suffix(2) == [101, -1] && chat.list.snapshot.items.last?.isSending == true)
     }
     try await chat.send("Hello")
     #expect(ids == Array(81...102))
     // The server's echo of it.
-    chat.receive(Message(id: 102))
+    chat.list.receive(Message(id: 102))
     #expect(ids == Array(81...102))
   }
 
@@ -67,11 +72,10 @@ import Testing
   }
 
   @Test func missedMessagesLandBeforeOnePushedSince() async {
-    await chat.open(at: 90)
-    await chat.list.loadNext()
-    server.lastID += 45
-    chat.receive(server.post())
-    await chat.didReconnect()
-    #expect(ids == Array(71...146) && chat.list.snapshot.next.isAtEnd)
+    await chat.list.start()
+    server.lastID += 15
+    chat.list.receive(server.post())
+    await account.resume()
+    #expect(ids == Array(81...116) && chat.list.snapshot.next.isAtEnd)
   }
 }

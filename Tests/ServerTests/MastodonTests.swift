@@ -1,6 +1,6 @@
 import Foundation
+import PaginatorAccount
 import PaginatorHTTP
-import PaginatorList
 import PaginatorTesting
 import TestSupport
 import Testing
@@ -20,9 +20,9 @@ import Testing
     let server = try await MastodonFeed(rows: 100)
     let readersRow = try await server.ids[30]
     var oldRows: [String] = []
-    try await launch(on: server) { timeline in
-      await timeline.list.scroll(to: 30)
-      oldRows = timeline.list.ids
+    try await launch(on: server) { list, _ in
+      await list.scroll(to: 30)
+      oldRows = list.ids
     }
 
     try await server.add(missed)
@@ -30,15 +30,14 @@ import Testing
     let newest = Array(feed.prefix(20))
     clock.now += secondsAway
     try await server.setOnline(false)
-    try await launch(on: server) { timeline in
-      let list = timeline.list
+    try await launch(on: server) { list, account in
       #expect(list.snapshot.anchor == readersRow)
       #expect(list.ids == oldRows)
       await list.show(readersRow)
 
       try await server.setOnline(true)
       let requests = try await server.requests {
-        await timeline.checkForNewPosts()
+        await account.resume()
         await list.settled()
       }
       // With the server back, stale rows near the reader are renewed too.
@@ -53,8 +52,7 @@ import Testing
 
     clock.now += secondsAway
     try await server.setOnline(false)
-    try await launch(on: server) { timeline in
-      let list = timeline.list
+    try await launch(on: server) { list, account in
       #expect(list.snapshot.anchor == readersRow)
       #expect(list.ids == newest + oldRows)
       #expect(list.snapshot.gaps.map(\.index) == [20])
@@ -97,18 +95,19 @@ import Testing
   }
 
   /// One run of the app, which shares only its folder with the others.
-  private func launch(on server: MastodonFeed, _ use: (HomeTimeline) async throws -> Void) async throws {
-    var config = PaginatorConfig()
-    config.clock = clock
+  private func launch(
+    on server: MastodonFeed, _ use: (PagedListOf<Status>, PagedAccount) async throws -> Void
+  ) async throws {
+    var config = PagedAccountConfig()
     // On a clock that stands still, a retry would wait for ever.
-    config.retryPolicy = .never
-    let timeline = try HomeTimeline(
-      url: server.url("home"), token: "test", folder: folder.url, config: config)
-    await timeline.open()
-    await timeline.list.settled()
-    try await use(timeline)
-    await timeline.list.settled()
-    try await timeline.save()
+    config.paginator.retryPolicy = .never
+    let account = try PagedAccount(id: "me", in: folder.url, clock: clock, config: config)
+    let list = homeTimeline(of: account, url: try server.url("home"), token: "test")
+    await list.start()
+    await list.settled()
+    try await use(list, account)
+    await list.settled()
+    try await account.suspend()
   }
 }
 

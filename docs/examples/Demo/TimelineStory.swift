@@ -1,11 +1,9 @@
 import Foundation
-import PaginatorFileStore
-import PaginatorList
+import PaginatorAccount
 
 /// A reader leaves a timeline, and comes back to thousands of new posts. Each step is drawn from the list.
 struct TimelineStory {
   private typealias List = PagedListOf<TimelineFeed.Post>
-  private typealias Position = PagedListPosition<Int>
 
   struct Mismatch: Error, CustomStringConvertible {
     var description: String { "the list does not hold exactly the feed's posts" }
@@ -20,17 +18,18 @@ struct TimelineStory {
     defer { try? FileManager.default.removeItem(at: folder) }
     try Console.print("A timeline in pages of \(pageSize). \(TimelineDrawing.legend)")
     await feed.publish(60)
-    let evening = try await launch(at: nil, read)
+    try await launch(read)
     await feed.publish(missed)
-    try Console.print("\nThe app quits and saves its position. \(missed) posts arrive.")
+    try Console.print("\nThe app quits. \(missed) posts arrive.")
     await feed.setOnline(false)
-    let morning = try await launch(at: evening, findNewPosts)
-    try Console.print("\nThe app quits and saves its position.")
+    try await launch(findNewPosts)
+    try Console.print("\nThe app quits.")
     await feed.setOnline(false)
-    try await launch(at: morning, fillTheGap)
+    try await launch(fillTheGap)
+    try await launch(logOut)
   }
 
-  private func read(_ list: List) async throws {
+  private func read(_ list: List, _: PagedAccount) async throws {
     try await draw("Open the timeline", list)
     for index in 0..<35 where index < list.snapshot.items.count {
       let items = list.snapshot.items
@@ -41,16 +40,16 @@ struct TimelineStory {
     try await draw("Read down", list)
   }
 
-  private func findNewPosts(_ list: List) async throws {
+  private func findNewPosts(_ list: List, _ account: PagedAccount) async throws {
     try await draw("Reopen offline, from disk", list)
     await feed.setOnline(true)
-    await list.loadLatest(at: .start, staged: true)
+    await account.resume()
     try await draw("Go online, and check for new posts", list)
     list.revealStaged()
     try await draw("Reveal them", list)
   }
 
-  private func fillTheGap(_ list: List) async throws {
+  private func fillTheGap(_ list: List, _: PagedAccount) async throws {
     try await draw("Reopen offline, with the gap", list)
     await feed.setOnline(true)
     try await fill(list, pages: 1)
@@ -64,6 +63,15 @@ struct TimelineStory {
     )
   }
 
+  private func logOut(_ list: List, _ account: PagedAccount) async throws {
+    try Console.print("\nThe app is opened again. The account reports:\n\(account.report())")
+    try await account.logOut()
+    let files = try FileManager.default.subpathsOfDirectory(atPath: folder.path)
+    let pageCount = files.count { $0.hasSuffix(".page") }
+    try Console.print(
+      "\nLog out: \(list.snapshot.items.count) posts are left, and \(pageCount) pages on disk.")
+  }
+
   private func fill(_ list: List, pages: Int) async throws {
     for _ in 0..<pages {
       guard let gap = list.snapshot.gaps.first else { return }
@@ -72,22 +80,17 @@ struct TimelineStory {
     }
   }
 
-  /// One run of the app. Only the folder and the position that it returns outlast it.
-  @discardableResult
-  private func launch(at position: Position?, _ use: (List) async throws -> Void) async throws -> Position? {
-    let disk = try PageDirectory(at: folder, maxBytes: 50_000_000)
-    let paginator = CallbackPaginator(
-      dataSource: feed.dataSource, store: disk.store(for: TimelineFeed.Post.self, scope: ["home"]))
+  /// One run of the app. Only the folder outlasts it.
+  private func launch(_ use: (List, PagedAccount) async throws -> Void) async throws {
     var config = PagedListConfig()
     // The usual distance follows the reader's speed, so the counts would differ from run to run.
     config.prefetch = .fixed(rows: pageSize / 2)
-    let list = PagedList(paginator, pageSize: pageSize, config: config)
-    if let position { await list.start(at: position) } else { await list.start() }
+    let account = try PagedAccount(id: "reader", in: folder)
+    let list = account.list("home", feed.dataSource, pageSize: pageSize, newest: .start, config: config)
+    await list.start()
     if let row = list.snapshot.anchor ?? list.snapshot.items.first?.id { list.itemAppeared(row) }
-    try await use(list)
-    let saved = list.position
-    try await paginator.flush()
-    return saved
+    try await use(list, account)
+    try await account.suspend()
   }
 
   private func draw(_ step: String, _ list: List) async throws {

@@ -1,6 +1,6 @@
-import PaginatorList
+import PaginatorAccount
 
-nonisolated struct Message: Identifiable, Equatable, Sendable {
+nonisolated struct Message: Codable, Identifiable, Equatable, Sendable {
   /// The server's IDs are positive, and rise with time.
   let id: Int
   var text = ""
@@ -22,7 +22,7 @@ nonisolated protocol ChatAPI: Sendable {
   private let source: CursorDataSource<Message>
   private var lastDraftID = 0
 
-  init(api: any ChatAPI, config: PaginatorConfig = PaginatorConfig()) {
+  init(id: String, in account: PagedAccount, api: any ChatAPI) {
     self.api = api
     source = CursorDataSource(
       hasStableKeys: true,
@@ -33,7 +33,7 @@ nonisolated protocol ChatAPI: Sendable {
           reply.messages, previous: reply.hasOlder ? cursors.first : nil,
           next: reply.hasNewer ? cursors.last : nil)
       })
-    list = PagedList(CallbackPaginator(dataSource: source, config: config), pageSize: 20)
+    list = account.list(["chat", id], source, newest: .end, orderedBy: { $0.id < $1.id })
   }
 
   /// Opens the page that ends with a message. A cursor leaves out its own row, hence the next ID.
@@ -52,10 +52,4 @@ nonisolated protocol ChatAPI: Sendable {
       throw error
     }
   }
-
-  /// Takes a pushed message. While the reader is far back, the list holds it until the end is reached.
-  func receive(_ message: Message) { list.insert(message, at: .end) }
-
-  /// Loads the messages that were never pushed while the connection was down.
-  func didReconnect() async { await list.catchUp() }
 }

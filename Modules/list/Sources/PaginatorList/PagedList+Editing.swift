@@ -81,7 +81,7 @@ extension PagedList {
 
   /// Runs an edit that gives a row a place in the current feed. It returns false if it knows of no such row
   /// or place.
-  private func placeRow(_ id: ID, _ make: @escaping (TableMember<Item, ID>, ItemTable<Item, ID>) -> Bool)
+  func placeRow(_ id: ID, _ make: @escaping (TableMember<Item, ID>, ItemTable<Item, ID>) -> Bool)
     -> PagedEditResult
   {
     let member = runtime.member

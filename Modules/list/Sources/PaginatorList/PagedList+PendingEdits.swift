@@ -53,7 +53,10 @@ extension PagedList {
           || member.loadedContent?.list.timeline.holdsEnd(edge.side) == true
       }
     }
-    return table.handle(for: token, result: isShown == true ? .applied : .heldBack, keeping: member.feed)
+    // A list that has a name stays open with its draft, so that its screen finds both on coming back.
+    let isNamed = runtime.send { $0.home != nil } ?? false
+    return table.handle(
+      for: token, result: isShown == true ? .applied : .heldBack, keeping: isNamed ? self : member.feed)
   }
 
   private func begin(

@@ -99,12 +99,7 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
   ///
   /// Reading it has the caches keep the rows around the reader, in the place of those that were kept before.
   public var position: PagedListPosition<ID>? {
-    runtime.send { state in
-      guard let (position, rows) = state.content.savePosition() else { return nil }
-      // Once the lock is released, but before this call returns, so that a flush that follows waits for it.
-      if let rows { Visit.afterwards { [caches = state.member.feed.caches] in caches.keepSavedList(rows) } }
-      return position
-    } ?? nil
+    runtime.send { $0.takePosition() } ?? nil
   }
 
   /// Says that a row has come into view, which drives prefetching. An unknown ID is ignored.

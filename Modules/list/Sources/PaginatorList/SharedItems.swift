@@ -41,6 +41,15 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
     self.init(id: { $0.id }, group: group, store: store, maxEdits: maxEdits, merge: merge)
   }
 
+  /// Creates shared items whose clock is known before any list shares them.
+  @_spi(Siblings) public convenience init(
+    group: PaginatorGroup, store: some PaginatorStore<Record>, merge: (@Sendable (Item, Item) -> Item)?,
+    clock: any PaginatorClock
+  ) where Item: Identifiable, ID == Item.ID {
+    self.init(group: group, store: store, merge: merge)
+    table.adopt(clock)
+  }
+
   /// The item with its pending edits, if a list holds it or lately did, it is observed, or its edit is remembered.
   /// Just after a launch the store may be unread, for which ``values(of:)`` waits.
   public subscript(id: ID) -> Item? {

@@ -65,6 +65,24 @@ public final class PageDirectory: Sendable {
     try await perform { try $0.removeScopes(startingWith: prefix) }
   }
 
+  /// Like `store(for:scope:schemaVersion:)`, but the directory keeps no note of the scope. Another group's purge
+  /// of the same folder thus does not spare it.
+  @_spi(Siblings) public func unheldStore<Item: Codable>(scope: [String], schemaVersion: Int)
+    -> FilePageStore<Item>
+  {
+    FilePageStore(storage: storage, scope: scope, schemaVersion: schemaVersion, codec: JSONPageCodec())
+  }
+
+  /// The scopes that have pages. It reads a header of each, on the calling thread.
+  @_spi(Siblings) public func scopes() throws -> [[String]] { try storage.scopes() }
+
+  /// Does to a directory that has no group what a purge would, on the calling thread.
+  @_spi(Siblings) public func purgeAtOnce() throws {
+    let group = PaginatorGroup()
+    storage.opening.hold("", for: group)
+    try storage.purge(for: group)
+  }
+
   private func perform<Value: Sendable>(_ work: @escaping @Sendable (PageStorage) throws -> Value)
     async throws -> Value
   {

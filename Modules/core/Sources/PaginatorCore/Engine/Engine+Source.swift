@@ -90,8 +90,8 @@ extension Engine {
     _ reply: AnyPage, key: String, requestedAt: TimeInterval
   ) -> Result<AnyPage, PaginatorError> {
     let page = Page(.restoring(reply), origin: .source, freshFor: (key, requestedAt))
-    return memory.isInvalid(page)
-      ? .failure(PaginatorError(.invalidPage, reason: "the validator rejected it")) : .success(page)
+    let problem = memory.isInvalid(page) ? "the validator rejected it" : PageExtra.problem(in: page.metadata)
+    return problem.map { .failure(PaginatorError(.invalidPage, reason: $0)) } ?? .success(page)
   }
 
   private func succeed(

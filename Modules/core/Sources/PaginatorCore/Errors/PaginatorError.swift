@@ -40,3 +40,10 @@ extension PaginatorError: Equatable {
       && left.isOffline == right.isOffline && left.retryAfter == right.retryAfter
   }
 }
+
+extension PaginatorError {
+  /// The error itself if it is one of these, and otherwise `storeFailed`.
+  @_spi(Siblings) public init(ofStore error: any Error) {
+    self = error as? PaginatorError ?? PaginatorError(.storeFailed, underlyingError: error)
+  }
+}

@@ -68,7 +68,9 @@ public final class PaginatorGroup: Sendable {
       return Array(state.erasers.values)
     }
     concurrently(members.map { member in { member.close(done: $0) } }) { _ in
-      concurrently(erasers.map { erase in { done in erase { done($0.failure.map(Self.storeError)) } } }) {
+      concurrently(
+        erasers.map { erase in { done in erase { done($0.failure.map(PaginatorError.init(ofStore:))) } } }
+      ) {
         // An eraser can refer to its group only weakly, and may need it.
         withExtendedLifetime(self) {}
         completion(Result(failure: $0))
@@ -90,10 +92,6 @@ public final class PaginatorGroup: Sendable {
 
   private var members: [any GroupMember] {
     state.withLock { $0.members.values.compactMap(\.member) }
-  }
-
-  private static func storeError(_ error: any Error) -> PaginatorError {
-    error as? PaginatorError ?? PaginatorError(.storeFailed, underlyingError: error)
   }
 }
 

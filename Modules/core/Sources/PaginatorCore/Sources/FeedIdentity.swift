@@ -25,8 +25,11 @@
     model = parts.map { $0?.model ?? "" }.joined(separator: " ")
   }
 
+  /// A hash that is the same in every launch.
+  public static func digest(_ text: String) -> UInt64 { RowPrint.digest(text) }
+
   /// Without the address that a private type's name holds, which differs from launch to launch.
-  static func name(of type: Any.Type) -> String {
+  public static func name(of type: Any.Type) -> String {
     String(reflecting: type).split(separator: ".").filter { !$0.hasPrefix("(") }.joined(separator: ".")
   }
 }

@@ -115,6 +115,7 @@ extension PageCaching {
   fileprivate func merging(_ other: PageCaching) -> PageCaching {
     var merged = PageCaching()
     merged.expirationTime = [expirationTime, other.expirationTime].compactMap { $0 }.min()
+    merged.metadata = PageExtra.part(of: metadata)
     merged.isCacheable = isCacheable && other.isCacheable
     return merged
   }

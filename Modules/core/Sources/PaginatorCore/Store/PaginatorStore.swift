@@ -59,6 +59,9 @@ extension PaginatorStore {
   }
 }
 
+/// A store whose owner erases it with all of its others, so that a group need not remember each one for life.
+@_spi(Siblings) public protocol StoreErasedByOwner {}
+
 /// What a store reports of a write.
 public struct PageWriteReceipt: Hashable, Sendable {
   /// The space that the page takes.

@@ -1,13 +1,14 @@
 import Foundation
 
 /// A value behind a lock. `Sendable` is guarded by `mutex`.
-final class Locked<Value>: @unchecked Sendable {
+@_spi(Siblings) public final class Locked<Value>: @unchecked Sendable {
   /// Every request makes several of these, and on Linux an `NSLock` takes four allocations.
   private let mutex = UnsafeMutablePointer<pthread_mutex_t>.allocate(capacity: 1)
   /// The lock already rules out overlapping access, so the runtime need not check for it on every hit.
   @exclusivity(unchecked) private var value: Value
 
-  init(_ value: Value) {
+  /// Creates a lock around a value.
+  public init(_ value: Value) {
     self.value = value
     pthread_mutex_init(mutex, nil)
   }
@@ -17,8 +18,9 @@ final class Locked<Value>: @unchecked Sendable {
     mutex.deallocate()
   }
 
+  /// Runs `body` under the lock, which it must not take again.
   @inline(__always)
-  func withLock<Output>(_ body: (inout Value) -> Output) -> Output {
+  public func withLock<Output>(_ body: (inout Value) -> Output) -> Output {
     pthread_mutex_lock(mutex)
     defer { withExtendedLifetime(self) { _ = pthread_mutex_unlock(mutex) } }
     return body(&value)

@@ -10,11 +10,11 @@ extension ListContent {
     let areForRows = areOfKeptRows == list.isOldFeed
     for change in changes {
       switch change {
-      case .committed(let edit, let date, let isOfCachedRow, let isOfDraft):
+      case .committed(let edit, let date, let isOfCachedRow, let origin):
         if areOfKeptRows {
           if let edit = edit.outsideItsFeed { apply(edit, valueDate: date) }
         } else {
-          commit(edit, valueDate: date, isOfCachedRow: isOfCachedRow, isOfDraft: isOfDraft)
+          commit(edit, valueDate: date, isOfCachedRow: isOfCachedRow, origin: origin)
         }
       case .value(let id, let version):
         if areForRows { adopt(version, for: id) }
@@ -72,21 +72,21 @@ extension ListContent {
   }
 
   private func commit(
-    _ edit: ListEdit<Item, ID>, valueDate: Date, isOfCachedRow: Bool, isOfDraft: Bool = false
+    _ edit: ListEdit<Item, ID>, valueDate: Date, isOfCachedRow: Bool, origin: RowOrigin = .app
   ) {
     if edit.placesRow || edit.vacatedID != nil {
       machine.source.shiftedAt = machine.now
       list.slots.changedInEvent = machine.event
     }
     pending.applyToSentRows(edit, valueDate: valueDate, version: newVersion(), now: machine.now)
-    if !list.isOldFeed { apply(edit, valueDate: valueDate, isOfDraft: isOfDraft) }
+    if !list.isOldFeed { apply(edit, valueDate: valueDate, origin: origin) }
     guard isOfCachedRow, hasLoaded, let id = edit.vacatedID else { return }
     // Among placeholders, only the source knows which rows have moved up.
     if machine.config.showsPlaceholders { return machine.refreshInPlace(for: []) }
     feedTotal.remove(id, at: machine.now)
   }
 
-  private func apply(_ edit: ListEdit<Item, ID>, valueDate: Date, isOfDraft: Bool = false) {
+  private func apply(_ edit: ListEdit<Item, ID>, valueDate: Date, origin: RowOrigin = .app) {
     func give(_ item: Item, to id: ID) {
       guard let handle = handles[id], list.timeline.has(handle) || rows[handle] != nil else { return }
       setItem(item, of: handle, id: id, from: valueDate, isFromTable: true)
@@ -99,13 +99,16 @@ extension ListContent {
       if withdraw(id) { feedTotal.remove(id, at: machine.now) }
     case .insert(let item, let id, let target):
       // A pushed row waits with the staged ones. The user's own does not.
-      if !isOfDraft, !holds(id), let edge = target.edge,
-        list.stage(pushed: handle(for: id), at: edge.direction)
+      if origin != .draft, !holds(id), let edge = target.edge,
+        list.stage(
+          pushed: handle(for: id), at: edge.direction,
+          mayBeFirst: origin.isPush && machine.stagesPush(at: edge.direction))
       {
         return setItem(item, of: handle(for: id), id: id, from: valueDate, isFromTable: true)
       }
       let isNew = !holds(id) && place(handle(for: id), at: RowPlace(target))
       give(item, to: id)
+      keepInOrder(handle(for: id))
       if !hasLoaded, let edge = target.edge { machine.endsWithEarlyRows.insert(edge.direction) }
       guard isNew else { return }
       feedTotal.add(id, at: machine.now)
@@ -154,7 +157,7 @@ extension ListContent {
       // A reply may have brought a row with the draft's own ID, which is then the server's.
       guard holds(id), !hasFromReply(id) else { return }
     }
-    apply(edit, valueDate: .distantPast, isOfDraft: true)
+    apply(edit, valueDate: .distantPast, origin: .draft)
   }
 
   private func adopt(_ version: ItemVersion<Item>, for id: ID) {

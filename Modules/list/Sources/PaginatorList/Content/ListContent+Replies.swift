@@ -45,6 +45,9 @@ extension ListContent {
         retireLocalRows(among: piece.rows)
         reported = piece.reply.page.content + (revised.map { makeEdits(of: $0, in: piece) } ?? [])
         feedTotal.note(piece.reply, revised: revised, now: machine.now)
+        if let value = PageExtra(in: page.metadata), page.requestedAt >= extra?.requestedAt ?? .distantPast {
+          extra = (value, page.requestedAt)
+        }
         if revised?.isInDoubt == true {
           doubted.append(piece.reply)
           isStale = true
@@ -135,6 +138,7 @@ extension ListContent {
       guard !list.isStaged(handle) else { continue }
       list.timeline.removeLocalRow(handle)
       guard place(handle, at: local.place) else { continue }
+      keepInOrder(handle, item)
       if rows[handle]?.valueDate ?? .distantPast < local.version.asOf {
         setItem(item, of: handle, id: local.id, from: local.version.asOf, isFromTable: true)
       }

@@ -12,6 +12,10 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
   let machine: ListMachine
   /// The current feed's edits.
   var feed: FeedEdits<Item, ID>?
+  /// Whether one row comes before another, if the app has said.
+  var order: (@Sendable (Item, Item) -> Bool)?
+  /// The newest that a reply has carried, and when that was asked for.
+  var extra: (value: PageExtra, requestedAt: Date)?
 
   /// For each row that a timeline has, hidden and staged ones too.
   var rows: [RowHandle: Row<Item, ID>] = [:]
@@ -65,6 +69,7 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
         sources.merge(piece.reply.page.leftOutSources) { first, _ in first }
       }
     }
+    snapshot.pageExtra = list.timeline.isLoaded ? extra?.value : nil
     snapshot.stagedCount = list.stagedCount
     snapshot.hiddenCount = screen.filteredCount
     snapshot.placeholders = list.slots.placeholders
@@ -218,6 +223,7 @@ extension ListContent: ListScreen {
     rows = [:]
     feedTotal = FeedTotal()
     lastSaved = nil
+    extra = nil
     isNewTimeline = true
     screen.removeAll()
     pending.dropKeptRows()

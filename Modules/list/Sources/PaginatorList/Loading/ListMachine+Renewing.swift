@@ -56,8 +56,7 @@ extension ListMachine {
     list.timeline.replace(between: cut, and: cut, with: [.gap(Gap())])
     // A stale page is read again anyway, and that also shows which of the app's older rows are gone.
     guard timeline.edgePiece(side)?.freshness == .fresh else { return }
-    source.caughtUpAt[side] = now
-    loads.request(.edge(side), Load.Order(isCatchUp: true), for: [], restarts: true).freshSince = now
+    catchUp(at: side, for: []).freshSince = now
   }
 
   func markEverythingStale() {
@@ -106,8 +105,8 @@ extension ListMachine {
     let move: Move
     if hasGivenUp {
       move = .lost(Cut(part: due[0]), toward: away)
-    } else if let staged = list.staged, list.stagedCount > 0 {
-      guard let beside = try renewing(due, beside: staged, for: load) else { return .goesOn }
+    } else if let staged = list.staged, let newest = staged.lastRun, list.stagedCount > 0 {
+      guard let beside = try renewing(due, beside: staged, newest: newest, for: load) else { return .goesOn }
       move = beside
     } else {
       move = try reading(for: load).renewing(due)
@@ -135,9 +134,10 @@ extension ListMachine {
   ///
   ///     staged  7 6 5 4 3
   ///     held        5 4 3 2 1       5 4 3 come from the staged reply
-  private func renewing(_ due: [Int], beside staged: StagedRows, for load: Load) throws -> Move? {
+  private func renewing(_ due: [Int], beside staged: StagedRows, newest: Run, for load: Load) throws -> Move?
+  {
     var reading = reading(for: load)
-    let (side, newest) = (staged.side, staged.lastRun)
+    let side = staged.side
     let lost = Move.lost(Cut(part: due[0]), toward: side)
     if timeline.holdsEnd(side), timeline.outermostPiece(side).map(due.contains) == true {
       let isOwnReply = newest.sent >= load.start?.event ?? 0

@@ -107,6 +107,9 @@ extension ListMachine {
 
     // The callers wait for stale rows to be renewed, and with nothing to show for the pages that follow.
     owesRenewal = timeline.dueCount > 0
+    let hasNewestRows = draft.pieces.contains { $0.reply.key == source.firstKey && $0.reply.isFromSource }
+    if hasNewestRows { checkedAt = now }
+    if checkForNewRows(for: load.callers) { return .done }
     if owesRenewal, cameStale || !isOffline {
       let callers = cameStale || draft.dueCount == 0 ? load.callers : []
       loads.request(.renewal, Load.Order(cause: .command), for: callers, restarts: true)
@@ -180,7 +183,9 @@ extension ListMachine {
     let run = try newestRunWithARowToShow(for: load)
     // The app has new rows to show, so an earlier failure to get some is no news.
     loads.forgetFailures { $0 == .opening || $0 == .renewal }
-    if load.order.isStaged, list.staged != nil || !run.rows.allSatisfy(timeline.has) {
+    checkedAt = now
+    let isStaged = load.order.isStaged && (!load.order.isCheck || list.isReaderAway(from: side))
+    if isStaged, list.staged != nil || !run.rows.allSatisfy(timeline.has) {
       list.stage(judged(run))
       source.noteNewestRows(run)
     } else {

@@ -12,6 +12,7 @@ extension ListMachine {
     guard list.hasLoaded, loads[.opening] == nil else { return }
     // Staging keeps rows in view from moving, and there are none.
     if list.stagedCount > 0, list.screen.pagedIndices.isEmpty || !timeline.hasRows { list.revealStaged() }
+    if list.staged?.lastRun == nil, list.stagedCount == 0 { list.revealStaged() }
     wantRenewal()
     guard !config.showsPlaceholders else { return wantPages() }
     if let goal = goalForBlankScreen {

@@ -26,6 +26,11 @@ final class ListMachine {
   /// The last reply was a cached page that stood in for the source's, so a renewal would only fail.
   var isOffline = false
   var unasked = UnaskedLoads()
+  /// The list has a home, which has yet to say where it was.
+  var awaitsSavedPlace = false
+  /// The end with the newest rows, if the list is to check that by itself, and when it last did.
+  var newestEdge: PageDirection?
+  var checkedAt: Date?
 
   init(config: PagedListConfig, source: SourceFacts, list: ShownList) {
     self.config = config
@@ -79,7 +84,7 @@ final class ListMachine {
     if let opening = loads[.opening] {
       opening.callers.append(caller)
     } else if list.hasLoaded {
-      renewRowsInView(for: [caller])
+      bringUpToDate(for: [caller])
     } else {
       open(destination, for: [caller])
     }
@@ -92,8 +97,11 @@ final class ListMachine {
     // Loads that have not begun wait for it, and then use its keys.
     loads.stopAll { $0.goal != .opening && $0.start != nil }
     loads.forgetFailures { $0 == .renewal }
-    let order = Load.Order(destination: destination ?? Destination(key: source.firstKey))
-    return loads.request(.opening, order, for: callers, restarts: true)
+    let order = Load.Order(
+      destination: destination ?? Destination(key: source.firstKey), mayUseSavedPlace: destination == nil)
+    let load = loads.request(.opening, order, for: callers, restarts: true)
+    if awaitsSavedPlace { loads.delay(load, until: ListEffect.recallPlace) }
+    return load
   }
 
   /// A row that the list shows needs only a scroll.
@@ -124,6 +132,10 @@ final class ListMachine {
       open(destination, for: callers)
       return
     }
+    renewEverything(for: callers)
+  }
+
+  func renewEverything(for callers: [Int]) {
     markEverythingStale()
     source.freshSince = now
     loads.forgetFailures()
@@ -134,12 +146,16 @@ final class ListMachine {
 
   func load(at side: PageDirection, isCatchUp: Bool, caller: Int) {
     guard hasStarted else { return _ = open(loads.failure(of: .opening)?.order.destination, for: [caller]) }
-    if isCatchUp { source.caughtUpAt[side] = now }
     unasked.windows = 0
-    // A catch-up must see what has arrived until now, which one that is under way may not.
-    let load = loads.request(
-      .edge(side), Load.Order(isCatchUp: isCatchUp), for: [caller], restarts: isCatchUp)
-    if !isCatchUp { load.mayDropReader = true }
+    guard !isCatchUp else { return _ = catchUp(at: side, for: [caller]) }
+    loads.request(.edge(side), for: [caller]).mayDropReader = true
+  }
+
+  /// It must see what has arrived until now, which one that is under way may not.
+  @discardableResult
+  func catchUp(at side: PageDirection, for callers: [Int]) -> Load {
+    source.caughtUpAt[side] = now
+    return loads.request(.edge(side), Load.Order(isCatchUp: true), for: callers, restarts: true)
   }
 
   func loadLatest(at side: PageDirection, isStaged: Bool, caller: Int) {
@@ -159,8 +175,13 @@ final class ListMachine {
 
   /// Repeats what failed, and renews old rows in view. The caller waits for all of it.
   func retry(caller: Int) {
-    let failures = loads.failures
     markExpiredRows()
+    repeatFailures(for: caller)
+    if list.hasLoaded, loads[.opening] == nil { renewRowsInView(for: [caller]) }
+  }
+
+  func repeatFailures(for caller: Int) {
+    let failures = loads.failures
     // This takes effect only if no load below comes to owe the caller.
     loads.resume([caller])
     isOffline = false
@@ -178,7 +199,6 @@ final class ListMachine {
       if case .edge = failure.goal, loads[.opening] != nil { continue }
       loads.request(failure.goal, failure.order, for: [caller]).earlierError = failure.error
     }
-    if list.hasLoaded, loads[.opening] == nil { renewRowsInView(for: [caller]) }
   }
 
   /// The keys of a merge go on without a source that was left out, so the list is read down to the reader
@@ -199,6 +219,7 @@ final class ListMachine {
     switch list.noteAppearance(of: row, at: index) {
     case .move:
       wake()
+      revealStaged(ifReaderReached: index)
       if let key = list.readersKey, key != lastKey { loads.noteUse(of: key) }
     case .arrival:
       // An edge may have come into view all the same.
@@ -239,6 +260,13 @@ final class ListMachine {
     load.isDue = true
   }
 
+  func receiveSavedPlace(_ destination: Destination?, ticket: Int) {
+    guard let opening = loads[.opening], opening.timer == ticket else { return }
+    awaitsSavedPlace = false
+    if let destination, opening.order.mayUseSavedPlace { opening.order.destination = destination }
+    timerFired(ticket: ticket)
+  }
+
   func timerFired(ticket: Int) {
     guard let load = loads.loads.first(where: { $0.timer == ticket }) else { return }
     load.timer = nil
@@ -251,9 +279,11 @@ final class ListMachine {
     stop()
     self.source = source
     endsWithEarlyRows = []
+    awaitsSavedPlace = false
+    checkedAt = nil
     list.switchFeed(keepingRows: keepingRows)
     let load = open(nil, for: [caller])
-    if let debounce, debounce > .zero { loads.delay(load, by: debounce) }
+    if let debounce, debounce > .zero { loads.delay(load) { .wait(ticket: $0, debounce) } }
   }
 
   func feedWasPurged() {

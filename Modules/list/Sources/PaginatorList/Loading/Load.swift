@@ -33,6 +33,10 @@ final class Load {
     var isCatchUp = false
     /// The latest rows are to be counted, and not shown yet.
     var isStaged = false
+    /// Nobody has asked for them, so they are staged only if the reader is away from their end.
+    var isCheck = false
+    /// No destination was named, so a saved place takes the first page's.
+    var mayUseSavedPlace = false
     /// The way in which the app wants an inner gap filled.
     var direction: PageDirection?
     var cause = RenewalCause.approach
@@ -52,7 +56,7 @@ final class Load {
   var inquiry = Inquiry()
   /// Whether its step is to run, since it is new or a reply has come.
   var isDue = true
-  /// The ticket of the debounce that it waits for.
+  /// The ticket of the debounce, or of the saved place, that it waits for.
   var timer: Int?
   /// When its first step ran.
   var start: (event: Int, date: Date)?

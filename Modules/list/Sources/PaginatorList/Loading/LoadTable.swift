@@ -8,6 +8,7 @@ enum ListEffect {
   case raise(ticket: Int, PaginatorFetchRequest)
   case noteUse(PageID)
   case wait(ticket: Int, Duration)
+  case recallPlace(ticket: Int)
   /// It does nothing to a fetch that has been answered.
   case cancel(ticket: Int)
   /// A command's outcome is in the snapshot.
@@ -144,11 +145,12 @@ final class LoadTable {
     send(ask, policy, isUrgent: false, in: load.inquiry)
   }
 
-  func delay(_ load: Load, by delay: Duration) {
+  /// Has a load wait for the effect that `effect` makes of a ticket.
+  func delay(_ load: Load, until effect: (Int) -> ListEffect) {
     lastTicket += 1
     load.timer = lastTicket
     load.isDue = false
-    effects.append(.wait(ticket: lastTicket, delay))
+    effects.append(effect(lastTicket))
   }
 
   /// Takes back a ticket. Nil if it is no longer out.

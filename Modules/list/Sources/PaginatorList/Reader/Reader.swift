@@ -36,6 +36,9 @@ struct Reader {
   /// Whether the app has ever reported a row.
   var hasScreen: Bool { viewport.hasScreen }
 
+  /// Whether the app has said that every row has left.
+  var hasLeft: Bool { viewport.isExact && viewport.reported.isEmpty }
+
   /// Whether the screen may have yet to show a change, and would then not show an index.
   func isShifting(awayFrom index: Int) -> Bool { shift.map { !$0.isDrawn && !$0.isHeld(index) } ?? false }
 

@@ -9,7 +9,8 @@ struct StagedRows {
   var counted: Set<RowHandle> = []
   /// The newest rows that the list had when the first were staged.
   let known: Set<RowHandle>
-  var lastRun: Run
+  /// Nil while it has only pushed rows.
+  var lastRun: Run?
   var isBeingRevealed = false
   /// How fresh a piece was when the reader last came back.
   var judge: (Piece) -> Piece.Freshness = \.freshness
@@ -28,13 +29,17 @@ extension ShownList {
 
   func isStaged(_ row: RowHandle) -> Bool { staged?.counted.contains(row) == true }
 
+  private func beginStaging(at side: PageDirection) {
+    if staged?.side != side { staged = StagedRows(side: side, known: Set(newestRows ?? [])) }
+  }
+
   /// Holds the latest rows back.
   func stage(_ run: Run) {
     let side = run.side.opposite
-    if staged?.side != side { staged = StagedRows(side: side, known: Set(newestRows ?? []), lastRun: run) }
+    beginStaging(at: side)
     // Rows that the list lacks have their items by now, and only the last replies can have news of the
     // others.
-    for old in staged?.lastRun.pieces ?? [] where !run.pieces.contains(where: { $0.reply === old.reply }) {
+    for old in staged?.lastRun?.pieces ?? [] where !run.pieces.contains(where: { $0.reply === old.reply }) {
       old.reply.items = nil
     }
     staged?.lastRun = run
@@ -48,9 +53,10 @@ extension ShownList {
   }
 
   /// Holds a pushed row back with those that are older, or it would show with a hole behind it. Returns false
-  /// if none is staged at that end.
-  func stage(pushed row: RowHandle, at side: PageDirection) -> Bool {
-    guard stagedCount > 0, staged?.side == side else { return false }
+  /// if none is staged at that end, and it may not be the first.
+  func stage(pushed row: RowHandle, at side: PageDirection, mayBeFirst: Bool = false) -> Bool {
+    guard stagedCount > 0 ? staged?.side == side : mayBeFirst else { return false }
+    beginStaging(at: side)
     if staged?.timeline.holds(row) == false { staged?.timeline.put(row, at: side, capacity: pageSize) }
     return true
   }
@@ -118,12 +124,13 @@ extension ShownList {
 
   /// Staged rows must not be laid over a later reply that has come to them by itself.
   func dropStagedRows(overtakenBy run: Run) {
-    guard let rows = staged, !rows.isBeingRevealed, run.sent > rows.lastRun.sent else { return }
+    guard let rows = staged, !rows.isBeingRevealed, let last = rows.lastRun, run.sent > last.sent else {
+      return
+    }
     let reachesEnd = run.side == rows.side && !run.hasMore
-    let hasFirstPage = run.pieces.contains { $0.reply.key == rows.lastRun.pieces[0].reply.key && $0.isWhole }
+    let hasFirstPage = run.pieces.contains { $0.reply.key == last.pieces[0].reply.key && $0.isWhole }
     // A cursor from an empty page above leads to the same rows by another key.
-    let hasFirstRows =
-      rows.lastRun.rows.pairs.first.map { first in run.rows.pairs.contains { $0 == first } } ?? false
+    let hasFirstRows = last.rows.pairs.first.map(run.rows.pairs.contains) ?? false
     if reachesEnd || hasFirstPage || hasFirstRows || rows.counted.isEmpty { discardStagedRows() }
   }
 
@@ -132,7 +139,10 @@ extension ShownList {
     guard let parts = staged?.timeline.parts, let side = staged?.side else { return }
     let rows = parts.flatMap(\.rows)
     let pushed = parts.filter { $0.piece == nil }.flatMap(\.rows).filter { !timeline.holds($0) }
-    for row in side.ordered(pushed) { timeline.put(row, at: side, capacity: pageSize) }
+    for row in side.ordered(pushed) {
+      timeline.put(row, at: side, capacity: pageSize)
+      screen.keepInOrder(row)
+    }
     screen.report(pushed, areStale: false)
     staged = nil
     timeline.noteDeparture(of: rows)

@@ -23,6 +23,8 @@ protocol ListScreen: AnyObject, RowOrder {
   /// - Returns: The replies that may lack an edit.
   func take(_ pieces: [Piece], kept: Set<RowHandle>) -> [Reply]
   func takeStaged(_ pieces: [Piece])
+  /// Moves a row that the app has put in to where the list's order says, if it has one.
+  func keepInOrder(_ row: RowHandle)
   /// Has the table of items know that the list holds some rows.
   func report(_ rows: [RowHandle], areStale: Bool)
   /// Comes when another timeline has been put in, before its pieces are taken.

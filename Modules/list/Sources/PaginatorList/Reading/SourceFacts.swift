@@ -98,6 +98,11 @@ final class SourceFacts {
   /// Whether the first page lies at that end. A feed too short to fill it has both ends there.
   func isFirstPage(at side: PageDirection) -> Bool { side == firstPageSide || isFirstPageShort }
 
+  /// Whether the feed begins with its oldest rows, so that only reading on comes to the newest.
+  func readsTowardNewest(at side: PageDirection) -> Bool {
+    side == .forward && (positions != nil || leads.forward && !leads.backward)
+  }
+
   func nameFirstPageSide(_ side: PageDirection) {
     firstPageSide = side
     hasNamedSide = true

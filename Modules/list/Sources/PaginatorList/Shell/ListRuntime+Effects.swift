@@ -13,7 +13,9 @@ extension ListRuntime {
     var repeatsLeft = 2
   }
 
-  func perform(_ effect: ListEffect, for member: Member, at moment: TableClock.Moment) {
+  func perform(
+    _ effect: ListEffect, for member: Member, at moment: TableClock.Moment, home: (any PagedListHome<ID>)?
+  ) {
     let paginator = member.paginator
     switch effect {
     case .fetch(let ticket, let request):
@@ -36,6 +38,10 @@ extension ListRuntime {
           self?.finish(ticket, &state)
           state.machine.timerFired(ticket: ticket)
         }
+      }
+    case .recallPlace(let ticket):
+      home?.recallPlace { [weak self] place in
+        self?.send { $0.machine.receiveSavedPlace(place.map($0.content.destination), ticket: ticket) }
       }
     case .cancel(let ticket): executions.removeValue(forKey: ticket)?.cancel()
     case .resume: break
@@ -77,6 +83,7 @@ extension ListRuntime {
       {
         return nil
       }
+      if given.origin == .source { feed.isCacheable = given.values.isCacheable }
       let page = feed.dated(given, sent: fetch.sent)
       guard let revised = state.content.revised(page) else { return page }
       let mayAskAgain = !page.isStale && fetch.request.cachePolicy != .cacheOnly && fetch.repeatsLeft > 0

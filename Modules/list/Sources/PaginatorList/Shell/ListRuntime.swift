@@ -18,6 +18,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     var member: Member
     /// For the feed before a switch, while its rows are still shown.
     var kept: Member?
+    var home: ListHome<ID>?
     var callers: [Int: @Sendable () -> Void] = [:]
     var observers: [UUID: Observer] = [:]
     var lastNumber = 0
@@ -77,6 +78,8 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
         for observer in observers.values { observer(nil) }
       }
       state.observers = [:]
+      state.savePlace()
+      if let keeper = state.home.take()?.keeper { Visit.afterwards(keeper.listDidClose) }
       state.content.close()
       state.jobs.append(state.member.leave)
     }
@@ -143,13 +146,16 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     for (effect, member) in effects.take() ?? [] {
       guard case .resume(let caller) = effect else {
         let moment = state.member.table.clock.moment
-        state.jobs.append { self.perform(effect, for: member, at: moment) }
+        state.jobs.append { [home = state.home?.keeper] in
+          self.perform(effect, for: member, at: moment, home: home)
+        }
         continue
       }
       if !state.machine.loads.owes(caller), let resume = state.callers.removeValue(forKey: caller) {
         state.jobs.append(resume)
       }
     }
+    state.scheduleSave(by: self)
     jobs.add(state.jobs)
     state.jobs = []
     // Only now, so that the first rows do not compete with edits that they do not need.
@@ -235,6 +241,8 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
           return nil
         }
         return new.table.event {
+          state.savePlace()
+          state.home?.saving = .over
           // A feed that never got to show a row has nothing left to keep.
           if state.kept == nil { state.kept = state.member } else { state.jobs.append(state.member.leave) }
           enter(new)

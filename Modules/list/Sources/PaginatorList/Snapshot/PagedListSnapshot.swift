@@ -1,4 +1,5 @@
 import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
 
 /// Everything that a screen needs of a list at one moment.
 public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendable {
@@ -41,6 +42,7 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
   public var anchorSlot: Int?
   var placeholders = Placeholders()
   var gapList = GapList()
+  var pageExtra: PageExtra?
   let lineage: Lineage
 
   /// Creates a snapshot for a preview or a test. Of items with one ID, the first is kept.
@@ -62,6 +64,10 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
   /// Whether the feed is known to have nothing to show, as opposed to not started, loading or failed.
   public var isEmptyResult: Bool { slots.isEmpty && previous.isAtEnd && next.isAtEnd }
 
+  /// The newest `extra` that a page has carried, such as a search's facets. Nil if none has, or none of this type.
+  /// Each call decodes it.
+  public func extra<Value: Decodable>(_ type: Value.Type) -> Value? { pageExtra?.value(type) }
+
   /// Whether a list has nothing new to publish.
   func isUnchanged(since other: Self) -> Bool {
     items.tree === other.items.tree && gapList == other.gapList && hasSameState(as: other)
@@ -70,7 +76,7 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
   private func hasSameState(as other: Self) -> Bool {
     totalCount == other.totalCount && refresh == other.refresh && previous == other.previous
       && next == other.next
-      && hasLoaded == other.hasLoaded && isStale == other.isStale
+      && pageExtra == other.pageExtra && hasLoaded == other.hasLoaded && isStale == other.isStale
       && stagedCount == other.stagedCount && hiddenCount == other.hiddenCount
       && anchor == other.anchor && anchorVersion == other.anchorVersion && anchorSlot == other.anchorSlot
       && leftOutSources == other.leftOutSources && placeholders.hasSameSlots(as: other.placeholders)

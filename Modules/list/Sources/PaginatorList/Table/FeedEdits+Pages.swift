@@ -44,7 +44,7 @@ extension FeedEdits {
 
   /// Shared items with no store of their own save an edit beside each feed that turns out to need it.
   func saveEdits(in revised: RevisedPage<Item, ID>, of page: PaginatorPage<Item>) {
-    guard let log, table.log == nil, table.sharing != nil else { return }
+    guard let log, isCacheable, table.log == nil, table.sharing != nil else { return }
     for item in page.content {
       let id = table.identify(item)
       guard !log.has(.value(id)), let record = table.values.record(of: id) else { continue }

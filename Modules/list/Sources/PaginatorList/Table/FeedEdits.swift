@@ -12,6 +12,8 @@ final class FeedEdits<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   var placements = Placements<Item, ID>()
   /// The tokens of the drafts at each end, in the order in which they began.
   var drafts = Sides<[Int]>([])
+  /// Whether its last page could be cached. If not, its store gets none of its rows by way of an edit.
+  var isCacheable = true
   private(set) var log: EditLog<Item, Item, ID>?
   private var observation: PaginatorExecution?
   /// The paginator's own edits, from before a list shared its items.
@@ -87,7 +89,9 @@ final class FeedEdits<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
     placements.add(placement)
     // Without its value or its neighbour's, a store could not name a row whose ID is not `Codable`.
     let named = ID.self is any Codable.Type ? [] : [placement.id, placement.neighbour]
-    log?.save(SavedEdit(.place(placement), witnesses: named.compactMap { $0.flatMap(table.find)?.item }))
+    if isCacheable {
+      log?.save(SavedEdit(.place(placement), witnesses: named.compactMap { $0.flatMap(table.find)?.item }))
+    }
     tidyIfDue()
   }
 

@@ -23,6 +23,7 @@ extension ItemTable {
     let isBack = isPutBack || values[itemID]?.version.isRemoved == true
     if hasNewValue {
       version.asOf = clock.now
+      noteCacheability(of: itemID, in: draft.feed, isFromPage: false)
       // A temporary ID is in no page, and is not worth remembering.
       if values[id]?.version.item == nil {
         commitNewRow(version, of: itemID)
@@ -48,7 +49,7 @@ extension ItemTable {
         post(.draft(holdsPlace ? .put(item, itemID: itemID, for: id) : .remove(id)), to: member)
       }
       if isPlacedNow {
-        post(.insert(item, itemID: itemID, target), giving: version, of: itemID, to: member, isOfDraft: true)
+        post(.insert(item, itemID: itemID, target), giving: version, of: itemID, to: member, origin: .draft)
         // A row that is put back leaves its old place. So does a draft that a reply has put its follower
         // behind.
         if isBack || member.content?.shows(id, onWrongSideOf: target) == true {

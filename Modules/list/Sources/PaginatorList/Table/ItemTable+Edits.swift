@@ -107,11 +107,15 @@ extension ItemTable {
 
   /// With no `target`, the feed holds the row already, and it stays where it is. With `isBeyondRows`, it
   /// shows at its end even if that is not loaded.
-  func insert(_ given: Item, into feed: Feed, at target: InsertionTarget<ID>?, isBeyondRows: Bool) {
+  func insert(
+    _ given: Item, into feed: Feed, at target: InsertionTarget<ID>?, isBeyondRows: Bool = false,
+    origin: RowOrigin = .app
+  ) {
     let (item, id) = (withKnownFields(given), identify(given))
+    noteCacheability(of: id, in: feed, isFromPage: false)
     guard let target else { return replace(id, with: item) }
     // Pages may still hold a removed row in its old place.
-    let isBack = values[id]?.version.isRemoved == true
+    let isBack = values[id]?.version.isRemoved == true || origin == .push(leavesOldPlace: true)
     let version = Version(item: item, asOf: clock.now)
     commitNewRow(version, of: id)
     // A pushed row may be the server's form of a draft, which then needs to stand in for it no longer.
@@ -120,7 +124,7 @@ extension ItemTable {
     }
     feed.placeNew(version, of: id, at: target, isBack: isBack)
     for member in members(of: feed) {
-      post(.insert(item, itemID: id, target), giving: version, of: id, to: member)
+      post(.insert(item, itemID: id, target), giving: version, of: id, to: member, origin: origin)
       guard isBeyondRows, let edge = target.edge else { continue }
       showBeyondRows(version, of: id, at: .sent(to: edge.direction, token: newNumber()), in: member)
     }
@@ -159,10 +163,11 @@ extension ItemTable {
 
   /// Has a list make an edit that gives it a row, whose value is `version`.
   func post(
-    _ edit: ListEdit<Item, ID>, giving version: Version, of id: ID, to member: Member, isOfDraft: Bool = false
+    _ edit: ListEdit<Item, ID>, giving version: Version, of id: ID, to member: Member,
+    origin: RowOrigin = .app
   ) {
     hold(id, by: member)
-    post(.committed(edit, valueDate: version.asOf, isOfDraft: isOfDraft), to: member)
+    post(.committed(edit, valueDate: version.asOf, origin: origin), to: member)
     if version.isInDoubt { post(.doubt(id), to: member) }
   }
 

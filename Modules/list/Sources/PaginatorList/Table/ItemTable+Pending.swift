@@ -22,8 +22,10 @@ extension ItemTable {
     }
   }
 
-  /// The handle keeps the feed, so that a commit after its screen has closed is still saved.
-  func handle(for token: Int, result: PagedEditResult, keeping feed: Feed?) -> PagedPendingEdit<Item> {
+  /// The handle keeps the feed or its list, so that a commit after its screen has closed is still saved.
+  func handle(for token: Int, result: PagedEditResult, keeping feed: (any Sendable)?) -> PagedPendingEdit<
+    Item
+  > {
     PagedPendingEdit(result: result) { [self] final in
       end(token) { withExtendedLifetime(feed) { self.commit(token, as: final) } }
     } onRollBack: { [self] in

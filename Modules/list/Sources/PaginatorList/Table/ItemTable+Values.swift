@@ -13,6 +13,7 @@ extension ItemTable {
     for row in rows {
       // A draft that stands among the rows is no value yet.
       if row.isFromTable, pending[row.id]?.isUnsent == true { continue }
+      noteCacheability(of: row.id, in: member.feed, isFromPage: !row.isFromTable)
       let version = Version(item: row.item, asOf: row.valueDate, isInDoubt: row.valueDate < doubtedUntil)
       guard let known = values[row.id] else {
         add(version, of: row.id, holders: member.numbers)
@@ -30,6 +31,15 @@ extension ItemTable {
       for other in isFirstValueBack ? members : isNewHolder ? [member] : [] {
         post(.doubt(row.id), to: other)
       }
+    }
+  }
+
+  /// An item that a page may put into a store needs to be kept out of it no longer.
+  func noteCacheability(of id: ID, in feed: Feed, isFromPage: Bool) {
+    if !feed.isCacheable {
+      uncacheableItems.insert(id)
+    } else if isFromPage, !uncacheableItems.isEmpty {
+      uncacheableItems.remove(id)
     }
   }
 
@@ -191,9 +201,13 @@ extension ItemTable {
 
   /// Saves a remembered edit in the shared items' store, or with none beside the pages of each feed.
   private func save(_ id: ID, witnesses: [Item] = []) {
-    guard let record = values.record(of: id) else { return }
+    guard var record = values.record(of: id) else { return }
+    // A later launch then knows only that older pages with this item are stale.
+    if record.item != nil, uncacheableItems.contains(id) {
+      record.version = Version(item: nil, asOf: record.version.asOf, isInDoubt: true)
+    }
     let edit = SavedEdit(.value(record), witnesses: witnesses)
     if let log { return log.save(edit) }
-    for feed in feeds { feed.log?.save(edit) }
+    for feed in feeds where feed.isCacheable { feed.log?.save(edit) }
   }
 }

@@ -34,6 +34,8 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   var clock = TableClock(.system)
   var values: ItemValues<Item, ID>
   var pending = PendingEdits<Item, ID>()
+  /// The items that last came from a feed whose pages may not be cached. No store gets their values either.
+  var uncacheableItems: Set<ID> = []
   /// The rows whose `update` closures are running.
   var rowsInUpdate: [ID] = []
   /// In the order of their numbers.
@@ -47,6 +49,7 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   private let jobs = JobQueue()
   private var observers: [ID: [ItemObserver<Item>]] = [:]
   private var weakFeeds: [WeakFeed] = []
+  private var feedCountAfterSweep = 0
   private var membersWithNews: [Member] = []
   private var listsToPublish: [ListRuntime<Item, ID>] = []
   private var lastNumber = 0
@@ -179,15 +182,25 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
 
   // MARK: - Feeds and lists
 
-  func add(_ feed: Feed, of paginator: any Paginator<Item>) {
-    if !hasFeedsClock, !(paginator.clock is SystemPaginatorClock) {
+  /// Takes the clock of the first feed, or of the account.
+  func adopt(_ source: any PaginatorClock) {
+    if !hasFeedsClock, !(source is SystemPaginatorClock) {
       let earlier = clock.now
-      clock = TableClock(paginator.clock)
+      clock = TableClock(source)
       createdAt = clock.now
       if values.hasEdits { clock.pass(earlier) }
     }
     hasFeedsClock = true
-    weakFeeds = weakFeeds.filter { $0.feed != nil } + [WeakFeed(feed: feed)]
+  }
+
+  func add(_ feed: Feed, of paginator: any Paginator<Item>) {
+    adopt(paginator.clock)
+    // Sweeping when they have doubled costs each of them a constant.
+    if weakFeeds.count >= 2 * feedCountAfterSweep {
+      weakFeeds.removeAll { $0.feed == nil }
+      feedCountAfterSweep = weakFeeds.count
+    }
+    weakFeeds.append(WeakFeed(feed: feed))
     if sharing != nil, sharing?.account == nil { paginator.configuredGroup.map(belong) }
   }
 
@@ -217,6 +230,7 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
       holders.contains { member(numbered: $0)?.holds(id) == true } || pending[id] != nil
         || observers[id] != nil
     }
+    uncacheableItems = uncacheableItems.filter { values[$0] != nil }
   }
 
   // MARK: - Logging out
@@ -232,6 +246,7 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
     values.removeAll(at: clock.tick())
     for id in pending.rows { endPendingEdits(of: id) }
     pending = PendingEdits()
+    uncacheableItems = []
     for id in observers.keys { tellObservers(of: id) }
   }
 

@@ -3,9 +3,8 @@ import PaginatorAsync
 
 /// What a table tells a list.
 enum ItemChange<Item: Sendable, ID: Hashable & Sendable> {
-  /// `isOfCachedRow` says that the list's feed has the row, though the list does not hold it. `isOfDraft`
-  /// says that the user has just sent it.
-  case committed(ListEdit<Item, ID>, valueDate: Date, isOfCachedRow: Bool = false, isOfDraft: Bool = false)
+  /// `isOfCachedRow` says that the list's feed has the row, though the list does not hold it.
+  case committed(ListEdit<Item, ID>, valueDate: Date, isOfCachedRow: Bool = false, origin: RowOrigin = .app)
   /// A row that the list holds has a newer value.
   case value(ID, ItemVersion<Item>)
   /// With nil, nothing is pending on the row any more.
@@ -19,6 +18,17 @@ enum ItemChange<Item: Sendable, ID: Hashable & Sendable> {
 
   /// The row's value is to be asked for again.
   static func doubt(_ id: ID) -> Self { .doubtPlace(.beside(id, .forward)) }
+}
+
+/// Where an inserted row comes from.
+enum RowOrigin: Equatable {
+  case app
+  /// The user has just sent it.
+  case draft
+  /// The server has pushed it. In an ordered feed it may be an old row that has risen.
+  case push(leavesOldPlace: Bool)
+
+  var isPush: Bool { self != .app && self != .draft }
 }
 
 /// Ties a list, for one of its feeds, to that feed's table. `Sendable` is guarded by the table's lock.

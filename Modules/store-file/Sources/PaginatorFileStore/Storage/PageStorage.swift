@@ -130,8 +130,15 @@ final class PageStorage: @unchecked Sendable {
     }
   }
 
+  func scopes() throws -> [[String]] {
+    guard let root = try existingRoot() else { return [] }
+    var scopes: [[String]] = []
+    try ScopeFolder.forEach(in: root) { if let scope = try $0.scope() { scopes.append(scope) } }
+    return scopes
+  }
+
   /// It always syncs, so that a power cut cannot undo a logout.
-  private func purge(for group: PaginatorGroup) throws {
+  func purge(for group: PaginatorGroup) throws {
     let isPurged = opening.scopesPurged(by: group)
     try changeLock.withLock {
       // Even a folder that has been deleted needs the mark, or a widget could make it again with old pages.

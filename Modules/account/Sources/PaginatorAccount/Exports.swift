@@ -1,0 +1,2 @@
+@_exported import PaginatorFileStore
+@_exported import PaginatorList
