@@ -17,6 +17,7 @@ enum Benchmarks {
     "inserts": { try await InsertBenchmarks().run() },
     "timeline": { try await TimelineBenchmarks().run() },
     "edits": { try await EditBenchmarks().run() },
+    "account": { try await AccountBenchmarks().run() },
     "replies": { try await ReplyBenchmarks().run() },
     "http": { try await HTTPBenchmarks().run() },
   ]

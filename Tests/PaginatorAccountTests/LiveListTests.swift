@@ -180,6 +180,113 @@ struct LiveListTests {
         && earlier.ids.dropFirst().sorted(by: >) == earlier.ids.suffix(from: 1).map { $0 })
   }
 
+  @Test func pushOfARowThatACheckHasStagedKeepsIt() {
+    let feed = Feed.home()
+    let inbox = open(inbox: feed)
+    device.screen(inbox, scrolledBy: 8)
+    feed.publish(101...103)
+    device.resume(account)
+    inbox.receive(Post(id: 102, likes: 1))
+    #expect(inbox.snapshot.stagedCount == 3)
+    inbox.revealStaged()
+    #expect(inbox.ids.prefix(4) == [103, 102, 101, 100] && inbox[102]?.likes == 1)
+  }
+
+  @Test(arguments: ["started", "not started", "closed at once"], [189, 51])
+  func oldRowComesAtItsPlaceAmongStoredPages(state: String, id: Int) throws {
+    let feed = Feed(stride(from: 200, to: 0, by: -2))
+    device.screen(open(inbox: feed), scrolledBy: 95)
+    let screen = device.screen(open(inbox: feed))
+    device.scroll(screen, of: open(inbox: feed), by: -95)
+    feed.posts.insert(Post(id: id), at: (201 - id) / 2)
+    let unstarted = { account.list("inbox", feed.source, newest: .start, orderedBy: { $0.id > $1.id }) }
+    var held: List? = state == "not started" ? unstarted() : device.start(unstarted())
+    held?.receive(Post(id: id))
+    if state == "closed at once" { held = nil }
+    let inbox = device.start(unstarted())
+    for command in Array(repeating: [PagedListCommand<Int>.loadNext, .loadPrevious], count: 6).joined() {
+      inbox.perform(command)
+      device.clock.settle()
+    }
+    for gap in inbox.snapshot.gaps { inbox.perform(.fill(gap.id)) }
+    device.clock.settle()
+    #expect(inbox.ids == feed.posts.items.map(\.id))
+    withExtendedLifetime(held) {}
+  }
+
+  @Test func lateOrRepeatedPushUndoesNothing() {
+    let inbox = open(inbox: Feed.home())
+    for push in [Post(id: 90, date: 2), Post(id: 90, date: 1), Post(id: 91, date: 3)] { inbox.receive(push) }
+    inbox.update(90) { $0.likes = 1 }
+    inbox.dismiss(91)
+    for push in [Post(id: 90, date: 2), Post(id: 91, date: 3)] { inbox.receive(push) }
+    #expect(Array(inbox.snapshot.items.prefix(2)) == [Post(id: 90, likes: 1, date: 2), Post(id: 100)])
+    inbox.receive(Post(id: 91, date: 4))
+    #expect(inbox.ids.first == 91)
+  }
+
+  @Test func newRowsAreStagedAfterAnOldOneHasRisen() {
+    let inbox = open(inbox: Feed.home())
+    device.screen(inbox, scrolledBy: 8)
+    for push in [Post(id: 85, date: 9), Post(id: 101, date: 5), Post(id: 102, date: 10)] {
+      inbox.receive(push)
+    }
+    #expect(inbox.snapshot.stagedCount == 2)
+    inbox.revealStaged()
+    #expect(inbox.ids.prefix(4) == [102, 85, 101, 100])
+  }
+
+  @Test func readerAmongPushedRowsReopensThereOffline() {
+    let feed = Feed.chat()
+    do {
+      let chat = open(chat: feed)
+      let screen = device.screen(chat, atEnd: true)
+      for id in 101...160 {
+        chat.receive(Post(id: id))
+        device.scroll(screen, of: chat, by: 1)
+      }
+    }
+    feed.goOffline()
+    let chat = open(chat: feed)
+    #expect(chat.ids.suffix(70) == Array(91...160) && chat.snapshot.anchor == 156)
+  }
+
+  @Test func listThatIsOpenedForEachPushKeepsThemAll() throws {
+    let feed = Feed.chat()
+    _ = open(chat: feed)
+    for id in 101...140 {
+      account.list("chat", feed.source, newest: .end, orderedBy: { $0.id < $1.id }).receive(Post(id: id))
+    }
+    try device.suspend(account)
+    device.kill()
+    feed.goOffline()
+    #expect(device.start(try device.account().list("chat", feed.source, newest: .end)).ids == Array(81...140))
+  }
+
+  @Test func chatThatReopensAtItsOldestRowsCountsNothingAsNew() {
+    let feed = Feed.chat(1...600)
+    device.screen(open(chat: feed), scrolledBy: -595, atEnd: true)
+    let chat = open(chat: feed)
+    #expect(chat.snapshot.anchor == 1 && chat.snapshot.stagedCount == 0)
+  }
+
+  @Test func ownMessageShowsTheStagedOnesBeforeIt() {
+    let chat = open(chat: Feed.chat())
+    device.screen(chat, scrolledBy: -8, atEnd: true)
+    chat.receive(Post(id: 101))
+    chat.beginInsert(Post(id: -1)).commit(as: Post(id: 102))
+    #expect(chat.ids.suffix(3) == [100, 101, 102])
+  }
+
+  @Test func newScreenOfAHeldListOpensWhereTheLastOneLeft() {
+    let chat = open(chat: Feed.chat())
+    let screen = device.screen(chat, scrolledBy: -30, atEnd: true)
+    device.scroll(screen, of: chat, by: 28)
+    let top = screen.visibleRows.first
+    screen.pushDetail()
+    #expect(chat.snapshot.anchor == top && top ?? 0 > 90)
+  }
+
   @Test func pushThatTheFilterHidesHoldsNothingBack() {
     let home = open(home: Feed.home())
     home.setFilter { $0.id != 101 }

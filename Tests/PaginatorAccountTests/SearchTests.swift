@@ -38,7 +38,7 @@ struct SearchTests {
   var facets: Double? { search.list.snapshot.extra(Facets.self)?.count }
 
   @Test func onlyAPauseInTypingMakesARequest() {
-    #expect(search.list.snapshot.phase == .empty)
+    #expect(search.list.snapshot.phase == .empty && search.list.snapshot.totalCount == nil)
     for text in ["l", "la", "lam"] { type(text, andWait: 200) }
     #expect(search.list.snapshot.phase == .loading)
     type("lamp")
@@ -79,6 +79,24 @@ struct SearchTests {
     account.invalidate([])
     type("lamp", andWait: 5000)
     #expect(queries.value.count { $0 == "lamp" } == 2)
+  }
+
+  @Test(arguments: [true, false]) func readerAtTheTopGetsTheNewBestHits(goesBack: Bool) {
+    let feed = Feed(1...120) { $0.pageNumberSource() }
+    let search = account.search { (_: String) in feed.source }
+    search.run("lamp", atOnce: true) {}
+    device.clock.settle()
+    device.screen(search.list)
+    if goesBack { search.run("sofa", atOnce: true) {} }
+    device.clock.settle()
+    feed.posts.updateAll { $0.id = 121 - $0.id }
+    let calls = feed.calls
+    search.invalidate()
+    device.clock.settle()
+    search.run("lamp") {}
+    device.clock.advance(by: .seconds(1))
+    #expect(search.list.ids == Array((101...120).reversed()) && search.list.snapshot.anchor == nil)
+    #expect(feed.calls - calls == (goesBack ? 2 : 1))
   }
 
   @Test func resultsShareTheAccountsItemsAndNoQueryIsStored() throws {

@@ -63,16 +63,15 @@ extension PagedAccount {
     // A second call must not erase what the user has stored since signing in again.
     guard !hasLoggedOut.withLock({ $0 }) else { return completion(.success(())) }
     storage.noteLogOut()
+    // Other openings of this account empty their memory at once. Their storage is this one's.
     let others = group.isPurged ? [] : LiveAccounts.groups(at: storage.location).filter { $0 !== group }
-    let purges = ([group] + others).map { group in
-      { @Sendable (done: @escaping Done) in group.purge { done($0.failure) } }
-    }
-    concurrently(purges) { [self] error in
-      if error == nil {
+    for other in others { other.purge { _ in } }
+    group.purge { [self] result in
+      if case .success = result {
         storage.forgetLogOut()
         hasLoggedOut.withLock { $0 = true }
       }
-      completion(Result(failure: error))
+      completion(result)
     }
   }
 

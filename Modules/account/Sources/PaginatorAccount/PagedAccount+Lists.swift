@@ -30,11 +30,16 @@ extension PagedAccount {
       case .open, .closed: break
       }
       let scope = Scope.list(name, of: Item.self)
-      let paginator = paginator(over: source, named: name.first, store: storage.pages(of: scope))
-      let list = PagedList(paginator, pageSize: pageSize, sharing: items(Item.self), config: config)
-      let entry = OpenList(list, scope: scope, paginator: paginator)
-      list.settle(
-        in: ListKeeper(entry: entry, scope: scope, account: self), newest: newest, orderedBy: orderedBy)
+      let lastFeed = (lists.lastEntry(named: name)?.feed as? NamedFeed<Item>).flatMap {
+        $0.fits(source) ? $0 : nil
+      }
+      let feed =
+        lastFeed
+        ?? NamedFeed(like: source) { paginator(over: $0, named: name.first, store: storage.pages(of: scope)) }
+      let list = PagedList(feed.paginator, pageSize: pageSize, sharing: items(Item.self), config: config)
+      let entry = OpenList(list, scope: scope, feed: feed)
+      let keeper = ListKeeper<Item.ID>(entry: entry, scope: scope, account: self, source: feed.borrow(source))
+      list.settle(in: keeper, newest: newest, orderedBy: orderedBy)
       if lists.add(entry, of: Item.self) { return list }
     }
   }

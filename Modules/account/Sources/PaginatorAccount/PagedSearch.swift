@@ -1,6 +1,6 @@
 import Foundation
 @_spi(Siblings) import PaginatorCore
-import PaginatorList
+@_spi(Siblings) import PaginatorList
 
 extension PagedAccount {
   /// Creates a search as you type. Its results share the account's items, and neither they nor the queries are
@@ -15,7 +15,11 @@ extension PagedAccount {
     pageSize: Int = 20, pause: Duration = .milliseconds(300), config: PagedListConfig = PagedListConfig(),
     _ source: @escaping @Sendable (Query) -> some PaginatorDataSource<Item>
   ) -> PagedSearch<Query, Item> where Item.ID: Codable & Sendable {
-    let blank = paginator(over: CollectionDataSource([Item]()), named: "search")
+    let nothing = CursorDataSource<Item>(isDirectional: false) { _, _, _, _, completion in
+      completion(.success(CursorSlice([])))
+      return .finished
+    }
+    let blank = paginator(over: nothing, named: "search")
     let list = PagedList(blank, pageSize: pageSize, sharing: items(Item.self), config: config)
     let recent = RecentQueries<Query, Item>(pageSize: pageSize)
     // The list, and not the search, says for how long resuming and invalidating reach it.
@@ -47,6 +51,7 @@ where Item.ID: Sendable {
     self.recent = recent
     self.pause = pause
     self.makePaginator = makePaginator
+    list.declareRanked()
     list.perform(.start)
   }
 
@@ -54,20 +59,28 @@ where Item.ID: Sendable {
   ///
   /// It waits for a pause, and the last results stay until the new ones arrive. A recent query shows at once, with no
   /// request. It returns once the outcome is in the snapshot, or a later query has taken its place.
-  public func run(_ query: Query, isolation: isolated (any Actor)? = #isolation) async {
+  ///
+  /// - Parameters:
+  ///   - query: What to search for.
+  ///   - atOnce: Whether to skip the pause, as for a tap on a filter.
+  ///   - isolation: The caller's actor.
+  public func run(_ query: Query, atOnce: Bool = false, isolation: isolated (any Actor)? = #isolation) async {
     guard !Task.isCancelled else { return }
     let (paginator, delay) = choosePaginator(for: query)
-    await list.switchTo(paginator, debounce: delay, keepingRows: true)
+    await list.switchTo(paginator, debounce: atOnce ? nil : delay, keepingRows: true)
   }
 
-  /// The callback form of ``run(_:isolation:)``. `completion` is called on any thread, perhaps inline.
-  public func run(_ query: Query, completion: @escaping @Sendable () -> Void) {
+  /// The callback form of ``run(_:atOnce:isolation:)``. `completion` is called on any thread, perhaps inline.
+  public func run(_ query: Query, atOnce: Bool = false, completion: @escaping @Sendable () -> Void) {
     let (paginator, delay) = choosePaginator(for: query)
-    list.switchTo(paginator, debounce: delay, keepingRows: true, completion: completion)
+    list.switchTo(paginator, debounce: atOnce ? nil : delay, keepingRows: true, completion: completion)
   }
 
   /// Cancels the query, and empties the list at once, as when the search field is cleared.
   public func clear() { list.switchTo(blank) {} }
+
+  /// Marks the results of every recent query stale, and renews those that show.
+  public func invalidate() { recent.invalidate() }
 
   private func choosePaginator(for query: Query) -> (CallbackPaginator<Item>, delay: Duration?) {
     let paginator = recent.paginator(for: query) ?? makePaginator(query)

@@ -4,26 +4,33 @@ extension PagedList {
   /// Takes a row that the server has pushed, however late or often it comes.
   ///
   /// A new row goes to the end with the newest, and is staged if the reader of an account's list is elsewhere.
-  /// A row that the list has takes the value. With `orderedBy`, both go where that says. A row that has been
-  /// removed stays so.
+  /// A row that the list has takes the value. With `orderedBy`, both go where that says.
+  ///
+  /// It ignores a row that has been removed, a value that the order says is older than the one it has, and an
+  /// `Encodable` value that is the same as that row's last push.
   @discardableResult
   public func receive(_ item: Item) -> PagedEditResult {
     let id = identify(item)
+    let print = RecentPushes<ID>.print(of: item)
     return placeRow(id) { member, table in
       guard let content = member.content, table.values[id]?.version.isRemoved != true else { return false }
-      guard content.hasLoaded, content.holds(id) else {
-        let target = content.orderedPlace(of: item).map(member.target)
-        table.insert(item, into: member.feed, at: target, origin: .push(leavesOldPlace: content.order != nil))
-        return true
+      let known = content.row(id)?.item ?? table.values[id]?.version.item
+      let isOvertaken = known.map { content.isOlder(item, than: $0) } ?? false
+      guard !isOvertaken, content.recentPushes.note(print, of: id) else { return true }
+
+      if content.hasLoaded, content.holds(id) {
+        table.insert(item, into: member.feed, at: nil)
+        guard let known, content.isOlder(known, than: item) else { return true }
+        // It has risen, as a thread does with a reply.
+        guard let newPlace = content.orderedPlace(of: item) else {
+          table.doubt(id)
+          return true
+        }
+        return table.move(id, in: member.feed, to: member.target(at: newPlace))
       }
-      let changesPlace = content.changesPlace(item)
-      table.insert(item, into: member.feed, at: nil)
-      guard changesPlace else { return true }
-      if let place = content.orderedPlace(of: item) {
-        _ = table.move(id, in: member.feed, to: member.target(at: place))
-      } else {
-        table.doubt(id)
-      }
+      // The list itself takes it from that end to its place, now or when that is loaded.
+      let edge = member.target(at: PagedListPlace(side: content.pushedSide))
+      table.insert(item, into: member.feed, at: edge, origin: .push(leavesOldPlace: content.order != nil))
       return true
     }
   }

@@ -6,6 +6,8 @@ struct ListKeeper<ID: Codable & Hashable & Sendable>: PagedListHome {
   let entry: OpenList
   let scope: Scope
   let account: PagedAccount
+  /// The list's source, which goes when the list does.
+  let source: any Sendable
 
   func recallPlace(completion: @escaping @Sendable (PagedListPosition<ID>?) -> Void) {
     entry.afterPredecessors {
@@ -20,7 +22,7 @@ struct ListKeeper<ID: Codable & Hashable & Sendable>: PagedListHome {
     entry.flush { error in
       entry.afterPredecessors {
         account.housekeeping.noteClosed(scope, hasFailed: error != nil)
-        account.lists.remove(entry)
+        if account.lists.retire(entry) { entry.trimMemory() }
         entry.noteClosed()
       }
     }

@@ -10,7 +10,7 @@ protocol AnyList: AnyObject, Sendable {
 
 extension PagedList: AnyList {}
 
-/// A list, from when it is made until its last pages are stored. Only the app holds the list itself.
+/// A list, from when it is made until a while after it has closed. Only the app holds the list itself.
 final class OpenList: Sendable, Hashable {
   private struct State {
     weak var list: (any AnyList)?
@@ -22,12 +22,17 @@ final class OpenList: Sendable, Hashable {
 
   /// Nil for a search.
   let scope: Scope?
+  let feed: (any AnyObject & Sendable)?
   let invalidate: @Sendable () -> Void
   let flush: @Sendable (@escaping Done) -> Void
+  let trimMemory: @Sendable () -> Void
   private let state: Locked<State>
 
-  init(_ list: some AnyList, scope: Scope, paginator: some Paginator) {
+  init<Item>(_ list: some AnyList, scope: Scope, feed: NamedFeed<Item>) {
+    let paginator = feed.paginator
     self.scope = scope
+    self.feed = feed
+    trimMemory = { paginator.trimMemory() }
     invalidate = { paginator.invalidate() }
     flush = { done in paginator.flush { done($0.failure) } }
     state = Locked(State(list: list))
@@ -35,6 +40,8 @@ final class OpenList: Sendable, Hashable {
 
   init(search list: some AnyList, invalidate: @escaping @Sendable () -> Void) {
     scope = nil
+    feed = nil
+    trimMemory = {}
     self.invalidate = invalidate
     flush = { $0(nil) }
     state = Locked(State(list: list))

@@ -1,6 +1,6 @@
 @_spi(Siblings) import PaginatorCore
 
-/// An account's lists by their names. A list that has closed leaves only its type, and that not for long.
+/// An account's lists by their names. Of those that have closed, only the last few leave anything.
 final class OpenLists: Sendable {
   enum Finding {
     case open(any AnyList)
@@ -14,9 +14,19 @@ final class OpenLists: Sendable {
     var latest: [[String]: (entry: OpenList, type: Any.Type)] = [:]
     /// Those, and the earlier ones that are still closing.
     var byPrefix = PrefixIndex<OpenList>()
+    /// The last to have closed, whose paginators the next lists of their names take over. The oldest is first.
+    var retired: [OpenList] = []
     var searches: [OpenList] = []
     /// So that a name which two screens use in turn, for two types, is refused too.
     var closedTypes: [[String]: Any.Type] = [:]
+
+    mutating func remove(_ entry: OpenList) {
+      guard let name = entry.scope?.name else { return }
+      byPrefix.remove(entry, named: name)
+      guard latest[name]?.entry === entry else { return }
+      if closedTypes.count >= mostClosedTypes { closedTypes = [:] }
+      closedTypes[name] = latest.removeValue(forKey: name)?.type
+    }
 
     func find(_ name: [String], of type: Any.Type) -> Finding {
       if let other = latest[name]?.type ?? closedTypes[name], other != type { return .takenBy(other) }
@@ -24,6 +34,7 @@ final class OpenLists: Sendable {
     }
   }
 
+  private static var mostRetired: Int { 8 }
   private static var mostClosedTypes: Int { 256 }
 
   private let state = Locked(State())
@@ -32,6 +43,8 @@ final class OpenLists: Sendable {
 
   func find(_ name: [String], of type: Any.Type) -> Finding { state.withLock { $0.find(name, of: type) } }
 
+  func lastEntry(named name: [String]) -> OpenList? { state.withLock { $0.latest[name]?.entry } }
+
   /// Returns false if another thread has opened a list of that name meanwhile.
   func add(_ entry: OpenList, of type: Any.Type) -> Bool {
     guard let name = entry.scope?.name else { return false }
@@ -39,7 +52,10 @@ final class OpenLists: Sendable {
     let finding = state.withLock { state in
       let finding = state.find(name, of: type)
       guard case .closed = finding else { return finding }
-      entry.follow(state.latest[name]?.entry)
+      let last = state.latest[name]?.entry
+      entry.follow(last)
+      // One paginator is to be invalidated once.
+      if let last, last.feed === entry.feed { state.byPrefix.remove(last, named: name) }
       state.latest[name] = (entry, type)
       state.byPrefix.insert(entry, named: name)
       return finding
@@ -52,14 +68,18 @@ final class OpenLists: Sendable {
     state.withLock { $0.searches = $0.searches.filter { !ended.contains($0) } + [entry] }
   }
 
-  func remove(_ entry: OpenList) {
-    guard let name = entry.scope?.name else { return }
-    state.withLock { state in
-      state.byPrefix.remove(entry, named: name)
-      guard state.latest[name]?.entry === entry else { return }
-      if state.closedTypes.count >= Self.mostClosedTypes { state.closedTypes = [:] }
-      state.closedTypes[name] = state.latest.removeValue(forKey: name)?.type
+  /// Comes when a list has closed and stored its pages. Returns false if a later list has its name by now.
+  func retire(_ entry: OpenList) -> Bool {
+    // The entries that go are let go outside the lock.
+    let (isLatest, _) = state.withLock { state -> (Bool, [OpenList]) in
+      let isLatest = entry.scope.map { state.latest[$0.name]?.entry === entry } ?? false
+      if isLatest { state.retired.append(entry) }
+      let leaving = isLatest ? Array(state.retired.dropLast(Self.mostRetired)) : [entry]
+      state.retired = state.retired.suffix(Self.mostRetired)
+      for old in leaving { state.remove(old) }
+      return (isLatest, leaving)
     }
+    return isLatest
   }
 
   /// Gives the lists under a prefix. No other opens or closes until `body` has run.

@@ -98,27 +98,43 @@ extension ListContent {
     case .remove(let id):
       if withdraw(id) { feedTotal.remove(id, at: machine.now) }
     case .insert(let item, let id, let target):
-      // A pushed row waits with the staged ones. The user's own does not.
-      if origin != .draft, !holds(id), let edge = target.edge,
-        list.stage(
-          pushed: handle(for: id), at: edge.direction,
-          mayBeFirst: origin.isPush && machine.stagesPush(at: edge.direction))
-      {
-        return setItem(item, of: handle(for: id), id: id, from: valueDate, isFromTable: true)
-      }
-      let isNew = !holds(id) && place(handle(for: id), at: RowPlace(target))
-      give(item, to: id)
-      keepInOrder(handle(for: id))
-      if !hasLoaded, let edge = target.edge { machine.endsWithEarlyRows.insert(edge.direction) }
-      guard isNew else { return }
-      feedTotal.add(id, at: machine.now)
-      guard let side = target.edge?.direction else { return }
-      machine.doubtEnd(side)
-      list.evict(afterInsertAt: side)
+      insert(item, id: id, at: target, valueDate: valueDate, origin: origin)
     case .move(let item, let id, let target):
       let isHeld = withdraw(id)
       if place(handle(for: id), at: RowPlace(target)), !isHeld { give(item, to: id) }
     }
+  }
+
+  private func insert(
+    _ item: Item, id: ID, at target: InsertionTarget<ID>, valueDate: Date, origin: RowOrigin
+  ) {
+    let row = handle(for: id)
+    // A staged reply that has it is older, so its place there will not count when that is laid.
+    if origin == .push(leavesOldPlace: true) { list.staged?.timeline.withdraw(row) }
+    // In a chat, the user's own message must not show ahead of those that came before it.
+    if origin == .draft, order != nil { list.revealStaged() }
+
+    let isAtEdge = belongsAtEdge(item)
+    // A pushed row waits with the staged ones. The user's own does not.
+    if origin != .draft, isAtEdge, !holds(id), let side = target.edge?.direction {
+      let isStaged = list.stage(
+        pushed: row, at: side, mayBeFirst: origin.isPush && machine.stagesPush(at: side))
+      if isStaged { return setItem(item, of: row, id: id, from: valueDate, isFromTable: true) }
+    }
+    let ordered = origin.isPush && !isAtEdge ? orderedPlace(of: item) : nil
+    let wanted =
+      ordered.flatMap { place in place.anchor.map { RowPlace.beside($0, place.side) } } ?? RowPlace(target)
+    let isPlaced = !holds(id) && place(row, at: wanted)
+    if list.timeline.has(row) || rows[row] != nil {
+      setItem(item, of: row, id: id, from: valueDate, isFromTable: true)
+    }
+    putInOrder([row])
+    if !hasLoaded, let edge = target.edge { machine.endsWithEarlyRows.insert(edge.direction) }
+    guard isPlaced, holds(id) else { return }
+    feedTotal.add(id, at: machine.now)
+    guard let side = target.edge?.direction, isAtEdge else { return }
+    machine.doubtEnd(side)
+    list.evict(afterInsertAt: side)
   }
 
   /// The server's row may have arrived before the temporary one could be replaced, and then keeps its own

@@ -35,6 +35,7 @@ extension ListContent {
 
   func take(_ pieces: [Piece], kept: Set<RowHandle>) -> [Reply] {
     var doubted: [Reply] = []
+    var placed: [RowHandle] = []
     for piece in pieces {
       var reported = piece.rows
       var isStale = piece.reply.page.isStale
@@ -43,7 +44,9 @@ extension ListContent {
         takeItems(of: page, as: piece.reply, revised, kept: kept, where: list.timeline.has)
         for row in hiddenRows(of: revised) { list.timeline.hide(row) { $0.reply === piece.reply } }
         retireLocalRows(among: piece.rows)
-        reported = piece.reply.page.content + (revised.map { makeEdits(of: $0, in: piece) } ?? [])
+        let localRows = revised.map { makeEdits(of: $0, in: piece) } ?? []
+        reported = piece.reply.page.content + localRows
+        placed += localRows
         feedTotal.note(piece.reply, revised: revised, now: machine.now)
         if let value = PageExtra(in: page.metadata), page.requestedAt >= extra?.requestedAt ?? .distantPast {
           extra = (value, page.requestedAt)
@@ -57,6 +60,8 @@ extension ListContent {
       }
       report(reported, areStale: isStale)
     }
+    putInOrder(placed)
+    if order != nil { report(placeWaitingRows(among: pieces), areStale: false) }
     liftDraftsOverGaps()
     return doubted
   }
@@ -138,7 +143,6 @@ extension ListContent {
       guard !list.isStaged(handle) else { continue }
       list.timeline.removeLocalRow(handle)
       guard place(handle, at: local.place) else { continue }
-      keepInOrder(handle, item)
       if rows[handle]?.valueDate ?? .distantPast < local.version.asOf {
         setItem(item, of: handle, id: local.id, from: local.version.asOf, isFromTable: true)
       }

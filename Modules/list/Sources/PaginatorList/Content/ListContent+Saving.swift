@@ -23,6 +23,14 @@ extension ListContent {
         rows[$0.row]?.id
       }
     }
+    // A reader among pushed rows is found again by a reply's row, since those come back only with their page.
+    if !reader.contains(where: { timeline.hasFromReply($0.row) }),
+      let part = reader.first.flatMap({ timeline.part(showing: $0.row) })
+    {
+      let side: PageDirection = index < part ? .backward : .forward
+      let nearest = timeline.rows(from: Cut(part: part), toward: side).first { timeline.holds($0.row) }
+      position.neighbours[side] += ids(of: nearest.map { [$0.row] } ?? [])
+    }
     position.pageSize = source.pageSize
     guard !machine.config.showsPlaceholders else {
       position.offset = list.readersFeedIndex

@@ -14,6 +14,7 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
   var feed: FeedEdits<Item, ID>?
   /// Whether one row comes before another, if the app has said.
   var order: (@Sendable (Item, Item) -> Bool)?
+  var recentPushes = RecentPushes<ID>()
   /// The newest that a reply has carried, and when that was asked for.
   var extra: (value: PageExtra, requestedAt: Date)?
 
@@ -158,6 +159,7 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
   func switchFeed(
     to feed: SourceFacts.Declared, keepingRows: Bool, debounce: Duration?, caller: Int
   ) {
+    recentPushes = RecentPushes()
     pending.switchFeed(keepingRows: keepingRows && list.timeline.isLoaded)
     let source = SourceFacts(
       of: feed, pageSize: machine.source.pageSize,

@@ -23,6 +23,14 @@ extension ListMachine {
     }
   }
 
+  /// The first page has just come from the source, which is as good as a check.
+  func noteOpenedAtNewestRows() {
+    guard let side = newestEdge else { return }
+    checkedAt = now
+    // The newest rows are then saved with any place, so that a later check can tell what is new.
+    if source.isFirstPage(at: side), !source.readsTowardNewest(at: side) { source.nameFirstPageSide(side) }
+  }
+
   /// Checks for new rows if that is due, and renews the old ones in view.
   func bringUpToDate(for callers: [Int]) {
     if !checkForNewRows(for: callers) { renewRowsInView(for: callers) }

@@ -100,6 +100,10 @@ extension ListMachine {
     }
     guard !due.isEmpty else { return .done }
     let firstDue = timeline.parts[due[0]].piece
+    if isRanked, list.reader.top(of: list) ?? 0 == 0, firstDue.map(isOld) == true {
+      startOver(for: load)
+      return .done
+    }
     // Each step by position may cost several searches.
     let hasGivenUp = source.positions != nil && load.countedSteps >= Self.mostFruitlessSearches
     let move: Move
@@ -128,6 +132,13 @@ extension ListMachine {
     }
     if let firstDue, timeline.hasWhole(firstDue) { load.countedSteps += 1 }
     return load.stepCount + 1 < Self.mostSteps.checking ? .goesOn : .rests
+  }
+
+  /// A new reply is stale too if it may lack an edit, and starting over for that might never end.
+  private func isOld(_ piece: Piece) -> Bool {
+    let unjudged = Piece(piece.reply, direction: nil)
+    return !piece.reply.isFromSource || freshness(of: unjudged) == .due
+      || source.freshness(of: unjudged, at: now) == .due
   }
 
   /// Renews rows beside the staged ones, and shows none of those. Nil if more have been staged for now.

@@ -108,7 +108,7 @@ extension ListMachine {
     // The callers wait for stale rows to be renewed, and with nothing to show for the pages that follow.
     owesRenewal = timeline.dueCount > 0
     let hasNewestRows = draft.pieces.contains { $0.reply.key == source.firstKey && $0.reply.isFromSource }
-    if hasNewestRows { checkedAt = now }
+    if hasNewestRows { noteOpenedAtNewestRows() }
     if checkForNewRows(for: load.callers) { return .done }
     if owesRenewal, cameStale || !isOffline {
       let callers = cameStale || draft.dueCount == 0 ? load.callers : []
@@ -276,7 +276,7 @@ extension ListMachine {
     if leavesRows { list.letGo(between: one, and: other) } else { startOver(for: load) }
   }
 
-  private func startOver(for load: Load) {
+  func startOver(for load: Load) {
     // If the first page fails, the same load would only come to this again.
     loads.resting.insert(load.goal)
     open(Destination(key: source.firstKey, isFresh: true), for: load.callers)

@@ -28,9 +28,10 @@ final class ListMachine {
   var unasked = UnaskedLoads()
   /// The list has a home, which has yet to say where it was.
   var awaitsSavedPlace = false
-  /// The end with the newest rows, if the list is to check that by itself, and when it last did.
-  var newestEdge: PageDirection?
+  /// When it last checked its `newestEdge`.
   var checkedAt: Date?
+  /// The best rows come first, as in a search, so a reader at the top is to stay there and not with their rows.
+  var isRanked = false
 
   init(config: PagedListConfig, source: SourceFacts, list: ShownList) {
     self.config = config
@@ -40,6 +41,7 @@ final class ListMachine {
   }
 
   var event: Int { loads.moment.event }
+  var newestEdge: PageDirection? { list.newestEdge }
   var timeline: Timeline { list.timeline }
   var hasStarted: Bool { list.hasLoaded || loads[.opening] != nil }
 

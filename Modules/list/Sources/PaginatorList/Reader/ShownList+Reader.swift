@@ -43,7 +43,11 @@ extension ShownList {
     reader.noteAppearance(of: row, at: index, in: self)
   }
 
-  func noteDisappearance(of row: RowHandle) { reader.noteDisappearance(of: row, in: self) }
+  func noteDisappearance(of row: RowHandle) {
+    reader.noteDisappearance(of: row, in: self)
+    // A new screen for this list opens at the anchor, which may be from long ago.
+    if anchor != nil, reader.hasLeft, let row = readersRow { setAnchor(to: row, scrolls: false) }
+  }
 
   func noteLatency(_ latency: Duration) {
     reader.noteLatency(latency)

@@ -21,7 +21,7 @@ extension ShownList {
 
   /// The newest rows that the list has had.
   var newestRows: [RowHandle]? {
-    let side = newestSide
+    let side = newestEdge ?? newestSide
     guard hasLoaded, timeline.holdsEnd(side) else { return formerNewestRows }
     return timeline.rows(from: timeline.end(side), toward: side.opposite).prefix(min(max(pageSize, 10), 100))
       .map(\.row)
@@ -139,10 +139,8 @@ extension ShownList {
     guard let parts = staged?.timeline.parts, let side = staged?.side else { return }
     let rows = parts.flatMap(\.rows)
     let pushed = parts.filter { $0.piece == nil }.flatMap(\.rows).filter { !timeline.holds($0) }
-    for row in side.ordered(pushed) {
-      timeline.put(row, at: side, capacity: pageSize)
-      screen.keepInOrder(row)
-    }
+    for row in side.ordered(pushed) { timeline.put(row, at: side, capacity: pageSize) }
+    screen.putInOrder(side.ordered(pushed))
     screen.report(pushed, areStale: false)
     staged = nil
     timeline.noteDeparture(of: rows)

@@ -23,8 +23,8 @@ protocol ListScreen: AnyObject, RowOrder {
   /// - Returns: The replies that may lack an edit.
   func take(_ pieces: [Piece], kept: Set<RowHandle>) -> [Reply]
   func takeStaged(_ pieces: [Piece])
-  /// Moves a row that the app has put in to where the list's order says, if it has one.
-  func keepInOrder(_ row: RowHandle)
+  /// Moves rows that the app has put in to where the list's order says, if it has one.
+  func putInOrder(_ rows: [RowHandle])
   /// Has the table of items know that the list holds some rows.
   func report(_ rows: [RowHandle], areStale: Bool)
   /// Comes when another timeline has been put in, before its pieces are taken.
@@ -68,6 +68,8 @@ final class ShownList {
   /// The timeline is still that of the feed before a switch, whose keys mean nothing to the new one.
   private(set) var isOldFeed = false
   var staged: StagedRows?
+  /// The end with the newest rows, if the list is to check that by itself.
+  var newestEdge: PageDirection?
   /// The newest rows that the list has had, from before it dropped that end. They are not new when they come
   /// back.
   var formerNewestRows: [RowHandle]?

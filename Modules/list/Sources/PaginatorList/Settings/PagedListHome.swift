@@ -24,10 +24,13 @@ import PaginatorAsync
     runtime.send { state in
       state.home = ListHome(home)
       state.machine.awaitsSavedPlace = true
-      state.machine.newestEdge = newest?.side
+      state.content.list.newestEdge = newest?.side
       state.content.order = order
     }
   }
+
+  /// Has a reader at the very top shown the new first page when theirs is renewed.
+  public func declareRanked() { runtime.send { $0.machine.isRanked = true } }
 
   /// Gives the list's home its place, without waiting for the next regular save.
   public func savePlace() { runtime.send { $0.savePlace() } }

@@ -1,0 +1,74 @@
+import Foundation
+import PaginatorAccount
+import PaginatorTesting
+import TestSupport
+
+/// What ten times the named lists cost an account on disk.
+struct AccountBenchmarks {
+  /// In the order in which one run does them.
+  enum Work: String, CaseIterable {
+    case open = "opening and holding"
+    case resume = "resuming"
+    case invalidateOpen = "invalidating, one by one, open"
+    case invalidateClosed = "invalidating, one by one, closed"
+    case launch = "a launch that opens one of"
+  }
+
+  func run() async throws -> [Comparison] {
+    var runs: [(many: [Work: Double], few: [Work: Double])] = []
+    for _ in 0..<5 { runs.append((try await costs(ofLists: 1000), try await costs(ofLists: 100))) }
+    return Work.allCases.map { work in
+      let medians = [runs.compactMap { $0.many[work] }, runs.compactMap { $0.few[work] }].map {
+        $0.sorted()[$0.count / 2]
+      }
+      return Comparison(
+        "\(work.rawValue) 1000 lists against 100", (medians[0], medians[1]), unit: "ms",
+        atMost: work == .launch ? 2 : 15)
+    }
+  }
+
+  /// In milliseconds.
+  private func costs(ofLists count: Int) async throws -> [Work: Double] {
+    let (scratch, clock) = (try ScratchFolder(), ManualPaginatorClock(mode: .stepped))
+    let calls = Box(0)
+    var account = try PagedAccount(id: "me", in: scratch.url, clock: clock)
+    func open(_ number: Int) -> PagedListOf<SamplePageItem> {
+      let source = InlineSource { request in
+        calls.value += 1
+        return PaginatorPage(content: SamplePageItem.items(number * 20..<number * 20 + 20), key: request.key)
+      }
+      let list = account.list(["chat", "\(number)"], source, newest: .start)
+      list.perform(.start)
+      clock.settle()
+      return list
+    }
+    func invalidateEach() {
+      for number in 0..<count {
+        account.invalidate(["chat", "\(number)"])
+        clock.settle()
+      }
+    }
+    var costs: [Work: Double] = [:]
+    func measure(_ work: Work, expectingCalls expected: Int, _ body: () throws -> Void) async throws {
+      calls.value = 0
+      costs[work] = try await time { try body() } / 1e6
+      guard calls.value == expected else { throw Broken() }
+    }
+
+    var lists: [PagedListOf<SamplePageItem>] = []
+    try await measure(.open, expectingCalls: count) { lists = (0..<count).map(open) }
+    try await measure(.resume, expectingCalls: count) {
+      account.resume {}
+      clock.settle()
+    }
+    try await measure(.invalidateOpen, expectingCalls: count, invalidateEach)
+    lists.removeAll()
+    clock.settle()
+    try await measure(.invalidateClosed, expectingCalls: 0, invalidateEach)
+    try await measure(.launch, expectingCalls: 1) {
+      account = try PagedAccount(id: "me", in: scratch.url, clock: clock)
+      lists = [open(0)]
+    }
+    return costs
+  }
+}
