@@ -10,8 +10,10 @@ struct AccountBenchmarks {
     case open = "opening and holding"
     case resume = "resuming"
     case invalidateOpen = "invalidating, one by one, open"
-    case invalidateClosed = "invalidating, one by one, closed"
     case launch = "a launch that opens one of"
+    /// It measures the directory, in the background.
+    case firstWrite = "the first write of a launch with"
+    case invalidateClosed = "invalidating, one by one, closed"
   }
 
   func run() async throws -> [Comparison] {
@@ -32,12 +34,12 @@ struct AccountBenchmarks {
     let (scratch, clock) = (try ScratchFolder(), ManualPaginatorClock(mode: .stepped))
     let calls = Box(0)
     var account = try PagedAccount(id: "me", in: scratch.url, clock: clock)
-    func open(_ number: Int) -> PagedListOf<SamplePageItem> {
+    func open(_ number: Int, isLive: Bool = true) -> PagedListOf<SamplePageItem> {
       let source = InlineSource { request in
         calls.value += 1
         return PaginatorPage(content: SamplePageItem.items(number * 20..<number * 20 + 20), key: request.key)
       }
-      let list = account.list(["chat", "\(number)"], source, newest: .start)
+      let list = account.list(["chat", "\(number)"], source, newest: isLive ? .start : nil)
       list.perform(.start)
       clock.settle()
       return list
@@ -56,7 +58,7 @@ struct AccountBenchmarks {
     }
 
     var lists: [PagedListOf<SamplePageItem>] = []
-    try await measure(.open, expectingCalls: count) { lists = (0..<count).map(open) }
+    try await measure(.open, expectingCalls: count) { lists = (0..<count).map { open($0) } }
     try await measure(.resume, expectingCalls: count) {
       account.resume {}
       clock.settle()
@@ -64,11 +66,16 @@ struct AccountBenchmarks {
     try await measure(.invalidateOpen, expectingCalls: count, invalidateEach)
     lists.removeAll()
     clock.settle()
-    try await measure(.invalidateClosed, expectingCalls: 0, invalidateEach)
-    try await measure(.launch, expectingCalls: 1) {
+    let last = account
+    try await measure(.launch, expectingCalls: 0) {
       account = try PagedAccount(id: "me", in: scratch.url, clock: clock)
-      lists = [open(0)]
+      lists = [open(0, isLive: false)]
     }
+    try await measure(.firstWrite, expectingCalls: 1) { lists.append(open(1)) }
+    lists.removeAll()
+    clock.settle()
+    account = last
+    try await measure(.invalidateClosed, expectingCalls: 0, invalidateEach)
     return costs
   }
 }

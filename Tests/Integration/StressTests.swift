@@ -41,6 +41,13 @@ struct StressTests {
     #expect(run.status == 0, "\(run.output)\(run.errors)")
   }
 
+  @Test(arguments: [0, 1, 2, 1060, 3144]) func accountsOutlastKillsAndLeaveNothingAtLogout(seed: Int)
+    async throws
+  {
+    let run = try await ProgramRun("paginator-stress", ["accounts", "1", "\(seed)"])
+    #expect(run.status == 0, "\(run.output)\(run.errors)")
+  }
+
   @Test func limitsRefuseUnderAMemoryCap() async throws {
     let run = try await ProgramRun("paginator-stress", ["limits"])
     #expect(run.status == 0 && run.output.contains("limits refused"), "\(run.output)\(run.errors)")

@@ -174,8 +174,10 @@ final class AccountModel {
     try require(resting.map(\.calls.value) == calls, "a list that is not on screen loads")
     for (index, shown) in user.screens where !covered.contains(index) && !isOffline.value {
       let (snapshot, feed) = (shown.list.snapshot, user.feeds[index])
+      // A source that leads one way has no key to its old first page, until the gap before that is filled.
+      let isRenewed = !snapshot.isStale || feed.isChat && !snapshot.gaps.isEmpty
       try require(
-        snapshot.hasLoaded && !snapshot.isStale && !shown.hasFailed, "a list on screen is not renewed",
+        snapshot.hasLoaded && isRenewed && !shown.hasFailed, "a list on screen is not renewed",
         "\(shown.screen.visibleRows) \(account.report())")
       let hasNewest = snapshot.stagedCount > 0 || snapshot.items.contains { $0.id == feed.lastID }
       let isFarFromNewest = (feed.isChat ? snapshot.next : snapshot.previous).hasMore

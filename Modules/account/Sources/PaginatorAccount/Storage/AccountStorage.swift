@@ -19,10 +19,7 @@ protocol AccountStorage: Sendable {
 }
 
 /// One store of an account. Its calls do their work before they return.
-///
-/// The whole storage is erased at once, so no group needs to remember each store. That would cost memory for
-/// every list that has ever been open.
-struct AccountStore<Item: Sendable>: StaleMarkingPaginatorStore, StoreErasedByOwner {
+struct AccountStore<Item: Sendable>: StaleMarkingPaginatorStore, StoreOfAccount {
   typealias Reply<Value> = @Sendable (Result<Value, any Error>) -> Void
 
   let base: any StaleMarkingPaginatorStore<Item>

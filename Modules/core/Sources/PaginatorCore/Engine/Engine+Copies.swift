@@ -16,7 +16,7 @@ extension Engine {
         return memory.cache.insert(isInvalidated ? stale : fresh, for: .savedList, now: now, &effects)
       }
       // A store keeps the page that was requested later, and these rows may be older than the last.
-      store.add(.remove(.savedList), &effects)
+      if !(store.client.store is any StoreOfAccount) { store.add(.remove(.savedList), &effects) }
       store.add(.write(.savedList, isInvalidated ? page.markedStale() : page), &effects)
     }
   }

@@ -59,8 +59,9 @@ extension PaginatorStore {
   }
 }
 
-/// A store whose owner erases it with all of its others, so that a group need not remember each one for life.
-@_spi(Siblings) public protocol StoreErasedByOwner {}
+/// One of an account's stores. The account erases them all at once, so a group need not remember each for life.
+/// It writes a list's saved rows over any others, so those need not be removed first, with a kill perhaps between.
+@_spi(Siblings) public protocol StoreOfAccount {}
 
 /// What a store reports of a write.
 public struct PageWriteReceipt: Hashable, Sendable {

@@ -50,7 +50,7 @@ final class StoreTier<Item: Sendable>: GroupMember {
 
   /// Has each purge of `group` empty the store, even when the paginator is gone.
   private func erase(with group: PaginatorGroup) {
-    guard !(client.store is any StoreErasedByOwner) else { return }
+    guard !(client.store is any StoreOfAccount) else { return }
     group.eraseOnPurge(Self.location(of: client.store)) { [client] completion in
       client.removeAll { completion(Result(failure: $0)) }
     }

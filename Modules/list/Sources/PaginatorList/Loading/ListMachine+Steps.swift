@@ -173,6 +173,10 @@ extension ListMachine {
     load.order.direction = side
     let outcome = try make(
       crossingOwnGap(of: load) ?? reading(for: load).intoGap(at: index, toward: side), for: load)
+    // A cursor may now lead to stale rows that no renewal could reach across the gap.
+    if source.positions == nil, timeline.innerGap(id) == nil, timeline.staleCount > timeline.dueCount {
+      list.timeline.setFreshness { $0.freshness == .stale ? .due : $0.freshness }
+    }
     // Rows that go in elsewhere, on the way to it, leave the gap as it was.
     return outcome.addsRows && outcome.gap?.id == id ? .done : progress(of: load, after: outcome)
   }

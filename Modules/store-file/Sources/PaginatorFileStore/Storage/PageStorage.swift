@@ -1,5 +1,5 @@
 import Foundation
-import PaginatorCore
+@_spi(Siblings) import PaginatorCore
 
 /// The untyped work of a directory. It holds no descriptor between calls, so it recovers by itself when the
 /// folder is deleted or replaced. `Sendable` is guarded by `changeLock`.
@@ -200,7 +200,9 @@ final class PageStorage: @unchecked Sendable {
   /// Another instance or process may have stored a page that was requested later. One that cannot be read is
   /// replaced.
   private func lengthOfLaterPage(than header: PageHeader, in scope: ScopeFolder) -> Int? {
-    guard let (stored, status) = try? scope.header(of: FileNames.page(header.identity.id)),
+    // A list's saved rows are dated by the oldest of them, which says nothing of when they were saved.
+    guard header.identity.id != .savedList,
+      let (stored, status) = try? scope.header(of: FileNames.page(header.identity.id)),
       stored.identity == header.identity,
       stored.values.requestedAt > header.values.requestedAt,
       !config.clock.isInFuture(stored.values.requestedAt)
