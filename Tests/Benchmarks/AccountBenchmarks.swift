@@ -66,6 +66,8 @@ struct AccountBenchmarks {
     try await measure(.invalidateOpen, expectingCalls: count, invalidateEach)
     lists.removeAll()
     clock.settle()
+    // The manual clock is slower while it has the closed lists' timers.
+    clock.advance(by: .seconds(60))
     let last = account
     try await measure(.launch, expectingCalls: 0) {
       account = try PagedAccount(id: "me", in: scratch.url, clock: clock)

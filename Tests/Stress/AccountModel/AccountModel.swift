@@ -58,6 +58,12 @@ final class AccountModel {
       feed.server.updateAll { if $0.id == id { $0.isLiked = true } }
       account.items(UsersRow.self).update(id) { $0.isLiked = true }
       feed.liked.now.insert(id)
+      // Only the edit's own record then has the like, and not the rows that are saved with the place.
+      guard random.chance(0.3) else { break }
+      time.settle()
+      guard !clock.isDead else { break }
+      feed.liked.saved.insert(id)
+      clock.kill(afterSteps: 0)
     case 46..<56 where feed.newest != nil:
       let ids = feed.publish(1 + random.int(below: random.chance(0.7) ? 3 : 20))
       let pushed = feed.isChat && random.chance(0.7) ? (ids + ids.prefix(1)).shuffled(using: &random) : []
