@@ -282,9 +282,9 @@ struct LiveListTests {
     let chat = open(chat: Feed.chat())
     let screen = device.screen(chat, scrolledBy: -30, atEnd: true)
     device.scroll(screen, of: chat, by: 28)
-    let top = screen.visibleRows.first
+    device.clock.advance(by: .seconds(1))
     screen.pushDetail()
-    #expect(chat.snapshot.anchor == top && top ?? 0 > 90)
+    #expect(chat.snapshot.anchor == 94)
   }
 
   @Test func pushThatTheFilterHidesHoldsNothingBack() {
