@@ -58,6 +58,23 @@ struct LiveListTests {
     withExtendedLifetime(home) {}
   }
 
+  @Test(arguments: [true, false]) func newRowsAreStagedWhenAnOldListComesBackOnline(resumes: Bool) {
+    let feed = Feed.home()
+    device.screen(open(home: feed), scrolledBy: 8)
+    device.clock.advance(by: .seconds(3600))
+    feed.publish(101...200)
+    feed.goOffline()
+    let home = open(home: feed)
+    device.screen(home)
+    feed.goOnline()
+    feed.source.hold("")
+    if resumes { account.resume {} } else { home.perform(.retry) }
+    device.clock.settle()
+    feed.source.release()
+    device.clock.settle()
+    #expect(home.ids.first == 100 && home.snapshot.stagedCount >= 20)
+  }
+
   @Test func chatThatWasLeftAtItsEndReopensWithWhatWasMissed() {
     let feed = Feed.chat()
     device.screen(open(chat: feed), atEnd: true)

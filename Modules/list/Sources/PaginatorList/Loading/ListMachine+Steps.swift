@@ -187,6 +187,7 @@ extension ListMachine {
     let run = try newestRunWithARowToShow(for: load)
     // The app has new rows to show, so an earlier failure to get some is no news.
     loads.forgetFailures { $0 == .opening || $0 == .renewal }
+    if load.order.isCheck { loads.stopAll { $0.goal == .renewal && $0.earlierError != nil } }
     checkedAt = now
     let isStaged = load.order.isStaged && (!load.order.isCheck || list.isReaderAway(from: side))
     if isStaged, list.staged != nil || !run.rows.allSatisfy(timeline.has) {

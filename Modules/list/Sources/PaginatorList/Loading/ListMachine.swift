@@ -75,8 +75,10 @@ final class ListMachine {
   }
 
   private var nextDueLoad: Load? {
-    guard let opening = loads[.opening] else { return loads.loads.first(where: \.isDue) }
-    return opening.isDue ? opening : nil
+    if let opening = loads[.opening] { return opening.isDue ? opening : nil }
+    // A renewal from the first page would show the rows that a check is about to stage.
+    let isChecking = loads.loads.contains(where: \.order.isCheck)
+    return loads.loads.first { $0.isDue && !(isChecking && $0.goal == .renewal) }
   }
 
   // MARK: - Commands
