@@ -26,6 +26,11 @@ struct AppTests {
   /// One release of the library for all tests. `nonisolated(unsafe)` is guarded by the suite being serialized.
   nonisolated(unsafe) private static let shared = Result {
     let checkout = try Checkout.library()
+    // A new module is in the next release, and may move its siblings on with it.
+    let unreleased = try checkout.bom().modules.filter { $0.version == Version(0, 0, 0) }
+    if !unreleased.isEmpty {
+      try checkout.publish(unreleased.map { "\($0.name): minor" }.joined(separator: "\n"))
+    }
     let first = try checkout.bom()
     try checkout.publish("core: minor")
     return (checkout, first, try checkout.bom())
