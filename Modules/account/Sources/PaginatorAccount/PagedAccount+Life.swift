@@ -18,15 +18,15 @@ extension PagedAccount {
     let open = lists.all
     // First, since that queues the rows around each reader for the store.
     for entry in open { entry.list?.savePlace() }
-    let ofItems = tables.withLock { Array($0.values) }.map { items in
-      { @Sendable (done: @escaping Done) in items.flush { done($0.failure) } }
+    concurrently(open.map(\.flush) + [flushEdits, housekeeping.finish]) { [outbox] error in
+      // Last, since an action that the server has taken is deleted once its edits are saved.
+      outbox.finish { completion(Result(failure: error ?? $0)) }
     }
-    concurrently(open.map(\.flush) + ofItems + [housekeeping.finish]) { completion(Result(failure: $0)) }
   }
 
   /// Repeats the loads that have failed, and brings the lists that are on screen up to date. Call it when the app
   /// is in the foreground again, or back online. It returns once the outcomes are in the snapshots, or its task is
-  /// cancelled.
+  /// cancelled. It also has the waiting actions sent, and does not wait for those.
   ///
   /// A list is on screen if it has started, unless `itemDisappeared` has said that all of its rows have left. Any
   /// other catches up at its next `start`.
@@ -41,13 +41,14 @@ extension PagedAccount {
     guard !group.isPurged else { return completion() }
     // An extension may have stored other lists meanwhile.
     housekeeping.forgetStoredLists()
+    outbox.resume()
     let steps = lists.all.compactMap(\.list).map { list in
       { @Sendable (done: @escaping Done) in list.resume { done(nil) } }
     }
     concurrently(steps) { _ in completion() }
   }
 
-  /// Cancels every load, and deletes the account's pages, edits and places from memory and disk, for good. Its
+  /// Cancels every load, and deletes the account's pages, edits, places and unsent actions from memory and disk, for good. Its
   /// lists become empty and fail with `purged`. Other accounts are untouched.
   ///
   /// If the app is killed meanwhile, the next account to open in the same folder finishes it, and so does

@@ -40,7 +40,9 @@ extension PagedAccount {
       let entry = OpenList(list, scope: scope, feed: feed)
       let keeper = ListKeeper<Item.ID>(entry: entry, scope: scope, account: self, source: feed.borrow(source))
       list.settle(in: keeper, newest: newest, orderedBy: orderedBy)
-      if lists.add(entry, of: Item.self) { return list }
+      guard lists.add(entry, of: Item.self) else { continue }
+      outbox.listDidOpen(name)
+      return list
     }
   }
 

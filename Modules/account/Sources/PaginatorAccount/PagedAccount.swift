@@ -2,8 +2,8 @@ import Foundation
 @_spi(Siblings) import PaginatorCore
 @_spi(Siblings) import PaginatorList
 
-/// All that an app keeps for one signed-in user: lists by name, their pages and places on disk, and one value for
-/// each item. It is safe to use from any thread.
+/// All that an app keeps for one signed-in user: lists by name, their pages and places on disk, one value for
+/// each item, and the actions that the server has yet to take. It is safe to use from any thread.
 ///
 /// Make one at launch or login, and keep it. Call ``suspend(isolation:)`` and ``resume(isolation:)`` as the app
 /// leaves and returns, and ``logOut(isolation:)`` at the end.
@@ -17,6 +17,8 @@ public final class PagedAccount: Sendable {
   let storage: any AccountStorage
   let lists = OpenLists()
   let housekeeping: Housekeeping
+  let outbox: Outbox
+  let family: ItemFamily
   /// One `SharedItems` for each type of item.
   let tables = Locked<[ObjectIdentifier: any ItemsOfOneType]>([:])
   let hasLoggedOut = Locked(false)
@@ -26,7 +28,7 @@ public final class PagedAccount: Sendable {
   /// - Parameters:
   ///   - id: Any text that tells this user from the others, such as their ID and server.
   ///   - folder: Where accounts are kept, each in a folder of its own. With nil, pages go into the app's caches,
-  ///     and places into its Application Support.
+  ///     and places and actions into its Application Support.
   ///   - clock: The source of time.
   ///   - config: The settings.
   /// - Throws: `invalidConfig` for an empty ID or a bad setting, and `storeFailed` if the folder cannot be made or
@@ -67,22 +69,36 @@ public final class PagedAccount: Sendable {
     self.id = id
     self.group = group
     self.config = config
+    family = ItemFamily(clock: clock)
     storage = try makeStorage(group, config)
     housekeeping = Housekeeping(of: storage, clock: clock)
+    outbox = Outbox(on: storage.actions, housekeeping: housekeeping, group: group, clock: clock)
+    outbox.account = self
     LiveAccounts.add(group, at: storage.location)
   }
 
   /// The one value of each item of a type. An edit made here shows in every list of the account, and is saved.
   public func items<Item: Codable & Identifiable & Sendable>(_ type: Item.Type) -> SharedItems<Item, Item.ID>
   where Item.ID: Codable & Sendable {
-    tables.withLock { tables in
-      if let known = tables[ObjectIdentifier(type)] as? SharedItems<Item, Item.ID> { return known }
-      let items = SharedItems<Item, Item.ID>(
-        group: group, store: storage.pages(of: .edits(of: type)), merge: config.merge(for: type),
-        clock: config.paginator.clock)
-      tables[ObjectIdentifier(type)] = items
-      return items
+    // The family's lock comes first, since a list's closure may call this while it is held.
+    family.whileLocked {
+      tables.withLock { tables in
+        if let known = tables[ObjectIdentifier(type)] as? SharedItems<Item, Item.ID> { return known }
+        let items = SharedItems<Item, Item.ID>(
+          in: family, group: group, store: storage.pages(of: .edits(of: type)), merge: config.merge(for: type)
+        )
+        tables[ObjectIdentifier(type)] = items
+        return items
+      }
     }
+  }
+
+  /// Waits until the committed edits of every type are saved.
+  @Sendable func flushEdits(done: @escaping Done) {
+    let steps = tables.withLock { Array($0.values) }.map { items in
+      { @Sendable (done: @escaping Done) in items.flush { done($0.failure) } }
+    }
+    concurrently(steps, done: done)
   }
 
   /// Text for a developer on each list that is open: its segments, gaps, loads, age and pending edits. It has the

@@ -37,6 +37,21 @@ extension PagedList {
   public func beginInsert(_ item: Item, at edge: PagedListEdge = .end, alwaysVisible: Bool)
     -> PagedPendingEdit<Item>
   {
+    // A list that has a name stays open with its draft, so that its screen finds both on coming back.
+    let isNamed = runtime.send { $0.home != nil } ?? false
+    return beginInsert(item, at: edge, alwaysVisible: alwaysVisible, keepsListOpen: isNamed)
+  }
+
+  /// Begins a pending insert that lets the list close, since its action shows it again in the next one.
+  @_spi(Siblings) public func beginInsertOfAction(_ item: Item, at edge: PagedListEdge) -> PagedPendingEdit<
+    Item
+  > {
+    beginInsert(item, at: edge, alwaysVisible: true, keepsListOpen: false)
+  }
+
+  private func beginInsert(_ item: Item, at edge: PagedListEdge, alwaysVisible: Bool, keepsListOpen: Bool)
+    -> PagedPendingEdit<Item>
+  {
     let (id, member) = (identify(item), runtime.member)
     // After a logout the list stays empty.
     guard member.paginator.configuredGroup?.isPurged != true else { return .nothing }
@@ -53,10 +68,8 @@ extension PagedList {
           || member.loadedContent?.list.timeline.holdsEnd(edge.side) == true
       }
     }
-    // A list that has a name stays open with its draft, so that its screen finds both on coming back.
-    let isNamed = runtime.send { $0.home != nil } ?? false
     return table.handle(
-      for: token, result: isShown == true ? .applied : .heldBack, keeping: isNamed ? self : member.feed)
+      for: token, result: isShown == true ? .applied : .heldBack, keeping: keepsListOpen ? self : member.feed)
   }
 
   private func begin(

@@ -41,13 +41,14 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
     self.init(id: { $0.id }, group: group, store: store, maxEdits: maxEdits, merge: merge)
   }
 
-  /// Creates shared items whose clock is known before any list shares them.
-  @_spi(Siblings) public convenience init(
-    group: PaginatorGroup, store: some PaginatorStore<Record>, merge: (@Sendable (Item, Item) -> Item)?,
-    clock: any PaginatorClock
+  /// Creates the shared items of one type in an account. The family's lock is held.
+  @_spi(Siblings) public init(
+    in family: ItemFamily, group: PaginatorGroup, store: some PaginatorStore<Record>,
+    merge: (@Sendable (Item, Item) -> Item)?
   ) where Item: Identifiable, ID == Item.ID {
-    self.init(group: group, store: store, merge: merge)
-    table.adopt(clock)
+    table = ItemTable(
+      identify: { $0.id }, sharing: .init(account: group, store: SharedStore(store), merge: merge),
+      family: family)
   }
 
   /// The item with its pending edits, if a list holds it or lately did, it is observed, or its edit is remembered.
@@ -57,6 +58,17 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
       guard !table.isChanging else { return nil }
       table.log?.readRest()
       return table.shownValue(of: id)
+    }
+  }
+
+  /// Has every list of these items show only those for which `isVisible` is true, or with nil all. It holds for later
+  /// lists too, and beside a list's own filter. It is not saved, and should be quick and not block.
+  public func setFilter(_ isVisible: (@Sendable (Item) -> Bool)?) {
+    table.whenFree { [table] in
+      table.edit {
+        table.filter = isVisible
+        for member in table.members { table.post(.filter, to: member) }
+      }
     }
   }
 
@@ -95,6 +107,12 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
   /// Begins a pending removal.
   public func beginRemove(_ id: ID) -> PagedPendingEdit<Item> {
     table.isClosed ? .nothing : table.begin(.remove, of: id, from: nil)
+  }
+
+  /// Says that an item's pending updates were first made at `date`, in an earlier launch. If its value is from after that,
+  /// it may have them already, so the server is asked again once they are committed.
+  @_spi(Siblings) public func notePendingUpdatesMayBeIn(_ id: ID, since date: Date) {
+    _ = edit(id) { $0.changePending(of: id) { $0.noteUpdatesMayBeIn(since: date) } }
   }
 
   /// The item's current value and then each later one: nil while it is unknown or removed. A slow observer gets only

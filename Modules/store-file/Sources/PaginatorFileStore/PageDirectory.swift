@@ -76,6 +76,9 @@ public final class PageDirectory: Sendable {
   /// The scopes that have pages. It reads a header of each, on the calling thread.
   @_spi(Siblings) public func scopes() throws -> [[String]] { try storage.scopes() }
 
+  /// Throws `purged` if a logout has closed it, in any process.
+  @_spi(Siblings) public func checkIsOpen() throws { try storage.checkIsOpen() }
+
   /// Does to a directory that has no group what a purge would, on the calling thread.
   @_spi(Siblings) public func purgeAtOnce() throws {
     let group = PaginatorGroup()

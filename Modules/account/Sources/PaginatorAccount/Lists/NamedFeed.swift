@@ -50,7 +50,12 @@ final class NamedFeed<Item: Sendable>: Sendable {
 
   func borrow(_ other: some PaginatorDataSource<Item>) -> Loan {
     let loan = Loan(other)
-    source.loans.withLock { $0 = $0.suffix(8) + [WeakLoan(loan: loan)] }
+    // The others are let go outside the lock, since this may be the last to hold one.
+    _ = source.loans.withLock { loans in
+      let live = loans.compactMap(\.loan)
+      loans = (live + [loan]).map(WeakLoan.init)
+      return live
+    }
     return loan
   }
 }

@@ -6,6 +6,7 @@ import Foundation
 ///
 ///     caches/NAME/pages     NAME is a hash of the account's ID
 ///     data/NAME/places
+///     data/NAME/actions
 ///     data/NAME.logout      an empty file, while a logout is unfinished
 struct AccountFolders: Sendable {
   private static var logOutSuffix: String { ".logout" }
@@ -37,6 +38,8 @@ struct AccountFolders: Sendable {
 
   func places(of name: String) -> URL { data.appendingPathComponent(name + "/places", isDirectory: true) }
 
+  func actions(of name: String) -> URL { data.appendingPathComponent(name + "/actions", isDirectory: true) }
+
   func logOutMark(of name: String) -> URL {
     data.appendingPathComponent(name + Self.logOutSuffix, isDirectory: false)
   }
@@ -65,6 +68,8 @@ struct AccountFolders: Sendable {
     for folder in [pages(of: name), places(of: name)] {
       try PageDirectory(at: folder, maxBytes: .max).purgeAtOnce()
     }
+    let actions = DurableFolder(at: actions(of: name))
+    try actions.remove(actions.names())
     try removeLogOutMark(of: name)
   }
 

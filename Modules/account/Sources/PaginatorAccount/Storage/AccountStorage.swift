@@ -6,6 +6,9 @@ protocol AccountStorage: Sendable {
   /// The same for every opening of this account here.
   var location: String { get }
 
+  /// Its owner sees to it that a purge erases it.
+  var actions: any ActionShelf { get }
+
   /// A store that the system, or a limit on bytes, may empty.
   func pages<Item: Codable>(of scope: Scope) -> AccountStore<Item>
   /// A store that the system leaves alone.

@@ -5,7 +5,7 @@ import PaginatorList
 /// The account's own work on its storage: places, and the invalidation of closed lists.
 ///
 /// It all runs in turn on one background queue, which guards `Sendable`. So a list that opens finds every place and
-/// invalidation from before it.
+/// invalidation from before it. The outbox uses that queue too.
 final class Housekeeping: @unchecked Sendable {
   private let clock: any PaginatorClock
   private let queue = DispatchQueue(label: "paginator.account", qos: .userInitiated)
@@ -66,5 +66,5 @@ final class Housekeeping: @unchecked Sendable {
     }
   }
 
-  private func later(_ work: @escaping @Sendable () -> Void) { clock.enqueue(on: queue, work) }
+  func later(_ work: @escaping @Sendable () -> Void) { clock.enqueue(on: queue, work) }
 }

@@ -6,6 +6,7 @@ final class MemoryStorage: AccountStorage {
   fileprivate typealias Pages = [PageID: (page: any Sendable, requestedAt: Date, isStale: Bool)]
 
   let location = UUID().uuidString
+  let actions: any ActionShelf = MemoryActionShelf()
   /// By the paths of their scopes. Nil after a logout.
   fileprivate let stores = Locked<[[String]: Pages]?>([:])
 

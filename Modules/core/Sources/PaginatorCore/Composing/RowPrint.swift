@@ -3,17 +3,22 @@ import Foundation
 /// Recognizes a row in a later reply or launch, where only text can be kept: in a key or in metadata.
 ///
 /// It is a hash of an `Identifiable` item's ID, and of any other item's value.
-struct RowPrint: Hashable, Sendable, LosslessStringConvertible {
+@_spi(Siblings) public struct RowPrint: Hashable, Sendable, LosslessStringConvertible {
   private let hash: UInt32
 
-  init(of item: some Sendable) { hash = UInt32(truncatingIfNeeded: Self.digest(Self.identity(of: item))) }
+  /// Creates the print of an item.
+  public init(of item: some Sendable) {
+    hash = UInt32(truncatingIfNeeded: Self.digest(Self.identity(of: item)))
+  }
 
-  init?(_ description: String) {
+  /// Reads a print.
+  public init?(_ description: String) {
     guard let hash = UInt32(description, radix: 36) else { return nil }
     self.hash = hash
   }
 
-  var description: String { String(hash, radix: 36) }
+  /// The print in base 36.
+  public var description: String { String(hash, radix: 36) }
 
   /// FNV-1a, since Swift's own hashes differ from launch to launch.
   static func digest(_ text: String) -> UInt64 {

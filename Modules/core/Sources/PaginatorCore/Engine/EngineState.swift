@@ -36,7 +36,9 @@ struct EngineState {
       number: load.attempts, idempotencyKey: idempotencyKey, urgency: load.urgency,
       fallback: load.wasCleared ? nil : load.fallback,
       identity: load.waiters.lazy.compactMap(\.request.identity).first { _ in true },
-      wantsOverlap: load.waiters.contains { $0.request.wantsOverlap }, cacheVersion: cacheVersion)
+      wantsOverlap: load.waiters.contains { $0.request.wantsOverlap },
+      wantsNewest: load.waiters.contains { $0.request.wantsNewest || $0.request.cachePolicy == .reload },
+      cacheVersion: cacheVersion)
   }
 
   /// Returns the page's other loads.

@@ -20,6 +20,7 @@ final class Load: @unchecked Sendable {
     let fallback: AnyPage?
     let identity: ItemIdentity?
     let wantsOverlap: Bool
+    let wantsNewest: Bool
     let cacheVersion: Int
   }
 

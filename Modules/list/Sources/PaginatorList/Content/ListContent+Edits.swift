@@ -25,6 +25,11 @@ extension ListContent {
         if !areOfKeptRows { showBeyondRows(item, id: id, at: place, from: date) }
       case .draft(let edit):
         if !areOfKeptRows { applyToDraft(edit) }
+      case .touched(let ids): touch(ids)
+      case .filter: filterAnew()
+      case .links:
+        reportEveryRow()
+        touch(Array(handles.keys) + pending.rows)
       case .doubtPlace(let target):
         if !areOfKeptRows, hasLoaded, let part = piece(at: RowPlace(target)) { machine.doubt(partAt: part) }
       }

@@ -11,7 +11,9 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
   let duplicates: PagedDuplicatePolicy<Item>
   let machine: ListMachine
   /// The current feed's edits.
-  var feed: FeedEdits<Item, ID>?
+  var feed: FeedEdits<Item, ID>? {
+    didSet { screen.table = feed?.table }
+  }
   /// Whether one row comes before another, if the app has said.
   var order: (@Sendable (Item, Item) -> Bool)?
   var recentPushes = RecentPushes<ID>()
@@ -135,6 +137,20 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
 
   func setFilter(_ filter: (@Sendable (Item) -> Bool)?) {
     screen.setFilter(filter)
+    filterAnew()
+  }
+
+  /// Has rows drawn again, although their own values are the same.
+  func touch(_ ids: some Sequence<ID>) {
+    for id in ids {
+      pending.touch(id, version: newVersion())
+      guard let handle = handles[id], rows[handle] != nil else { continue }
+      rows[handle]?.version = newVersion()
+      changedRows.append(handle)
+    }
+  }
+
+  func filterAnew() {
     showEveryPart()
     list.recountStaged(list.staged?.timeline.parts.flatMap(\.rows) ?? [])
     machine.wake()
@@ -218,7 +234,8 @@ extension ListContent: ListScreen {
   }
 
   func wouldShowAny(of reply: Reply) -> Bool {
-    (reply.items as? PaginatorPage<Item>)?.content.contains(where: screen.passesFilter) ?? true
+    guard let page = reply.items as? PaginatorPage<Item> else { return true }
+    return page.content.contains { screen.presented(ShownRow(id: identify($0), item: $0, version: 0)) != nil }
   }
 
   func beginAnew() {

@@ -1,6 +1,6 @@
 import PaginatorAsync
 
-/// The visible rows: a timeline as seen through the pending edits and the filter.
+/// The visible rows: a timeline as seen through the pending edits, the embedded items and the filters.
 struct Screen<Item: Sendable, ID: Hashable & Sendable> {
   typealias Pending = PendingOverlay<Item, ID>
 
@@ -12,6 +12,8 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
   private(set) var filteredCount = 0
   private var filteredAt: [Int64: Int] = [:]
   private var filter: (@Sendable (Item) -> Bool)?
+  /// That of the current feed.
+  var table: ItemTable<Item, ID>?
   /// Each pending insert that shows has a leaf of its own, beyond the labels of all parts.
   private var labelOfInsert: [ID: Int64] = [:]
   private var showsInserts = Sides(false)
@@ -46,14 +48,18 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
     return place.rowsBefore..<place.rowsBefore + place.rows.count
   }
 
-  func passesFilter(_ item: Item) -> Bool { filter?(item) ?? true }
-
-  func shown(_ row: Row<Item, ID>, under pending: Pending) -> ShownRow<Item, ID>? {
-    guard let shown = pending.overriding(row), passesFilter(shown.item) else { return nil }
-    return shown
+  /// Nil if a filter hides the row.
+  func presented(_ row: ShownRow<Item, ID>) -> ShownRow<Item, ID>? {
+    let item = table?.ownEmbedding.shown(row.item, id: row.id) ?? row.item
+    guard filter?(item) ?? true, table?.filter?(item) ?? true else { return nil }
+    return ShownRow(id: row.id, item: item, version: row.version)
   }
 
-  mutating func removeAll() { self = Screen(filter: filter) }
+  func shown(_ row: Row<Item, ID>, under pending: Pending) -> ShownRow<Item, ID>? {
+    pending.overriding(row).flatMap(presented)
+  }
+
+  mutating func removeAll() { self = Screen(filter: filter, table: table) }
 
   /// It takes effect as the parts are shown again.
   mutating func setFilter(_ filter: (@Sendable (Item) -> Bool)?) { self.filter = filter }
@@ -68,12 +74,17 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
     var rows = ShownRows<Item, ID>(capacity: handles.count)
     var filtered = 0
     let hasPending = !pending.isEmpty
+    let showsRowsAsGiven = filter == nil && table?.filter == nil && table?.ownEmbedding.links.isEmpty != false
     for handle in handles {
       guard let row = items[handle],
         let shown = hasPending
           ? pending.overriding(row) : ShownRow(id: row.id, item: row.item, version: row.version)
       else { continue }
-      if passesFilter(shown.item) { rows.append(shown, handle: handle) } else { filtered += 1 }
+      if let shown = showsRowsAsGiven ? shown : presented(shown) {
+        rows.append(shown, handle: handle)
+      } else {
+        filtered += 1
+      }
     }
     filteredCount += filtered - (filteredAt[label] ?? 0)
     filteredAt[label] = filtered > 0 ? filtered : nil
@@ -98,7 +109,7 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
 
   private func leaf(ofInsert id: ID, _ pending: Pending) -> (label: Int64, row: ShownRow<Item, ID>)? {
     guard let insert = pending.insert(of: id), showsInserts[insert.side] || insert.isAlwaysVisible,
-      let row = pending.insertedRow(id), passesFilter(row.item)
+      let row = pending.insertedRow(id).flatMap(presented)
     else { return nil }
     return ((Self.insertLabels + Int64(insert.token)) * Int64(insert.side.step), row)
   }
@@ -114,5 +125,8 @@ struct Screen<Item: Sendable, ID: Hashable & Sendable> {
 }
 
 extension Screen {
-  private init(filter: (@Sendable (Item) -> Bool)?) { self.filter = filter }
+  private init(filter: (@Sendable (Item) -> Bool)?, table: ItemTable<Item, ID>?) {
+    self.filter = filter
+    self.table = table
+  }
 }

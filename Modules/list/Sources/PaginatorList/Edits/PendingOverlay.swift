@@ -85,6 +85,14 @@ struct PendingOverlay<Item: Sendable, ID: Hashable & Sendable> {
     if isOfKeptRows { keptEntries?[id] = entry } else { entries[id] = entry }
   }
 
+  mutating func touch(_ id: ID, version: Int) {
+    guard entries[id] != nil || sent[id] != nil else { return }
+    entries[id]?.version = version
+    keptEntries?[id]?.version = version
+    sent[id]?.row.version = version
+    changedRows.insert(id)
+  }
+
   mutating func showSent(_ row: Row<Item, ID>, at place: PendingRow<Item>.Insert, now: Date) {
     sent[row.id] = (row, place, now)
     changedRows.insert(row.id)

@@ -11,11 +11,8 @@ struct RecentPushes<ID: Hashable> {
 
   /// A hash of an item's value. Nil if it cannot be encoded, and then no push counts as a repeat.
   static func print(of item: Any) -> Int? {
-    guard let value = item as? any Encodable else { return nil }
-    let encoder = JSONEncoder()
-    encoder.outputFormatting = .sortedKeys
     // `Data` hashes only its first bytes.
-    return (try? encoder.encode(value)).map { Array($0).hashValue }
+    sortedJSON(of: item).map { Array($0).hashValue }
   }
 
   /// Returns false for a repeat.

@@ -124,7 +124,7 @@ final class ListMachine {
   func refresh(for callers: [Int]) {
     source.order = .unproven
     source.rejection = nil
-    open(Destination(key: source.firstKey, isFresh: true), for: callers)
+    open(Destination(key: source.firstKey, isFresh: true, isRefresh: true), for: callers)
   }
 
   func refreshInPlace(for callers: [Int]) {

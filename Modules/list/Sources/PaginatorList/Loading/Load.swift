@@ -70,6 +70,12 @@ final class Load {
   var ownGap: (id: PagedListGap.ID, side: PageDirection)?
   var rejectedKeys: [String?] = []
 
+  /// Whether its request for the first page is the app's asking for the newest rows.
+  var wantsNewest: Bool {
+    if case .latest = goal { return stepCount == 0 }
+    return order.destination?.isRefresh == true
+  }
+
   init(_ goal: Goal, order: Order = Order()) {
     self.goal = goal
     self.order = order

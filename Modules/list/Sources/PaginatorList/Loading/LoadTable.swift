@@ -135,14 +135,14 @@ final class LoadTable {
       inquiry.flights.removeAll { $0.ticket == flight.ticket }
     }
     for (ask, policy) in inquiry.needed where !inquiry.knows(ask) {
-      send(ask, policy, isUrgent: load.isUrgent, in: inquiry)
+      send(ask, policy, isUrgent: load.isUrgent, for: load)
     }
     if load.isUrgent { hasten(load) }
   }
 
   func sendAhead(_ ask: Ask, _ policy: PageCachePolicy, of load: Load) {
     guard !load.inquiry.knows(ask), load.inquiry.ahead.insert(ask).inserted else { return }
-    send(ask, policy, isUrgent: false, in: load.inquiry)
+    send(ask, policy, isUrgent: false, for: load)
   }
 
   /// Has a load wait for the effect that `effect` makes of a ticket.
@@ -194,16 +194,17 @@ final class LoadTable {
     }
   }
 
-  private func send(_ ask: Ask, _ policy: PageCachePolicy, isUrgent: Bool, in inquiry: Inquiry) {
+  private func send(_ ask: Ask, _ policy: PageCachePolicy, isUrgent: Bool, for load: Load) {
     let isSavedList = ask.key == PageID.savedList.key
     var request = PaginatorFetchRequest(
       key: ask.key, pageSize: isSavedList ? PageID.savedList.pageSize : pageSize)
     request.cachePolicy = policy
     request.wantsOverlap = ask.wantsOverlap
+    request.wantsNewest = load.wantsNewest
     request.priority = isUrgent ? .high : .medium
     request.isPrefetch = !isUrgent
     lastTicket += 1
-    inquiry.flights.append(
+    load.inquiry.flights.append(
       Inquiry.Flight(
         ask: ask, ticket: lastTicket, request: request, sentInEvent: moment.event, sentAt: moment.uptime))
     effects.append(.fetch(ticket: lastTicket, request))

@@ -20,6 +20,8 @@ struct Destination {
   var oldPages: SavedPages?
   /// No cached page will do.
   var isFresh = false
+  /// The app has asked for the newest rows.
+  var isRefresh = false
   /// How many pages may be read in search of the reader's rows, where cursors give no hint.
   var depth = 10
 

@@ -25,6 +25,7 @@ extension FeedEdits {
   /// Calls `retry` once the store has given the edits that a page needs. Returns false if there is no need to
   /// wait.
   func waitForSavedEdits(of page: PaginatorPage<Item>, then retry: @escaping @Sendable () -> Void) -> Bool {
+    if table.ownEmbedding.waitForSavedEdits(inside: page.content, then: retry) { return true }
     guard table.log?.isWhollyRead == false || log?.isWhollyRead == false else { return false }
     let named = page.content.map(table.identify) + placements.ids
     let ids = named + named.compactMap { table.values[$0]?.successor }
@@ -59,7 +60,8 @@ extension FeedEdits {
   /// Nil if the edits leave the page alone. `leads` says which ways the source is known to give keys.
   func revise(_ page: PaginatorPage<Item>, leads: Sides<Bool>) -> RevisedPage<Item, ID>? {
     let placed = placements.after(page.valueDate)
-    let isInDoubt = page.valueDate < doubtedUntil
+    let isInDoubt =
+      page.valueDate < doubtedUntil || table.ownEmbedding.doubts(page.content, from: page.valueDate)
     guard table.values.hasEdits || !placed.isEmpty || isInDoubt else { return nil }
 
     var rows = PageRows(page, identify: table.identify)

@@ -23,7 +23,7 @@ extension ItemTable {
     let isBack = isPutBack || values[itemID]?.version.isRemoved == true
     if hasNewValue {
       version.asOf = clock.now
-      noteCacheability(of: itemID, in: draft.feed, isFromPage: false)
+      noteCacheability(of: itemID, isCacheable: draft.feed.isCacheable, isFromPage: false)
       // A temporary ID is in no page, and is not worth remembering.
       if values[id]?.version.item == nil {
         commitNewRow(version, of: itemID)

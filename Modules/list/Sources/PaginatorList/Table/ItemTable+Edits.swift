@@ -12,7 +12,7 @@ extension ItemTable {
         return .notFound
       }
       let base = edit { baseForUpdate(of: id) }
-      guard let base, var item = base.item else {
+      guard let base, let former = base.item.map({ ownEmbedding.committed($0, id: id) }) else {
         edit { doubt(id) }
         return .notFound
       }
@@ -20,11 +20,14 @@ extension ItemTable {
       let (purgeCountBefore, editedAt) = (purgeCount, values[id]?.editedAt)
       rowsInUpdate.append(id)
       defer { rowsInUpdate.removeLast() }
+      var item = former
       try change(&item)
       edit {
+        guard purgeCount == purgeCountBefore else { return }
         // The closure has updated this very row, and `item` lacks that.
         let isOvertaken = values[id]?.editedAt ?? .distantPast > editedAt ?? .distantPast
-        if purgeCount == purgeCountBefore { put(item, for: id, isInDoubt: base.isInDoubt || isOvertaken) }
+        ownEmbedding.editCopies(in: item, formerly: former)
+        put(item, for: id, isInDoubt: base.isInDoubt || isOvertaken)
       }
       return result
     }
@@ -57,6 +60,12 @@ extension ItemTable {
 
   /// Gives a row a value from elsewhere, which may have its pending edits already.
   func replace(_ id: ID, with item: Item) {
+    ownEmbedding.editCopies(in: item)
+    setValue(item, for: id)
+  }
+
+  /// Likewise, but leaves the items inside it alone.
+  func setValue(_ item: Item, for id: ID) {
     let version = Version(item: item, asOf: clock.now)
     put(version, for: id) { $0.receive(version) }
   }
@@ -82,7 +91,7 @@ extension ItemTable {
       post(.committed(.put(item, itemID: itemID, for: id), valueDate: version.asOf), to: member)
       if version.isInDoubt { post(.doubt(itemID), to: member) }
     }
-    for changed in Set([id, itemID]) where pending[id] == nil { tellObservers(of: changed) }
+    for changed in Set([id, itemID]) where pending[id] == nil { noteChange(of: changed) }
   }
 
   /// `keepsPending` is for a pending removal, after which the row's later edits go on.
@@ -93,7 +102,7 @@ extension ItemTable {
     for feed in feeds where feed.placements.last(of: id)?.target != nil { feed.placeNowhere(id) }
     for member in members { postRemoval(of: id, to: member, isAgain: old?.isRemoved == true) }
     if !keepsPending { endPendingEdits(of: id) }
-    tellObservers(of: id)
+    noteChange(of: id)
   }
 
   /// Takes a row out of one feed. A pending dismissal gives its `token`, and spares a draft that began after
@@ -112,8 +121,9 @@ extension ItemTable {
     origin: RowOrigin = .app
   ) {
     let (item, id) = (withKnownFields(given), identify(given))
-    noteCacheability(of: id, in: feed, isFromPage: false)
+    noteCacheability(of: id, isCacheable: feed.isCacheable, isFromPage: false)
     guard let target else { return replace(id, with: item) }
+    ownEmbedding.editCopies(in: item)
     // Pages may still hold a removed row in its old place.
     let isBack = values[id]?.version.isRemoved == true || origin == .push(leavesOldPlace: true)
     let version = Version(item: item, asOf: clock.now)
@@ -136,7 +146,7 @@ extension ItemTable {
       moveUnknownRow(id, in: feed, to: target)
       return false
     }
-    if values[id]?.version.item == nil { take(version, of: id, from: nil) }
+    if values[id]?.version.item == nil { take(version, of: id, from: .app) }
     feed.place(Placement(id: id, version: version, date: clock.now, target: target, isMove: true))
     for member in members(of: feed) {
       post(.move(item, itemID: id, target), giving: version, of: id, to: member)

@@ -15,6 +15,10 @@ extension ItemTable {
   /// `draftItem` is given for an insert.
   func push(_ change: Stack.Change, token: Int, onto id: ID, draftItem: Item? = nil) {
     if pending[id] == nil { pending.put(Stack(on: find(id), at: clock.now), for: id) }
+    // The app's own copy of an author must overrule no other.
+    if let draftItem {
+      ownEmbedding.takeCopies(in: draftItem, as: Sighting(asOf: .distantPast, isInDoubt: false))
+    }
     if case .insert(let draft) = change { draft.feed.drafts[draft.edge.direction].append(token) }
     changePending(of: id) { stack in
       stack.layers.append(.init(token: token, change: change))
@@ -62,7 +66,7 @@ extension ItemTable {
     }
     for changed in newID == id ? [id] : [id, newID] {
       for member in members { post(.pending(changed, pending[changed]?.row(in: member.feed)), to: member) }
-      tellObservers(of: changed)
+      noteChange(of: changed)
     }
     for draft in drafts { follow(draft, from: id) }
   }
@@ -87,11 +91,15 @@ extension ItemTable {
       let reply = final.flatMap { value(ofReply: $0, to: index, of: stack, id: id) }
       if let reply {
         guard let item = reply.item else { return rollBack(token) }
+        ownEmbedding.editCopies(in: item, since: stack.begunAt)
         for token in stack.settle(index, as: reply) { pending.overruled[token] = identify(item) }
         stack.refresh()
       }
       if case .insert(let draft) = change { return send(draft, of: stack, id: id, isGiven: reply != nil) }
-      if reply == nil { stack.layers[index].isCommitted = true }
+      if reply == nil {
+        editCopies(in: stack, id: id, by: change)
+        stack.layers[index].isCommitted = true
+      }
       commitUpdate(of: stack, id: id)
     case .dismiss(let feed):
       rollBack(token)
@@ -129,6 +137,17 @@ extension ItemTable {
     guard !areKnownEqual(version.item, expected.without) else { return nil }
     version.isInDoubt = !areKnownEqual(version.item, expected.withLaterEdits)
     return version
+  }
+
+  /// A pending update may have changed an item inside its row.
+  private func editCopies(in stack: Stack, id: ID, by change: Stack.Change) {
+    guard !ownEmbedding.links.isEmpty, case .update(let update) = change, let base = stack.base?.item else {
+      return
+    }
+    let former = ownEmbedding.committed(base, id: id)
+    var item = former
+    update(&item)
+    ownEmbedding.editCopies(in: item, formerly: former)
   }
 
   private func commitUpdate(of stack: Stack, id: ID) {

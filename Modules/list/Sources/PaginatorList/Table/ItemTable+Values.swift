@@ -4,8 +4,25 @@ import PaginatorAsync
 
 /// How values come in from replies and stores, and how edits are remembered.
 extension ItemTable {
-  /// Values from before this date may lack an edit.
-  var doubtedUntil: Date { max(values.forgottenUntil, log?.doubtedUntil ?? .distantPast) }
+  /// Who has got a value from the server.
+  enum Sender {
+    case list(Member)
+    /// It was a copy inside a row.
+    case holder
+    case app
+
+    var member: Member? {
+      if case .list(let member) = self { member } else { nil }
+    }
+
+    var isHolder: Bool {
+      if case .holder = self { true } else { false }
+    }
+  }
+
+  /// Values from before this date may lack an edit, of their own or of an item inside them.
+  var doubtedUntil: Date { max(ownDoubtedUntil, ownEmbedding.doubtedUntil) }
+  var ownDoubtedUntil: Date { max(values.forgottenUntil, log?.doubtedUntil ?? .distantPast) }
 
   /// Takes the rows that have come into a list. An edit that is made from a stale one is in doubt too.
   func take(_ rows: [Row<Item, ID>], areStale: Bool, from member: Member) {
@@ -13,7 +30,7 @@ extension ItemTable {
     for row in rows {
       // A draft that stands among the rows is no value yet.
       if row.isFromTable, pending[row.id]?.isUnsent == true { continue }
-      noteCacheability(of: row.id, in: member.feed, isFromPage: !row.isFromTable)
+      noteCacheability(of: row.id, isCacheable: member.feed.isCacheable, isFromPage: !row.isFromTable)
       let version = Version(item: row.item, asOf: row.valueDate, isInDoubt: row.valueDate < doubtedUntil)
       guard let known = values[row.id] else {
         add(version, of: row.id, holders: member.numbers)
@@ -24,7 +41,7 @@ extension ItemTable {
       if isNewHolder { hold(row.id, by: member) }
       // The same reply's row, unless the merge closure has made more of it since.
       let isAsKnown = row.valueDate == known.version.asOf && (row.isFromTable || sharing?.merge == nil)
-      if !isAsKnown { take(version, of: row.id, from: member) }
+      if !isAsKnown { take(version, of: row.id, from: .list(member)) }
       guard values[row.id]?.version.isInDoubt == true else { continue }
       // An inserted row's first value has come back, and the other lists now show that too.
       let isFirstValueBack = row.isFromTable && row.valueDate > known.version.asOf
@@ -32,11 +49,18 @@ extension ItemTable {
         post(.doubt(row.id), to: other)
       }
     }
+    for row in ownEmbedding.links.isEmpty ? [] : rows {
+      // A like dates its post, and not the author inside that.
+      let date = row.isFromTable ? .distantPast : row.valueDate
+      let sighting = Sighting(
+        asOf: date, isInDoubt: row.valueDate < doubtedUntil, isCacheable: member.feed.isCacheable)
+      ownEmbedding.takeCopies(in: row.item, as: sighting)
+    }
   }
 
   /// An item that a page may put into a store needs to be kept out of it no longer.
-  func noteCacheability(of id: ID, in feed: Feed, isFromPage: Bool) {
-    if !feed.isCacheable {
+  func noteCacheability(of id: ID, isCacheable: Bool, isFromPage: Bool) {
+    if !isCacheable {
       uncacheableItems.insert(id)
     } else if isFromPage, !uncacheableItems.isEmpty {
       uncacheableItems.remove(id)
@@ -47,31 +71,38 @@ extension ItemTable {
   func receive(_ item: Item, requestedAt: Date) {
     log?.readRest()
     let date = clock.date(ofRequestAt: requestedAt, sent: .init(wall: requestedAt, lead: clock.lead))
-    take(Version(item: item, asOf: date, isInDoubt: date < doubtedUntil), of: identify(item), from: nil)
+    let isInDoubt = date < doubtedUntil
+    ownEmbedding.takeCopies(in: item, as: Sighting(asOf: date, isInDoubt: isInDoubt))
+    take(Version(item: item, asOf: date, isInDoubt: isInDoubt), of: identify(item), from: .app)
   }
 
-  /// Takes a value from the server, which a list or else the app has got.
-  func take(_ version: Version, of id: ID, from member: Member?) {
-    guard var entry = values[id] else { return add(version, of: id, holders: []) }
+  /// Takes a value from the server.
+  func take(_ version: Version, of id: ID, from sender: Sender) {
+    guard var entry = values[id] else { return add(version, of: id, holders: [], isCopy: sender.isHolder) }
     let known = entry.version
     let isNewer = version.asOf > known.asOf
     // An older page must not undo an edit that emptied a field, but a detail that was on its way is still wanted.
-    let mayFillIn = sharing?.merge != nil && (member == nil || entry.editedAt != known.asOf)
+    let isDetail = sender.member == nil && !sender.isHolder
+    let mayFillIn = sharing?.merge != nil && (isDetail || entry.editedAt != known.asOf)
+    let completesCopy = entry.isCopy && !sender.isHolder
     if isNewer {
+      let given = sender.isHolder ? ownEmbedding.completing(version.item, from: known.item) : version.item
       entry.version = version
-      entry.version.item = merged(known.item, version.item)
+      entry.version.item = merged(known.item, given)
       entry.successor = nil
-    } else if known.lacksValue || mayFillIn && !known.isRemoved {
-      entry.version.item = merged(version.item, known.item)
+    } else if known.lacksValue || (mayFillIn || completesCopy) && !known.isRemoved {
+      let newer = completesCopy ? ownEmbedding.completing(known.item, from: version.item) : known.item
+      entry.version.item = merged(version.item, newer)
     } else {
-      if let member { post(.value(id, known), to: member) }
+      if let member = sender.member { post(.value(id, known), to: member) }
       return
     }
+    entry.isCopy = entry.isCopy && sender.isHolder
     values.set(entry, for: id)
 
     let isAsGiven = isNewer && sharing?.merge == nil
-    tellHolders(of: id, except: isAsGiven ? member : nil)
-    let hasChanged = !areKnownEqual(known.item, entry.version.item)
+    tellHolders(of: id, except: isAsGiven ? sender.member : nil)
+    let hasChanged = !ownEmbedding.areSame(known.item, entry.version.item)
     if hasChanged || known.isInDoubt != entry.version.isInDoubt { save(id) }
     if hasChanged || pending[id] != nil { announce(entry.version, of: id, isNewer: isNewer) }
   }
@@ -113,6 +144,7 @@ extension ItemTable {
     entry.version = version
     entry.editedAt = version.asOf
     entry.successor = successor
+    entry.isCopy = false
     values.set(entry, for: id)
     save(id, witnesses: witnesses)
     forgetExcessEdits()
@@ -120,6 +152,8 @@ extension ItemTable {
 
   func forgetExcessEdits(all: Bool = false) {
     while let id = values.forgetEdit(all: all) {
+      // A row that held a removed item still has its copy.
+      if values[id] == nil { ownEmbedding.announceChange(of: id, isInDoubt: true) }
       log?.forget(.value(id), until: values.forgottenUntil)
       for feed in feeds { feed.log?.forget(.value(id), until: values.forgottenUntil) }
     }
@@ -139,8 +173,9 @@ extension ItemTable {
     return found
   }
 
-  private func add(_ version: Version, of id: ID, holders: [Int]) {
+  private func add(_ version: Version, of id: ID, holders: [Int], isCopy: Bool = false) {
     var entry = ItemValues<Item, ID>.Entry(version)
+    entry.isCopy = isCopy
     entry.holders = holders
     values.set(entry, for: id)
     announce(version, of: id)
@@ -148,7 +183,7 @@ extension ItemTable {
 
   /// Tells a row's pending edits, and the item's observers, of a value that no edit has made.
   private func announce(_ version: Version, of id: ID, isNewer: Bool = true) {
-    guard pending[id] != nil else { return tellObservers(of: id) }
+    guard pending[id] != nil else { return noteChange(of: id) }
     changePending(of: id) { $0.note(version, isNewer: isNewer, merge: sharing?.merge) }
   }
 

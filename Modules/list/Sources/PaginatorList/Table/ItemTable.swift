@@ -5,7 +5,7 @@ import PaginatorAsync
 /// Decides the value of each item: the newer of its last edit and its page, with the pending edits on top.
 ///
 /// A ``SharedItems`` is one, and a paginator that has none gets its own. `Sendable` is guarded by `lock`, which covers
-/// its feeds, logs and lists too. Everything happens in an event:
+/// its feeds, logs and lists, and the other tables of its family. Everything happens in an event:
 ///
 /// 1. An edit changes the table, or a reply or command changes one list.
 /// 2. Each list that has news takes a turn. It tells the table of its new rows, which may be news for other lists.
@@ -27,24 +27,22 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
     weak var feed: Feed?
   }
 
-  let lock = TableLock()
+  let family: ItemFamily
+  let ownEmbedding = Embedding<Item, ID>()
   let identify: @Sendable (Item) -> ID
   let sharing: Sharing?
 
-  var clock = TableClock(.system)
   var values: ItemValues<Item, ID>
   var pending = PendingEdits<Item, ID>()
   /// The items that last came from a feed whose pages may not be cached. No store gets their values either.
   var uncacheableItems: Set<ID> = []
+  /// Says which items its lists show, if the app has.
+  var filter: (@Sendable (Item) -> Bool)?
   /// The rows whose `update` closures are running.
   var rowsInUpdate: [ID] = []
   /// In the order of their numbers.
   private(set) var members: [Member] = []
   private(set) var purgeCount = 0
-  /// An event is running, so the app's code that it calls cannot begin another.
-  private(set) var isInEvent = false
-  /// The table itself is being changed, so the app's code cannot even read it.
-  private(set) var isChanging = false
 
   private let jobs = JobQueue()
   private var observers: [ID: [ItemObserver<Item>]] = [:]
@@ -54,20 +52,35 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   private var listsToPublish: [ListRuntime<Item, ID>] = []
   private var lastNumber = 0
   private var createdAt: Date
-  private var hasFeedsClock = false
   private var store: SharedStore<Record>?
   private var openedLog: EditLog<Record, Item, ID>?
   /// The groups whose purge empties the table, and has yet to.
   private var groups: [PaginatorGroup] = []
 
-  init(identify: @escaping @Sendable (Item) -> ID, maxEdits: Int = 1000, sharing: Sharing? = nil) {
+  /// If `family` is given, its lock is held.
+  init(
+    identify: @escaping @Sendable (Item) -> ID, maxEdits: Int = 1000, sharing: Sharing? = nil,
+    family: ItemFamily? = nil
+  ) {
+    self.family = family ?? ItemFamily(knownClock: nil)
     self.identify = identify
     self.sharing = sharing
     // A paginator's own table needs to keep no value that its lists let go: the memory cache has it.
     values = ItemValues(maxEdits: maxEdits, recentCount: sharing == nil ? 0 : 250)
-    createdAt = clock.now
+    createdAt = self.family.clock.tick()
     store = sharing?.store
+    ownEmbedding.table = self
+    self.family.add(self)
     for group in [sharing?.account, store?.base.owningGroup] { group.map(belong) }
+  }
+
+  var lock: TableLock { family.lock }
+  var isInEvent: Bool { family.isInEvent }
+  var isChanging: Bool { family.isChanging }
+
+  var clock: TableClock {
+    get { family.clock }
+    set { family.clock = newValue }
   }
 
   /// Whether its account has logged out.
@@ -112,18 +125,13 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   /// Runs an event. The lock is held, and no other event is running.
   func event<Output>(_ body: () -> Output) -> Output {
     assert(!isInEvent, "Events do not nest.")
-    isInEvent = true
-    defer { isInEvent = false }
-    clock.tick()
+    family.isInEvent = true
+    defer { family.isInEvent = false }
+    family.clock.tick()
+    family.involve(self)
     if groups.contains(where: \.isPurged) { changing(purge) }
     let output = body()
-    if clock.takeSetBack() {
-      log?.noteClockWasSetBack()
-      for feed in feeds { feed.log?.noteClockWasSetBack() }
-    }
-    while !membersWithNews.isEmpty { deliverNews(to: membersWithNews.removeFirst()) }
-    if values.isDueForSweep { changing(sweep) }
-    while let list = listsToPublish.popLast() { list.publish() }
+    family.finishEvent()
     // A paginator's own table gives way to shared items, once its handles have no more use for it.
     for member in sharing == nil && pending.isEmpty ? members : [] where member.feed.successor != nil {
       Visit.afterwards { [list = member.list] in list?.followPaginator(from: member) }
@@ -132,20 +140,35 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   }
 
   func changing<Output>(_ body: () -> Output) -> Output {
-    isChanging = true
-    defer { isChanging = false }
+    family.isChanging = true
+    defer { family.isChanging = false }
     return body()
   }
 
   func post(_ change: ItemChange<Item, ID>, to member: Member) {
+    family.involve(self)
     if member.news.isEmpty { membersWithNews.append(member) }
     member.news.append(change)
   }
 
   func publishAfterEvent(_ list: ListRuntime<Item, ID>) { listsToPublish.append(list) }
 
-  /// Tells those who observe an item what it now shows as.
-  func tellObservers(of id: ID) {
+  /// Gives the items inside every row their newest values.
+  func showEveryRowAnew() {
+    for member in members { post(.links, to: member) }
+    ownEmbedding.touchedRows.formUnion(observers.keys)
+    family.involve(self)
+  }
+
+  /// Tells an item's observers, and the rows that hold it, that it may show otherwise.
+  func noteChange(of id: ID) {
+    tellObservers(of: id)
+    guard ownEmbedding.isEmbedded else { return }
+    ownEmbedding.announceChange(
+      of: id, isInDoubt: values.edit(of: id, after: .distantPast)?.version.isInDoubt == true)
+  }
+
+  private func tellObservers(of id: ID) {
     guard let listening = observers[id] else { return }
     jobs.add([{ [item = shownValue(of: id)] in for observer in listening { observer.tell(item) } }])
   }
@@ -164,8 +187,8 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   /// The item with its pending edits. A list may still make edits after a logout, which the account must not see.
   func shownValue(of id: ID) -> Item? {
     guard !isClosed else { return nil }
-    guard let stack = pending[id] else { return values[id]?.version.item }
-    return stack.shown
+    let item = pending[id] == nil ? values[id]?.version.item : pending[id]?.shown
+    return item.map { ownEmbedding.shown($0, id: id) }
   }
 
   private func deliverNews(to member: Member) {
@@ -184,13 +207,13 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
 
   /// Takes the clock of the first feed, or of the account.
   func adopt(_ source: any PaginatorClock) {
-    if !hasFeedsClock, !(source is SystemPaginatorClock) {
+    if !family.knowsClock, !(source is SystemPaginatorClock) {
       let earlier = clock.now
       clock = TableClock(source)
       createdAt = clock.now
       if values.hasEdits { clock.pass(earlier) }
     }
-    hasFeedsClock = true
+    family.knowsClock = true
   }
 
   func add(_ feed: Feed, of paginator: any Paginator<Item>) {
@@ -226,11 +249,13 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   }
 
   private func sweep() {
-    values.sweep { id, holders in
-      holders.contains { member(numbered: $0)?.holds(id) == true } || pending[id] != nil
-        || observers[id] != nil
-    }
+    ownEmbedding.keepRows { isShown($0, by: values[$0]?.holders ?? []) }
+    values.sweep { isShown($0, by: $1) || ownEmbedding.isHeldByAnyRow($0) }
     uncacheableItems = uncacheableItems.filter { values[$0] != nil }
+  }
+
+  private func isShown(_ id: ID, by holders: [Int]) -> Bool {
+    holders.contains { member(numbered: $0)?.holds(id) == true } || pending[id] != nil || observers[id] != nil
   }
 
   // MARK: - Logging out
@@ -247,6 +272,7 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
     for id in pending.rows { endPendingEdits(of: id) }
     pending = PendingEdits()
     uncacheableItems = []
+    ownEmbedding.keepRows { _ in false }
     for id in observers.keys { tellObservers(of: id) }
   }
 
@@ -262,5 +288,33 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
       guard let store else { return completion(.success(())) }
       store.records(on: .system).erase { completion(Result(failure: $0)) }
     }
+  }
+}
+
+extension ItemTable: AnyItemTable {
+  var embedding: any AnyEmbedding { ownEmbedding }
+  var hasNews: Bool { !membersWithNews.isEmpty || !ownEmbedding.touchedRows.isEmpty }
+
+  func deliverNews() {
+    while !membersWithNews.isEmpty { deliverNews(to: membersWithNews.removeFirst()) }
+    let (touched, doubted) = (ownEmbedding.touchedRows, ownEmbedding.doubtedRows)
+    guard !touched.isEmpty else { return }
+    ownEmbedding.touchedRows = []
+    ownEmbedding.doubtedRows = []
+    for member in members {
+      post(.touched(touched), to: member)
+      for id in doubted { post(.doubt(id), to: member) }
+    }
+    for id in touched { tellObservers(of: id) }
+  }
+
+  func publish() {
+    if values.isDueForSweep { changing(sweep) }
+    while let list = listsToPublish.popLast() { list.publish() }
+  }
+
+  func noteClockWasSetBack() {
+    log?.noteClockWasSetBack()
+    for feed in feeds { feed.log?.noteClockWasSetBack() }
   }
 }

@@ -18,3 +18,11 @@ func areKnownEqual<Item>(_ left: Item?, _ right: Item?) -> Bool {
   func isEqual<Value: Equatable>(_ value: Value) -> Bool { value == right as? Value }
   return (left as? any Equatable).map { isEqual($0) } ?? false
 }
+
+/// The same for equal values. Nil if the item cannot be encoded.
+func sortedJSON(of item: Any) -> Data? {
+  guard let value = item as? any Encodable else { return nil }
+  let encoder = JSONEncoder()
+  encoder.outputFormatting = .sortedKeys
+  return try? encoder.encode(value)
+}

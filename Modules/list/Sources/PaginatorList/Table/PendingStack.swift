@@ -60,6 +60,14 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
 
   var isOver: Bool { layers.allSatisfy(\.isCommitted) }
 
+  /// The value beneath the layers.
+  var start: Item? { origin?.item ?? draftItem }
+
+  var isRemoved: Bool {
+    let lastRemoval = layers.lastIndex { if case .remove = $0.change { true } else { false } }
+    return lastRemoval.map { layers[$0...].allSatisfy { $0.draft == nil } } ?? false
+  }
+
   /// Whether the item exists only as a draft. Changes to it then go with the draft, and are not saved.
   var isUnsent: Bool { origin == nil && draftItem != nil }
 
@@ -85,11 +93,10 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
     return row
   }
 
-  mutating func refresh() {
-    let lastRemoval = layers.lastIndex { if case .remove = $0.change { true } else { false } }
-    let isRemoved = lastRemoval.map { layers[$0...].allSatisfy { $0.draft == nil } } ?? false
-    shown = isRemoved ? nil : value(of: layers)
-  }
+  mutating func refresh() { shown = isRemoved ? nil : value(of: layers) }
+
+  /// Makes every update in another value than `start`.
+  func updating(_ item: Item) -> Item? { value(of: layers, over: item) }
 
   /// Takes note of a value from the server.
   mutating func note(_ version: Version, isNewer: Bool, merge: ((Item, Item) -> Item)?) {
@@ -106,6 +113,11 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
     if let merge { origin?.item = merge(item, own) }
     let bringsNothingElse = areKnownEqual(item, origin?.item) || areKnownEqual(item, value(of: layers))
     if isNewer, !bringsNothingElse { isOvertaken = true }
+  }
+
+  /// Says that the server may have had the updates since `date`, and so may a value from after that.
+  mutating func noteUpdatesMayBeIn(since date: Date) {
+    if layers.contains(where: \.isUpdate), origin?.asOf ?? .distantPast > date { isOvertaken = true }
   }
 
   /// The two forms that the reply to a layer should have: with the edits made beneath it since, and without them.
@@ -157,7 +169,7 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
     }
     layers.removeAll(where: \.isCommitted)
     for index in layers.indices where layers[index].formerOrigin == nil {
-      layers[index].formerOrigin = origin?.item ?? draftItem
+      layers[index].formerOrigin = start
     }
     guard !isUnsent else { return draftItem = version.item }
     // A sound origin stays sound, so that the next reply does not take its place.
@@ -165,8 +177,8 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
       item: version.item, asOf: version.asOf, isInDoubt: version.isInDoubt && origin?.isInDoubt != false)
   }
 
-  private func value(of layers: some Sequence<Layer>, over start: Item? = nil) -> Item? {
-    guard var item = start ?? origin?.item ?? draftItem else { return nil }
+  private func value(of layers: some Sequence<Layer>, over other: Item? = nil) -> Item? {
+    guard var item = other ?? start else { return nil }
     for layer in layers {
       if case .update(let change) = layer.change { change(&item) }
     }

@@ -13,6 +13,12 @@ enum ItemChange<Item: Sendable, ID: Hashable & Sendable> {
   case sent(Item, ID, PendingRow<Item>.Insert, valueDate: Date)
   /// A pending insert takes a place among the rows, gets another ID there, or leaves.
   case draft(ListEdit<Item, ID>)
+  /// These rows hold an item that has changed.
+  case touched(Set<ID>)
+  /// The table has another filter.
+  case filter
+  /// The table's rows hold items of another kind.
+  case links
   /// The page that has this place is to be asked for again.
   case doubtPlace(InsertionTarget<ID>)
 

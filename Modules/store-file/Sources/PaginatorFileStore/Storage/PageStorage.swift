@@ -84,7 +84,7 @@ final class PageStorage: @unchecked Sendable {
     let bytes = try PageFile.bytes(header: header, body: body, level: config.compressionLevel)
     let now = config.clock.timestamp()
     return try changeLock.withLock {
-      try checkIsOpen(existingRoot())
+      try checkIsOpen()
       try keepInLimit(againIfVanished { try place(bytes, as: header.identity, at: now) }, now: now)
       var receipt = PageWriteReceipt(byteCount: bytes.count)
       swap(&receipt.evictedCount, &unreportedEvictions)
@@ -163,6 +163,8 @@ final class PageStorage: @unchecked Sendable {
       try root.sync()
     }
   }
+
+  func checkIsOpen() throws { try checkIsOpen(existingRoot()) }
 
   private func existingRoot() throws -> OpenFolder? { try OpenFolder(path: root, syncs: config.syncsWrites) }
 

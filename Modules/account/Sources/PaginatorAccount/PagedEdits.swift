@@ -1,0 +1,53 @@
+import PaginatorList
+
+/// Collects the edits that show a ``PagedAction``. They are pending until the server takes or refuses it.
+///
+/// An ID that is named here may be that of an earlier action's draft. The action then waits for that draft, and its
+/// handler gets it with the server's ID in that property.
+public final class PagedEdits {
+  private(set) var edits: [any ActionEdit] = []
+
+  /// Changes an item, in every list and row that holds it. `change` may run many times, and should be quick.
+  public func update<Item: Codable & Identifiable & Sendable>(
+    _ type: Item.Type, _ id: Item.ID, _ change: @escaping @Sendable (inout Item) -> Void
+  ) where Item.ID: Codable & Sendable {
+    edits.append(ItemEdit(.update(change), of: id))
+  }
+
+  /// Removes an item everywhere.
+  public func remove<Item: Codable & Identifiable & Sendable>(_ type: Item.Type, _ id: Item.ID)
+  where Item.ID: Codable & Sendable {
+    edits.append(ItemEdit<Item>(.remove, of: id))
+  }
+
+  /// Takes an item out of the list of one name, as when a bookmark is removed.
+  public func dismiss<Item: Codable & Identifiable & Sendable>(
+    _ type: Item.Type, _ id: Item.ID, from name: [String]
+  )
+  where Item.ID: Codable & Sendable {
+    edits.append(ItemEdit<Item>(.dismiss, of: id, in: name))
+  }
+
+  /// Puts an item that the server has already into the list of one name, as when a post is bookmarked.
+  public func insert<Item: Codable & Identifiable & Sendable>(
+    _ item: Item, into name: [String], at edge: PagedListEdge
+  )
+  where Item.ID: Codable & Sendable {
+    edits.append(ItemEdit(.insert(item, edge, isDraft: false), of: item.id, in: name))
+  }
+
+  /// Puts a new item into the list of one name. The item that the action's handler returns takes its place.
+  ///
+  /// Its ID must be one that no other item or draft has, and must be kept in the action.
+  public func insertDraft<Item: Codable & Identifiable & Sendable>(
+    _ draft: Item, into name: [String], at edge: PagedListEdge
+  ) where Item.ID: Codable & Sendable {
+    edits.append(ItemEdit(.insert(draft, edge, isDraft: true), of: draft.id, in: name))
+  }
+
+  /// Names an item that the action depends on and does not change, such as the post that it replies to.
+  public func refer<Item: Codable & Identifiable & Sendable>(to type: Item.Type, _ id: Item.ID)
+  where Item.ID: Codable & Sendable {
+    edits.append(ItemEdit<Item>(.reference, of: id))
+  }
+}

@@ -1,0 +1,43 @@
+import Foundation
+
+/// Names an item of any table in a family.
+struct ItemKey: Hashable {
+  let embedding: ObjectIdentifier
+  let id: AnyHashable
+}
+
+/// One pass through a row, which puts the newest values in the places of the copies that it holds.
+struct EmbeddingWalk {
+  let showsPendingEdits: Bool
+  /// The items that it is inside of, from the row down.
+  var path: [ItemKey] = []
+  /// Every item that it has met.
+  var met: [ItemKey] = []
+  /// How many more items may hold others than their copies did. Each message of a chat may quote the one before, and
+  /// a row must not take them all in.
+  private var reshapesLeft = 32
+
+  init(showsPendingEdits: Bool) { self.showsPendingEdits = showsPendingEdits }
+
+  /// Whether an item may bring other items with it than its copy has. Otherwise the walk only goes down the copy, so
+  /// it ends. One that is inside itself never may.
+  mutating func allowReshaping(of key: ItemKey) -> Bool {
+    guard reshapesLeft > 0, !path.contains(key) else { return false }
+    reshapesLeft -= 1
+    return true
+  }
+}
+
+/// How a row that holds other items has come.
+struct Sighting {
+  var asOf: Date
+  let isInDoubt: Bool
+  var isCacheable = true
+
+  /// That of the items inside. In one reply, a row counts for more than a copy of it.
+  var deeper: Sighting {
+    var deeper = self
+    deeper.asOf = Date(timeIntervalSinceReferenceDate: asOf.timeIntervalSinceReferenceDate.nextDown)
+    return deeper
+  }
+}
