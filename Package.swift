@@ -64,7 +64,7 @@ let tests: [Target] = [
   testTarget(of: "PaginatorAccount"),
   testTarget(of: "PaginatorFileStore", ["PaginatorAsync", "store-process"], exclude: ["Fixtures"]),
   .executableTarget(
-    name: "store-process", dependencies: ["PaginatorAsync", "PaginatorFileStore"], path: "Tests/StoreProcess"),
+    name: "store-process", dependencies: ["PaginatorAccount", "PaginatorHTTP"], path: "Tests/StoreProcess"),
   .executableTarget(
     name: "paginator-stress",
     dependencies: modules.map { .target(name: $0.name) } + ["CPaginatorZlib", "TestSupport"],
@@ -84,7 +84,7 @@ let tests: [Target] = [
     name: "SamplesTests", dependencies: ["SQLiteExample", "Samples", "TestSupport"], path: "Tests/Samples"),
   .testTarget(
     name: "ServerTests",
-    dependencies: ["PaginatorHTTP", "PaginatorList", "Samples", "TestSupport", "paginator-demo"]),
+    dependencies: ["PaginatorHTTP", "PaginatorList", "Samples", "TestSupport", "paginator-demo", "store-process"]),
 ]
 
 let package = Package(

@@ -4,6 +4,7 @@ A path begins with any name. Each name has rows of its own, so tests do not meet
 
     GET  /NAME/home       Newest first. Its `prev` link uses min_id, which gives the nearest newer rows.
     GET  /NAME/followers  The same rows. Its `prev` link uses since_id, which gives the newest.
+    ...  /NAME/api/v1/... An instance with users and content, as in mastodon_api.py.
     POST /NAME/control    Takes add=COUNT and online=true|false. Gives every ID, and the requests answered.
 """
 
@@ -14,6 +15,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from mastodon_api import Instance
 
 # Like real IDs, these are too large for a double and are not consecutive.
 FIRST_ID = 113_000_000_000_000_001
@@ -39,6 +42,7 @@ class Feed:
     count: int = 0
     is_online: bool = True
     requests: list[str] = field(default_factory=list)
+    instance: Instance = field(default_factory=Instance)
 
     @property
     def ids(self) -> list[int]:
@@ -59,25 +63,34 @@ LOCK = threading.Lock()
 
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
 
     def route(self) -> None:
         url = urlsplit(self.path)
         name, _, action = url.path[1:].partition("/")
         query = dict(parse_qsl(url.query))
+        length = int(self.headers.get("Content-Length", 0))
+        body = self.rfile.read(length)
+        if len(body) < length:
+            # The client was killed in the middle of its request.
+            self.close_connection = True
+            return
         with LOCK:
             feed = FEEDS[name]
             if (self.command, action) == ("POST", "control"):
                 self.control(feed, query)
-            elif self.command != "GET" or action not in ENDPOINTS:
-                self.send_error(404)
-            elif feed.is_online:
+            elif not feed.is_online:
+                # Hanging up is as near to no network as a server can come.
+                self.close_connection = True
+            elif action.startswith("api/v1/"):
+                self.call_api(feed.instance, action.removeprefix("api/v1/"), query | json.loads(body or "{}"))
+            elif self.command == "GET" and action in ENDPOINTS:
                 feed.requests.append(url.query)
                 self.send_page(feed, ENDPOINTS[action], url.path, query)
             else:
-                # Hanging up is as near to no network as a server can come.
-                self.close_connection = True
+                self.send_error(404)
 
-    do_GET = do_POST = route
+    do_GET = do_POST = do_PATCH = do_DELETE = route
 
     def log_message(self, format: str, *args: object) -> None:
         pass
@@ -86,7 +99,17 @@ class Handler(BaseHTTPRequestHandler):
         feed.count += int(query.get("add", 0))
         if "online" in query:
             feed.is_online = query["online"] == "true"
-        self.reply({"ids": [str(row) for row in feed.ids], "requests": feed.requests}, {})
+        ids = [str(row) for row in feed.ids]
+        self.reply({"ids": ids, "requests": feed.requests, "repeatedKeys": feed.instance.repeated_keys}, {})
+
+    def call_api(self, instance: Instance, path: str, fields: dict[str, str]) -> None:
+        user = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        reply = instance.answer(user, self.command, path, fields, self.headers.get("Idempotency-Key"))
+        headers = {"Cache-Control": "private, no-store"}
+        if reply.next_id:
+            target = f"http://{self.headers['Host']}{urlsplit(self.path).path}?max_id={reply.next_id}"
+            headers["Link"] = f'<{target}>; rel="next"'
+        self.reply(reply.body, headers, reply.status)
 
     def send_page(self, feed: Feed, endpoint: Endpoint, path: str, query: dict[str, str]) -> None:
         limit = min(abs(int(query.get("limit", endpoint.default_limit))), endpoint.max_limit)
@@ -104,9 +127,9 @@ class Handler(BaseHTTPRequestHandler):
             headers["Link"] = ", ".join([*links, link("prev", endpoint.prev_parameter, rows[0])])
         self.reply([{"id": str(row), "content": f"Row {row}"} for row in rows], headers)
 
-    def reply(self, body: object, headers: dict[str, str]) -> None:
+    def reply(self, body: object, headers: dict[str, str], status: int = 200) -> None:
         data = json.dumps(body).encode()
-        self.send_response(200)
+        self.send_response(status)
         self.send_header("Content-Type", "application/json; charset=utf-8")
         self.send_header("Content-Length", str(len(data)))
         for name, value in headers.items():

@@ -1,6 +1,7 @@
 // Uses a page directory from a process of its own, for what one process cannot show.
 // Usage: store-process write|killed|full|read-only FOLDER [NUMBER]
 //        store-process steps FOLDER STEP...
+//        store-process actions FOLDER API-URL killed|full|finish [NUMBER...]
 
 import Foundation
 import PaginatorAsync
@@ -10,6 +11,10 @@ let (command, folder) = (CommandLine.arguments[1], URL(fileURLWithPath: CommandL
 let number = CommandLine.arguments.dropFirst(3).first.flatMap { Int($0) } ?? 0
 if command == "steps" {
   try await Steps(folder: folder).run(CommandLine.arguments.dropFirst(3))
+  exit(0)
+}
+if command == "actions", let api = URL(string: CommandLine.arguments[3]) {
+  try await Sender(folder: folder, api: api).run(Array(CommandLine.arguments.dropFirst(4)))
   exit(0)
 }
 let store = try PageDirectory(at: folder, maxBytes: 10_000_000).store(for: Int.self, scope: ["shared"])

@@ -11,13 +11,16 @@ enum Stress {
     let numbers = arguments.dropFirst().compactMap { Int($0) }
     do {
       switch (arguments.first, numbers.count) {
-      case ("simulate", 1...2), ("list", 1...2), ("slots", 1...2), ("edits", 1...2), ("accounts", 1...2):
+      case ("simulate", 1...2), ("list", 1...2), ("slots", 1...2), ("edits", 1...2), ("accounts", 1...2),
+        ("actions", 1...2):
         let first = numbers.count == 2 ? numbers[1] : 0
         let seeds = first..<first + max(numbers[0], 0)
         if arguments.first == "edits" {
           try EditModel.run(seeds: seeds)
         } else if arguments.first == "accounts" {
           try AccountModel.run(seeds: seeds)
+        } else if arguments.first == "actions" {
+          try ActionModel.run(seeds: seeds)
         } else if arguments.first != "simulate" {
           try ListModel.run(seeds: seeds, showsPlaceholders: arguments.first == "slots")
         } else {
@@ -29,7 +32,7 @@ enum Stress {
       default:
         throw Violation(
           description:
-            "Usage: paginator-stress simulate|list|slots|edits|accounts COUNT [FIRST-SEED] | threads [COUNT] | limits [URL...]"
+            "Usage: paginator-stress simulate|list|slots|edits|accounts|actions COUNT [FIRST-SEED] | threads [COUNT] | limits [URL...]"
         )
       }
     } catch {

@@ -14,7 +14,7 @@ extension PaginatorError {
   /// The status of the HTTP reply that caused the failure, if one did.
   public var httpStatus: Int? { (underlyingError as? StatusError)?.status }
 
-  /// Creates the failure that a reply with this status and no body causes, for an app's tests.
+  /// Creates the failure that a reply with this status and no body causes, for an app's own requests and tests.
   public init(httpStatus: Int) { self.init(status: HTTPPageResponse(status: httpStatus), now: .distantPast) }
 
   static func badReply(_ reason: String) -> Self { Self(.badReply, reason: reason) }
