@@ -18,6 +18,7 @@ enum Benchmarks {
     "timeline": { try await TimelineBenchmarks().run() },
     "edits": { try await EditBenchmarks().run() },
     "account": { try await AccountBenchmarks().run() },
+    "offline": { try await OfflineBenchmarks().run() },
     "replies": { try await ReplyBenchmarks().run() },
     "http": { try await HTTPBenchmarks().run() },
   ]

@@ -41,6 +41,12 @@ struct StressTests {
     #expect(run.status == 0, "\(run.output)\(run.errors)")
   }
 
+  @Test(arguments: [0, 1, 2, 3, 236, 332, 515, 727, 1473, 1759, 1933])
+  func actionsReachTheServerAndTheScreensAgree(seed: Int) async throws {
+    let run = try await ProgramRun("paginator-stress", ["actions", "1", "\(seed)"])
+    #expect(run.status == 0, "\(run.output)")
+  }
+
   @Test(arguments: [0, 1, 2, 1060, 3144]) func accountsOutlastKillsAndLeaveNothingAtLogout(seed: Int)
     async throws
   {

@@ -160,6 +160,22 @@ import Testing
     if !isRetried { #expect(throws: PaginatorError.self) { try device.send(Like(post: -1), in: account) } }
   }
 
+  @Test func aRetriedActionGoesLastInEveryLaunch() throws {
+    let device = try Device()
+    var (account, home) = try launch(on: device)
+    server.failure.value = { _ in Broken() }
+    let key = try device.send(SetLikes(post: 30, likes: 1), in: account)
+    server.goOffline()
+    try device.send(SetLikes(post: 30, likes: 2), in: account)
+    account.retryAction(key)
+    device.clock.settle()
+    #expect(home[30]?.likes == 1)
+
+    server.goOnline()
+    (account, home) = try launch(on: device)
+    #expect(server.feed.posts.items[0].likes == 1 && home[30]?.likes == 1)
+  }
+
   @Test func aDraftShowsInEachOfItsListsWheneverThoseOpen() throws {
     let device = try Device()
     let (account, home) = try launch(on: device)

@@ -198,10 +198,12 @@ import Testing
 
   @Test func aLongChainIsCutAndADeepRowIsNot() throws {
     let account = try account()
-    let chain = FakePageServer((1...300).map { Toot($0, quoting: [Toot($0 + 1)]) })
-    let toots = account.list("chain", chain.cursorSource(), pageSize: 300)
+    let chain = FakePageServer((1...60).map { Toot($0, quoting: [Toot($0 + 1)]) })
+    let toots = account.list("chain", chain.cursorSource(), pageSize: 60)
     run(.start, toots)
-    #expect(toots.snapshot.items.allSatisfy { $0.depth < 40 })
+    #expect(toots.snapshot.items.allSatisfy { $0.depth == 2 })
+    for id in (1...60).reversed() { toots.update(id) { $0.quotes[0].likes += 1 } }
+    #expect(toots.snapshot.items.allSatisfy { $0.quotes.first?.likes == 1 && $0.depth < 40 })
 
     let deep = (1001...1050).reduce(Toot(1000)) { Toot($1, quoting: [$0]) }
     let thread = open("thread", FakePageServer([deep]).cursorSource(), in: account)

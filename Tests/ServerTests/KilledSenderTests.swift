@@ -36,8 +36,6 @@ import Testing
     #expect(accepted.count > 200 && Set(applied).isSuperset(of: accepted.map(String.init)))
     // Some kills came between the server's taking a post and its file's going.
     #expect(try await server.repeatedKeyCount > 0)
-    print(
-      "accepted \(accepted.count), applied \(applied.count), repeated \(try await server.repeatedKeyCount)")
   }
 
   @Test func aFullDiskMakesSendThrowWithNothingShownOrSent() async throws {

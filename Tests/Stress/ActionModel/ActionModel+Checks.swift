@@ -26,7 +26,7 @@ extension ActionModel {
     }
     let story = intents[index].deed.story.map { sentIDs[$0] ?? $0 }
     try require(call.deed.story == story && story ?? 0 >= 0, "a wrong ID is sent", "\(call.deed)")
-    let passed = intents[..<index].filter { state(of: $0) == .waiting && !retried.contains($0.key) }
+    let passed = intents[..<index].filter { state(of: $0) == .waiting }
     try require(passed.isEmpty, "out of order", "\(call.deed) before \(passed.map(\.deed))")
   }
 
@@ -97,24 +97,24 @@ extension ActionModel {
   }
 
   private func checkValues() throws {
-    let (world, unanswered) = (expected, unanswered)
-    for (story, list, isStale) in shownStories where !isStale {
-      let detail = "\(story.id) in \(list): \(story.mark), \(story.votes), by \(story.author)"
+    let (world, shown) = (expected, shownStories)
+    let knownAuthors = Set(shown.filter { $0.story.id > 0 && !$0.isStale }.map(\.story.author.id))
+    let inAction = Set((unanswered + unsent).compactMap(\.story).map { sentIDs[$0] ?? $0 })
+    for (story, list, isStale) in shown where !isStale {
+      var detail: String { "\(story.id) in \(list): \(story.mark), \(story.votes), by \(story.author)" }
       guard let row = world.rows[story.id] else {
         return try require(false, "a story that is gone shows", detail)
       }
       try require(story.mark == row.mark, "a wrong mark", "\(detail), not \(row.mark)")
       // A draft's own copy of its author is all that the app has, until a page has come.
-      let isAuthorKnown = shownStories.contains {
-        $0.story.id > 0 && $0.story.author.id == story.author.id && !$0.isStale
-      }
+      let isAuthorKnown = knownAuthors.contains(story.author.id)
       try require(
         !isAuthorKnown || story.author.name == world.authors[story.author.id].name, "a wrong name", detail)
-      // Until its answer has come, nobody can tell whether a page has a vote.
-      let mayCountTwice = unanswered.contains {
-        $0 == .vote(story: story.id) || $0.story.flatMap { sentIDs[$0] } == story.id
-      }
-      try require(story.votes == row.votes || mayCountTwice, "a wrong count", "\(detail), not \(row.votes)")
+      // A page may have a vote that is pending. The count is asked for again once the story's last action has gone.
+      let mayCountTwice = inAction.contains(story.id)
+      try require(
+        story.votes == row.votes || mayCountTwice && story.votes > row.votes, "a wrong count",
+        "\(detail), not \(row.votes)")
     }
   }
 
@@ -122,8 +122,9 @@ extension ActionModel {
     let world = expected
     for (name, list) in stories {
       let ids = list.snapshot.items.map(\.id)
-      let drafts = (unanswered + unsent).compactMap(\.draft).filter { world.rows[$0] != nil }
-      try require(ids.filter { $0 < 0 } == drafts.sorted(), "wrong drafts", "\(name) \(ids), not \(drafts)")
+      let drafts = intents.filter { ![nil, .refused].contains(state(of: $0)) }.compactMap(\.deed.draft).filter
+      { world.rows[$0] != nil }
+      try require(ids.filter { $0 < 0 } == drafts.reversed(), "wrong drafts", "\(name) \(ids), not \(drafts)")
       guard list.snapshot.hasLoaded, !list.snapshot.isStale, list.snapshot.gaps.isEmpty else { continue }
       let unknown = unanswered.compactMap(\.draft).compactMap { sentIDs[$0] }
       let lacking = world.rows.keys.filter {

@@ -18,8 +18,6 @@ final class ActionModel {
   var intents: [Intent] = []
   /// The server's IDs of the drafts that it has taken.
   var sentIDs: [Int: Int] = [:]
-  /// A refused action that is retried keeps its place, though a later one may be on its way by then.
-  var retried: Set<UUID?> = []
   var stories: [String: PagedListOf<Story>] = [:]
   var mentions: PagedListOf<Mention>?
   let saved = Box<[PagedSavedAction]?>(nil)
@@ -35,6 +33,7 @@ final class ActionModel {
   private var observation: PaginatorExecution?
   private var openCalls: [SocialServer.Call] = []
   private var isServerKind = false
+  private var lastNumber = 100
   private var trace: [String] = []
 
   static func run(seeds: Range<Int>) throws {
@@ -89,7 +88,7 @@ final class ActionModel {
       clock.kill(afterSteps: steps)
     default:
       trace.append("waits")
-      try wait(.seconds(random.chance(0.8) ? 5 : 400))
+      try wait(.seconds(random.chance(0.9) ? 5 : 310))
     }
     try wait(.milliseconds(random.int(below: 300)))
     if clock.isDead { try launch() }
@@ -153,7 +152,8 @@ final class ActionModel {
     let shown = shownStories.map(\.story.id)
     let id =
       shown.isEmpty ? nil : shown[random.int(below: random.chance(0.6) ? min(shown.count, 3) : shown.count)]
-    let number = trace.count
+    lastNumber += 1
+    let number = lastNumber
     let deed: Deed =
       switch (random.int(below: 10), id) {
       case (0..<3, let id?): .mark(story: id, number)
@@ -180,9 +180,19 @@ final class ActionModel {
       let index = intents.firstIndex(where: { $0.key == key })
     else { return }
     intents[index].isDiscarded = random.chance(0.5)
-    retried.insert(key)
     trace.append("\(intents[index].isDiscarded ? "discards" : "retries") \(intents[index].deed)")
-    if intents[index].isDiscarded { account.discardAction(key) } else { account.retryAction(key) }
+    if intents[index].isDiscarded { account.discardAction(key) } else { retry(key, in: account) }
+  }
+
+  /// It goes last, with the actions that are held behind it.
+  private func retry(_ key: UUID, in account: PagedAccount) {
+    let later =
+      saved.value?.drop { $0.id != key }.filter { $0.id == key || $0.state == .held }.map(\.id) ?? []
+    account.retryAction(key)
+    time.settle()
+    guard saved.value?.first(where: { $0.id == key })?.state != .refused else { return }
+    intents =
+      intents.filter { !later.contains($0.key ?? key) } + intents.filter { later.contains($0.key ?? key) }
   }
 
   /// Online for good, all that can be sent is sent, and every list comes to be the server's.
@@ -195,8 +205,7 @@ final class ActionModel {
     for name in ["home", "own", "mentions"] { open(name, in: account) }
     for _ in 0..<2 {
       for action in saved.value ?? [] where action.state == .refused {
-        retried.insert(action.id)
-        account.retryAction(action.id)
+        retry(action.id, in: account)
       }
       account.resume {}
       try wait(.seconds(100))

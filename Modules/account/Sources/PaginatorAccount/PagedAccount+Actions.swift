@@ -72,7 +72,7 @@ extension PagedAccount {
     outbox.observe(observer)
   }
 
-  /// Shows a refused action again and sends it, under the same key. One that refers to a discarded draft stays refused.
+  /// Shows a refused action again and sends it after the others, under the same key. One that refers to a discarded draft stays refused.
   public func retryAction(_ id: PagedSavedAction.ID) { outbox.retry(id) }
 
   /// Deletes an action and takes its edits back. Those that refer to its draft are refused.

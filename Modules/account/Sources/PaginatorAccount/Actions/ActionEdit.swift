@@ -99,7 +99,7 @@ struct ItemEdit<Item: Codable & Identifiable & Sendable>: ActionEdit where Item.
 protocol AnyServersItem: Sendable {
   var name: ItemName { get }
 
-  /// Gives the item to its table, for when no edit has. It takes the place of `draft`, and of that one's pending edits.
+  /// Gives the item, and those inside it, to their tables. `draft` is one that no open list has replaced.
   func put(insteadOf draft: (any ActionEdit)?, requestedAt: Date, in account: PagedAccount)
 }
 
@@ -112,9 +112,7 @@ where Item.ID: Codable & Sendable {
   var name: ItemName { ItemName(Item.self, item.id) }
 
   func put(insteadOf draft: (any ActionEdit)?, requestedAt: Date, in account: PagedAccount) {
-    guard let draft = draft as? ItemEdit<Item> else {
-      return account.items(Item.self).receive(item, requestedAt: requestedAt)
-    }
-    account.items(Item.self).replace(draft.id, with: item)
+    if let draft = draft as? ItemEdit<Item> { account.items(Item.self).replace(draft.id, with: item) }
+    account.items(Item.self).receive(item, requestedAt: requestedAt)
   }
 }

@@ -9,32 +9,37 @@ struct ActionFiles {
   let shelf: any ActionShelf
   /// With no record, the file is to be deleted.
   private var unsaved: ArraySlice<(file: ActionFileName, record: ActionRecord?)> = []
-  private var last: ActionFileName?
+  private var lastTurn: Int32 = 0
 
   init(on shelf: any ActionShelf) { self.shelf = shelf }
 
-  /// The files that `known` lacks, in order. Those that are to be deleted are left out.
+  /// The files that `known` lacks. Those that are to be deleted are left out.
   mutating func list(except known: Set<ActionFileName>) throws -> [ActionFileName] {
-    let files = try shelf.names().compactMap(ActionFileName.init).sorted()
-    last = [last, files.last].compactMap { $0 }.max()
+    let files = try shelf.names().compactMap(ActionFileName.init(_:))
     let skipped = known.union(unsaved.map(\.file))
     return files.filter { !skipped.contains($0) }
   }
 
   /// Nil if the file has gone. If the system will not give it, as on a locked phone, its error is transient.
-  func read(_ file: ActionFileName) -> SavedAction? {
+  mutating func read(_ file: ActionFileName) -> SavedAction? {
     let data = Result { try shelf.read(file.description) }
     if case .success(nil) = data { return nil }
     let record = Result { try data.get().map(ActionRecord.init(reading:)) }
     let action = SavedAction(try? record.get(), in: file, isNew: false)
     action.unreadable = record.failure.map(PaginatorError.init(ofStore:))
     action.unreadable?.isTransient = data.failure != nil
+    lastTurn = max(lastTurn, action.turn)
     return action
+  }
+
+  mutating func newTurn() -> Int32 {
+    lastTurn = min(lastTurn, .max - 1) + 1
+    return lastTurn
   }
 
   /// Gives the file of a new action, which is on the disk.
   mutating func add(_ record: ActionRecord) throws -> ActionFileName {
-    let file = ActionFileName(after: last)
+    let file = ActionFileName(number: newTurn())
     do {
       try shelf.write(record.data, as: file.description)
     } catch {
@@ -42,7 +47,6 @@ struct ActionFiles {
       try? shelf.write(nil, as: file.description)
       throw error
     }
-    last = file
     return file
   }
 

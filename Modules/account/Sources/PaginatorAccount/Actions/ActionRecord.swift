@@ -31,6 +31,8 @@ struct ActionRecord: Codable, Sendable {
   var drafts: [ItemName] = []
   var sentDrafts: [SentDraft] = []
   var refusal: Refusal?
+  /// Its place, if a retry has put it later than its file's number.
+  var turn: Int32?
 
   init(of action: some PagedAction, at date: Date) throws {
     type = Swift.type(of: action).savedName
@@ -77,12 +79,12 @@ struct ItemName: Codable, Hashable, Sendable {
 }
 
 /// The name of an action's file, which gives its place and key even if the file cannot be read.
-struct ActionFileName: Hashable, Comparable, Sendable, LosslessStringConvertible {
+struct ActionFileName: Hashable, Sendable, LosslessStringConvertible {
   let number: Int32
   let key: UUID
 
-  init(after last: ActionFileName?) {
-    number = min(last?.number ?? 0, .max - 1) + 1
+  init(number: Int32) {
+    self.number = number
     key = UUID()
   }
 
@@ -97,10 +99,6 @@ struct ActionFileName: Hashable, Comparable, Sendable, LosslessStringConvertible
   }
 
   var description: String { "\(number).\(key.uuidString).json" }
-
-  static func < (left: Self, right: Self) -> Bool {
-    left.number == right.number ? left.key.uuidString < right.key.uuidString : left.number < right.number
-  }
 }
 
 /// The keys are sorted, so that an ID reads the same by itself and inside an action.

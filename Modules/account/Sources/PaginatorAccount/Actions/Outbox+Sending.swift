@@ -29,12 +29,18 @@ extension Outbox {
     }
   }
 
+  /// It goes last, with the actions that are held behind it. The server may have later ones by now, so any other place
+  /// would show another order than the server gets.
   func retry(_ key: UUID) {
     change { outbox in
       guard let action = outbox.action(key), action.record?.refusal?.isFinal == false else { return }
       action.record?.refusal = nil
       action.failure = nil
-      outbox.files.change(action.file, to: action.record)
+      let moving = outbox.actions.drop { $0 !== action }.filter { $0 === action || $0.isHeld }
+      for later in moving { later.record?.turn = outbox.files.newTurn() }
+      // From the last, so that a kill leaves none of them before a draft that it needs.
+      for later in moving.reversed() { outbox.files.change(later.file, to: later.record) }
+      outbox.actions.sort { $0.turn < $1.turn }
       outbox.showAgain { $0 === action }
       outbox.findHeldActions()
     }
@@ -94,30 +100,38 @@ extension Outbox {
         edit.commit(handle, as: takesReply ? reply : nil, repeatedSince: repeatedSince, in: account)
         if takesReply, handle != nil { isReplyTaken = true }
       }
-      if !isReplyTaken { reply?.put(insteadOf: draft, requestedAt: requestedAt, in: account) }
+      reply?.put(insteadOf: isReplyTaken ? nil : draft, requestedAt: requestedAt, in: account)
     }
     action.noteTaken()
-    if let draft, let name, name != draft.item { follow(.init(draft: draft.item, id: name.id), of: action) }
+    var followers: Set<UUID> = []
+    if let draft, let name, name != draft.item {
+      followers = follow(.init(draft: draft.item, id: name.id), of: action)
+    }
 
     // If the edits cannot be saved, their log has the next launch find the pages stale.
-    account.flushEdits { [key = action.file.key] _ in
-      account.outbox.change { outbox in
-        outbox.attempt = nil
-        outbox.action(key).map(outbox.delete)
-      }
+    account.flushEdits { [key = action.file.key, followers] _ in
+      account.outbox.change { $0.conclude(key, followedBy: followers) }
     }
   }
 
-  /// The pending edits of later actions have gone with the row already.
-  private func follow(_ sent: ActionRecord.SentDraft, of sender: SavedAction) {
+  /// Gives the keys of the actions that name the draft. Their pending edits have gone with its row already.
+  private func follow(_ sent: ActionRecord.SentDraft, of sender: SavedAction) -> Set<UUID> {
     endedDrafts.note(.sent(sent.id), of: sent.draft)
     let followers = actions.filter { $0 !== sender && $0.items.contains(sent.draft) }
     for action in followers {
       action.record?.note(sent)
       decode(action)
-      files.change(action.file, to: action.record)
     }
     if followers.contains(where: { !$0.barredItems.isEmpty }) { findHeldActions() }
+    return Set(followers.map(\.file.key))
+  }
+
+  private func conclude(_ key: UUID, followedBy followers: Set<UUID>) {
+    attempt = nil
+    for action in followers.isEmpty ? [] : actions where followers.contains(action.file.key) {
+      files.change(action.file, to: action.record)
+    }
+    action(key).map(delete)
   }
 
   private func delete(_ action: SavedAction) {

@@ -7,7 +7,7 @@ import Foundation
 /// 1. Its file is written. Only then do its edits begin, as pending ones.
 /// 2. In its turn, its handler runs, again and again until the server takes or refuses it.
 /// 3. If it is taken, its edits are committed, and later actions are given the server's ID for its draft.
-/// 4. Once those edits are saved, its file is deleted, and the next action has its turn.
+/// 4. Once those edits are saved, so are those actions. Its file is deleted, and the next action has its turn.
 ///
 /// A kill before the end of step 4 leaves the file, so the next launch begins again at the edits of step 1.
 ///
@@ -126,10 +126,10 @@ final class Outbox: @unchecked Sendable {
   func readFiles() throws {
     guard !group.isPurged else { return }
     let known = actions.filter { $0.unreadable?.isTransient != true }
-    let found = try files.list(except: Set(known.map(\.file))).compactMap(files.read)
+    let found = try files.list(except: Set(known.map(\.file))).compactMap { files.read($0) }
     if !hasListedFiles { lastHandlerAt = clock.uptime }
     hasListedFiles = true
-    actions = (known + found).sorted { $0.file < $1.file }
+    actions = (known + found).sorted { $0.turn < $1.turn }
     for action in found { decode(action) }
     let decoded = Set(found.filter { $0.decoded != nil }.map(\.file))
     showAgain { decoded.contains($0.file) }

@@ -49,6 +49,7 @@ final class SavedAction {
       error: unreadable ?? failure)
   }
 
+  var turn: Int32 { record?.turn ?? file.number }
   var items: [ItemName] { record?.items ?? [] }
   var drafts: [ItemName] { record?.drafts ?? [] }
 

@@ -143,7 +143,7 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
   /// Has rows drawn again, although their own values are the same.
   func touch(_ ids: some Sequence<ID>) {
     for id in ids {
-      pending.touch(id, version: newVersion())
+      pending.touch(id, newVersion: newVersion)
       guard let handle = handles[id], rows[handle] != nil else { continue }
       rows[handle]?.version = newVersion()
       changedRows.append(handle)

@@ -85,11 +85,11 @@ struct PendingOverlay<Item: Sendable, ID: Hashable & Sendable> {
     if isOfKeptRows { keptEntries?[id] = entry } else { entries[id] = entry }
   }
 
-  mutating func touch(_ id: ID, version: Int) {
+  mutating func touch(_ id: ID, newVersion: () -> Int) {
     guard entries[id] != nil || sent[id] != nil else { return }
-    entries[id]?.version = version
-    keptEntries?[id]?.version = version
-    sent[id]?.row.version = version
+    entries[id]?.version = newVersion()
+    keptEntries?[id]?.version = newVersion()
+    sent[id]?.row.version = newVersion()
     changedRows.insert(id)
   }
 

@@ -23,6 +23,16 @@ extension Embedding {
     return item
   }
 
+  /// What is kept of an update, which began from `former`: `base` with the newest values inside it. Where it holds the same
+  /// items still, it keeps its old copies, or each update would nest it deeper.
+  func keepingCopies(of base: Item, in updated: Item, formerly former: Item) -> Item {
+    var item = updated
+    for link in links where link.hasSameIDs(in: updated, and: former) {
+      link.copyItems(from: base, to: &item)
+    }
+    return item
+  }
+
   /// Makes the edits that a row's new value has made of the items inside it.
   ///
   /// - Parameters:
@@ -41,7 +51,9 @@ extension Embedding {
     guard let known = table.values[id] else {
       return inner + [{ table.take(.init(item: copy, asOf: table.clock.now), of: id, from: .holder) }]
     }
-    let value = former == nil ? completing(copy, from: known.version.item) ?? copy : copy
+    let base = known.version.item ?? copy
+    let value =
+      former.map { keepingCopies(of: base, in: copy, formerly: $0) } ?? completing(copy, from: base) ?? copy
     let isOvertaken = known.version.isRemoved || known.editedAt ?? .distantPast > date
     // The app may have taken the row from a snapshot, with this item's pending edits.
     let isKnown = [known.version.item, table.pending[id]?.shown].contains { hasSameFields(value, as: $0) }

@@ -79,6 +79,11 @@ final class Embedding<Item: Sendable, ID: Hashable & Sendable> {
     guard known?.isRemoved != true, stack?.isRemoved != true else { return nil }
 
     var value = stack?.start ?? known?.item ?? copy
+    // The server has cut this row's nesting off here, so no reply would ever renew what lies deeper. An edit may add to it.
+    let isEdit = known.map { $0.asOf == table.values[id]?.editedAt } ?? false
+    for link in isEdit ? [] : recursiveLinks where link.isEmpty(in: copy) {
+      link.copyItems(from: copy, to: &value)
+    }
     let holdsOtherItems = links.contains { !$0.hasSameIDs(in: value, and: copy) }
     let isReshaped = holdsOtherItems && walk.allowReshaping(of: key)
     for link in isReshaped ? [] : links { link.copyItems(from: copy, to: &value) }

@@ -13,8 +13,8 @@ struct EmbeddingWalk {
   var path: [ItemKey] = []
   /// Every item that it has met.
   var met: [ItemKey] = []
-  /// How many more items may hold others than their copies did. Each message of a chat may quote the one before, and
-  /// a row must not take them all in.
+  /// How many more items may hold others than their copies did. The user may have liked a long chain of
+  /// replies, and a row must not take them all in.
   private var reshapesLeft = 32
 
   init(showsPendingEdits: Bool) { self.showsPendingEdits = showsPendingEdits }
@@ -33,6 +33,9 @@ struct Sighting {
   var asOf: Date
   let isInDoubt: Bool
   var isCacheable = true
+
+  /// That of a draft or a saved edit, whose copies yield to any other value.
+  static var undated: Sighting { Sighting(asOf: .distantPast, isInDoubt: false) }
 
   /// That of the items inside. In one reply, a row counts for more than a copy of it.
   var deeper: Sighting {

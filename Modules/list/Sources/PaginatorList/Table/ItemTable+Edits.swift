@@ -12,7 +12,7 @@ extension ItemTable {
         return .notFound
       }
       let base = edit { baseForUpdate(of: id) }
-      guard let base, let former = base.item.map({ ownEmbedding.committed($0, id: id) }) else {
+      guard let base, let baseItem = base.item else {
         edit { doubt(id) }
         return .notFound
       }
@@ -20,6 +20,7 @@ extension ItemTable {
       let (purgeCountBefore, editedAt) = (purgeCount, values[id]?.editedAt)
       rowsInUpdate.append(id)
       defer { rowsInUpdate.removeLast() }
+      let former = ownEmbedding.committed(baseItem, id: id)
       var item = former
       try change(&item)
       edit {
@@ -27,7 +28,8 @@ extension ItemTable {
         // The closure has updated this very row, and `item` lacks that.
         let isOvertaken = values[id]?.editedAt ?? .distantPast > editedAt ?? .distantPast
         ownEmbedding.editCopies(in: item, formerly: former)
-        put(item, for: id, isInDoubt: base.isInDoubt || isOvertaken)
+        let kept = ownEmbedding.keepingCopies(of: baseItem, in: item, formerly: former)
+        put(kept, for: id, isInDoubt: base.isInDoubt || isOvertaken)
       }
       return result
     }

@@ -17,7 +17,7 @@ extension ItemTable {
     if pending[id] == nil { pending.put(Stack(on: find(id), at: clock.now), for: id) }
     // The app's own copy of an author must overrule no other.
     if let draftItem {
-      ownEmbedding.takeCopies(in: draftItem, as: Sighting(asOf: .distantPast, isInDoubt: false))
+      ownEmbedding.takeCopies(in: draftItem, as: .undated)
     }
     if case .insert(let draft) = change { draft.feed.drafts[draft.edge.direction].append(token) }
     changePending(of: id) { stack in

@@ -209,6 +209,7 @@ extension ItemTable {
     if isNewer { entry.successor = record.successor }
     entry.editedAt = max(entry.editedAt ?? record.editedAt, record.editedAt)
     values.set(entry, for: id)
+    if let item = saved.item { ownEmbedding.takeCopies(in: item, as: .undated) }
     if newer.lacksValue, !entry.version.lacksValue { save(id) }
     guard isNewer || newer.item == nil else { return }
     tellHolders(of: id, except: nil)
