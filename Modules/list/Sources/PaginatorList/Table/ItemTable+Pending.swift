@@ -20,6 +20,7 @@ extension ItemTable {
       ownEmbedding.takeCopies(in: draftItem, as: .undated)
     }
     if case .insert(let draft) = change { draft.feed.drafts[draft.edge.direction].append(token) }
+    pending.setRow(id, of: token)
     changePending(of: id) { stack in
       stack.layers.append(.init(token: token, change: change))
       stack.draftItem = draftItem ?? stack.draftItem
@@ -60,6 +61,9 @@ extension ItemTable {
     if let other = pending.take(newID) {
       stack.layers = (stack.layers + other.layers).sorted { $0.token < $1.token }
     }
+    for layer in newID == id ? [] : stack.layers where !layer.isCommitted {
+      pending.setRow(newID, of: layer.token)
+    }
     if !stack.isOver {
       stack.refresh()
       pending.put(stack, for: newID)
@@ -74,7 +78,12 @@ extension ItemTable {
   private func end(_ token: Int, _ body: @escaping () -> Void) {
     lock.run {
       // During an event the row cannot be looked up, but then the end waits anyway.
-      _ = whenFree(for: isInEvent ? nil : pending.row(of: token)) { self.edit(body) }
+      _ = whenFree(for: isInEvent ? nil : pending.row(of: token)) {
+        self.edit {
+          body()
+          self.pending.setRow(nil, of: token)
+        }
+      }
     }
   }
 

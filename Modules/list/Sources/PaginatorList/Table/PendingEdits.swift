@@ -26,16 +26,17 @@ struct PendingEdits<Item: Sendable, ID: Hashable & Sendable> {
 
   subscript(id: ID) -> PendingStack<Item, ID>? { stacks[id] }
 
-  func row(of token: Int) -> ID? { rowOfToken[token] }
-
-  mutating func take(_ id: ID) -> PendingStack<Item, ID>? {
-    let stack = stacks.removeValue(forKey: id)
-    for layer in stack?.layers ?? [] { rowOfToken[layer.token] = nil }
-    return stack
+  /// Nil once that edit has ended.
+  func row(of token: Int) -> ID? {
+    rowOfToken[token].flatMap { id in
+      stacks[id]?.layers.contains { $0.token == token && !$0.isCommitted } == true ? id : nil
+    }
   }
 
-  mutating func put(_ stack: PendingStack<Item, ID>, for id: ID) {
-    stacks[id] = stack
-    for layer in stack.layers where !layer.isCommitted { rowOfToken[layer.token] = id }
-  }
+  mutating func take(_ id: ID) -> PendingStack<Item, ID>? { stacks.removeValue(forKey: id) }
+
+  mutating func put(_ stack: PendingStack<Item, ID>, for id: ID) { stacks[id] = stack }
+
+  /// With nil, the edit's handle is done with it.
+  mutating func setRow(_ id: ID?, of token: Int) { rowOfToken[token] = id }
 }
