@@ -160,6 +160,56 @@ import Testing
     if !isRetried { #expect(throws: PaginatorError.self) { try device.send(Like(post: -1), in: account) } }
   }
 
+  @Test func aDraftsIDIsReplacedWhateverTheOrderOfTheEdits() throws {
+    struct DeleteAll: PagedAction {
+      let ids: [Int]
+      func show(in edits: PagedEdits) { for id in ids.sorted() { edits.remove(Post.self, id) } }
+    }
+    let device = try Device()
+    let (account, home) = try launch(on: device)
+    let sent = Box<[Int]>([])
+    account.handle(DeleteAll.self) { action, _ in sent.value = action.ids }
+    server.goOffline()
+    try device.send(Publish(draft: -1), in: account)
+    try device.send(DeleteAll(ids: [30, -1]), in: account)
+    server.goOnline()
+    device.resume(account)
+    #expect(sent.value == [30, 100] && home.ids.first == 29)
+  }
+
+  @Test func anActionsOldCopyOfAnItemNeverPassesAsFresh() throws {
+    struct Mark: PagedAction {
+      let post: Post
+      func show(in edits: PagedEdits) {
+        edits.insert(post, into: ["marks"], at: .start)
+        edits.update(Post.self, post.id) { $0.date = 1 }
+      }
+    }
+    let device = try Device()
+    server.feed.posts.updateAll { $0.likes = 5 }
+    try device.suspend(launch(on: device).account)
+    device.kill()
+    let account = try device.account()
+    account.handle(Mark.self) { _, _ in }
+    let marks = device.start(account.list("marks", Feed([]).source))
+    try device.send(Mark(post: Post(id: 30)), in: account)
+    #expect(device.start(account.list("home", server.feed.source))[30]?.likes == 5)
+    withExtendedLifetime(marks) {}
+  }
+
+  @Test func anItemsObserverSeesNoFlickerWhenActionsAreShownAgain() throws {
+    let device = try Device()
+    let (account, home) = try launch(on: device)
+    server.goOffline()
+    try device.send(Publish(draft: -1, lists: ["profile"]), in: account)
+    try device.send(Like(post: 30), in: account)
+    let seen = Box<Set<Int?>>([])
+    let observation = account.items(Post.self).observe(30) { seen.value.insert($0?.likes) }
+    device.start(account.list("profile", server.feed.source))
+    observation.cancel()
+    #expect(seen.value == [1] && home[30]?.likes == 1)
+  }
+
   @Test func aRetriedActionGoesLastInEveryLaunch() throws {
     let device = try Device()
     var (account, home) = try launch(on: device)

@@ -10,6 +10,7 @@ import Testing
     let id: Int
     var name = "old"
     var pinned: [Toot]?
+    var bio: String?
   }
 
   struct Toot: Codable, Identifiable, Sendable {
@@ -150,6 +151,30 @@ import Testing
     #expect(told.snapshot.items[0].toot?.likes == 1)
     #expect(toots.snapshot.items[0].likes == 1)
     #expect(toots.snapshot.items[0].author.name == "newer")
+  }
+
+  @Test func aPendingEditThroughARowThatAPageHasAlreadyIsAskedForAgain() throws {
+    let account = try account()
+    let told = open("told", notices.cursorSource(), in: account)
+    let like = told.beginUpdate(1) { $0.toot?.likes += 1 }
+    notices.updateAll { $0.toot?.likes = 1 }
+    run(.refresh, told)
+    like.commit()
+    device.clock.settle()
+    #expect(told.snapshot.items[0].toot?.likes == 1)
+  }
+
+  @Test func aThinCopyInAPushIsMerged() throws {
+    device.config.merge(User.self) { old, new in
+      User(id: new.id, name: new.name, pinned: nil, bio: new.bio ?? old.bio)
+    }
+    let account = try account()
+    let toots = open("home", home.cursorSource(), in: account)
+    account.items(User.self).receive(User(id: 7, bio: "full"), requestedAt: device.clock.timestamp())
+    var pushed = Toot(4)
+    pushed.author.name = "pushed"
+    toots.receive(pushed)
+    #expect(account.items(User.self)[7].map { [$0.name, $0.bio] } == ["pushed", "full"])
   }
 
   @Test func aPushedRowsCopyIsTheNewestAndADraftsIsNot() throws {

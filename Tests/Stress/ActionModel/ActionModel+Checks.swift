@@ -6,7 +6,7 @@ extension ActionModel {
   var shownStories: [(story: Story, list: String, isStale: Bool)] {
     let lists =
       stories.sorted { $0.key < $1.key }.map {
-        ($0.key, Array($0.value.snapshot.items), $0.value.snapshot.isStale)
+        ($0.key, Array($0.value.snapshot.items), $0.value.snapshot.isStale || !$0.value.snapshot.hasLoaded)
       }
       + [("mentions", mentions?.snapshot.items.compactMap(\.story) ?? [], mentions?.snapshot.isStale == true)]
     return lists.flatMap { name, rows, isStale in rows.flatMap(\.withNested).map { ($0, name, isStale) } }

@@ -109,12 +109,6 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
     table.isClosed ? .nothing : table.begin(.remove, of: id, from: nil)
   }
 
-  /// Says that an item's pending updates were first made at `date`, in an earlier launch. If its value is from after that,
-  /// it may have them already, so the server is asked again once they are committed.
-  @_spi(Siblings) public func notePendingUpdatesMayBeIn(_ id: ID, since date: Date) {
-    _ = edit(id) { $0.changePending(of: id) { $0.noteUpdatesMayBeIn(since: date) } }
-  }
-
   /// The item's current value and then each later one: nil while it is unknown or removed. A slow observer gets only
   /// the newest. The value is kept while it is observed, even if every list lets it go. The stream ends only when its
   /// task is cancelled.
@@ -152,7 +146,7 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
   }
 
   /// Nothing is edited once the account is purged, so that a late reply cannot bring an item back.
-  private func edit(_ id: ID, _ make: @escaping (ItemTable<Item, ID>) -> Void) -> PagedEditResult {
+  func edit(_ id: ID, _ make: @escaping (ItemTable<Item, ID>) -> Void) -> PagedEditResult {
     table.edit(id, from: nil) { [table] in if !table.isClosed { make(table) } }
   }
 

@@ -65,6 +65,7 @@ struct ItemEdit<Item: Codable & Identifiable & Sendable>: ActionEdit where Item.
   }
 
   func begin(in account: PagedAccount) -> (any Sendable)? {
+    if case .insert(let item, _, isDraft: false) = change { account.items(Item.self).standIn(item) }
     let edit: PagedPendingEdit<Item>? =
       switch change {
       case .update(let update): account.items(Item.self).beginUpdate(id, update)
@@ -112,7 +113,7 @@ where Item.ID: Codable & Sendable {
   var name: ItemName { ItemName(Item.self, item.id) }
 
   func put(insteadOf draft: (any ActionEdit)?, requestedAt: Date, in account: PagedAccount) {
-    if let draft = draft as? ItemEdit<Item> { account.items(Item.self).replace(draft.id, with: item) }
+    if let draft = draft as? ItemEdit<Item> { account.items(Item.self).replaceDraft(draft.id, with: item) }
     account.items(Item.self).receive(item, requestedAt: requestedAt)
   }
 }

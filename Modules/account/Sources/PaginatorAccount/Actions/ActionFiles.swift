@@ -56,6 +56,13 @@ struct ActionFiles {
     _ = repeatFailures()
   }
 
+  /// Deletes a file ahead of the changes that have failed. A full disk must not have a later launch send that action.
+  mutating func discard(_ file: ActionFileName) {
+    unsaved.removeAll { $0.file == file }
+    unsaved.insert((file, nil), at: unsaved.startIndex)
+    _ = repeatFailures()
+  }
+
   mutating func repeatFailures() -> PaginatorError? {
     while let (file, record) = unsaved.first {
       do {

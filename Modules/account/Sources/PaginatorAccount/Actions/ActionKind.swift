@@ -47,14 +47,17 @@ struct ActionKind: Sendable {
   ///     {"post":-1,"text":"it is -1 outside","vote":-1}   Only the first is the draft's.
   private func replacing(_ sent: ActionRecord.SentDraft, in json: String) throws -> String {
     let pieces = json.components(separatedBy: sent.draft.id)
-    var names = try decode(json).edits.map(\.item)
+    func names(in json: String) throws -> [ItemName] { try decode(json).edits.map(\.item) }
+    // In no order, since `show` may go through a set.
+    func others(_ names: [ItemName]) -> Set<ItemName> { Set(names).subtracting([sent.draft, sent.name]) }
+    var oldNames = try names(in: json)
     var head = pieces[0]
     for index in pieces.indices.dropFirst() {
       let tail = pieces[index...].joined(separator: sent.draft.id)
-      let newNames = (try? decode(head + sent.id + tail).edits.map(\.item)) ?? names
-      let changes = zip(names, newNames).filter { $0 != $1 }
-      let isDraftsID = !changes.isEmpty && changes.allSatisfy { $0 == sent.draft && $1 == sent.name }
-      if isDraftsID { names = newNames }
+      let newNames = (try? names(in: head + sent.id + tail)) ?? oldNames
+      let namesDraftLess = newNames.count { $0 == sent.draft } < oldNames.count { $0 == sent.draft }
+      let isDraftsID = namesDraftLess && newNames.contains(sent.name) && others(newNames) == others(oldNames)
+      if isDraftsID { oldNames = newNames }
       head += (isDraftsID ? sent.id : sent.draft.id) + pieces[index]
     }
     return head

@@ -51,6 +51,9 @@ struct ActionRecord: Codable, Sendable {
 
   var data: Data { get throws { Data(try jsonText(of: self).utf8) } }
 
+  /// An item's name by now, if it was a draft.
+  func currentName(of item: ItemName) -> ItemName { sentDrafts.first { $0.draft == item }?.name ?? item }
+
   mutating func note(_ sent: SentDraft) {
     sentDrafts.append(sent)
     items = items.map { $0 == sent.draft ? sent.name : $0 }

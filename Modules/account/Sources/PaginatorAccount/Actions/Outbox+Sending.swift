@@ -15,11 +15,11 @@ extension Outbox {
   func sendNext() {
     timer?.cancel()
     guard attempt == nil, let account, !kinds.isEmpty else { return }
+    // A file that is locked may be that of any action, and may name any draft.
+    guard !hasLockedFiles else { return wake(after: Self.rereadDelay) { try? $0.readFiles() } }
     let now = clock.uptime
     for action in actions {
       switch action.state {
-      case .unreadable where action.unreadable?.isTransient == true:
-        return wake(after: Self.rereadDelay) { try? $0.readFiles() }
       case .unhandled where now < lastHandlerAt + Self.handlersDelay:
         return wake(after: lastHandlerAt + Self.handlersDelay - now)
       case .waiting where now < action.nextAttemptAt: return wake(after: action.nextAttemptAt - now)
@@ -90,17 +90,16 @@ extension Outbox {
   ) {
     let name = reply?.name
     let draft = action.edits.first { $0.isDraft && $0.item.type == name?.type }
-    let repeatedSince = action.isShownAgain ? action.record?.date : nil
+    let repeatedSince = action.mayBeInRows ? action.record?.date : nil
     account.family.editTogether {
-      var isReplyTaken = false
-      // The server's item has all the edits of that item, so the last of them takes it, and each of a draft's.
-      let lastIndex = action.edits.lastIndex { $0.item == name && $0.setsValue }
-      for (index, (edit, handle)) in zip(action.edits, action.handles).enumerated() {
-        let takesReply = edit.isDraft && edit.item == draft?.item || index == lastIndex
+      var isDraftReplaced = false
+      for (edit, handle) in action.shown {
+        let isOfReply = edit.item == draft?.item || action.record?.currentName(of: edit.item) == name
+        let takesReply = edit.setsValue && isOfReply
         edit.commit(handle, as: takesReply ? reply : nil, repeatedSince: repeatedSince, in: account)
-        if takesReply, handle != nil { isReplyTaken = true }
+        if takesReply, edit.isDraft, handle != nil { isDraftReplaced = true }
       }
-      reply?.put(insteadOf: isReplyTaken ? nil : draft, requestedAt: requestedAt, in: account)
+      reply?.put(insteadOf: isDraftReplaced ? nil : draft, requestedAt: requestedAt, in: account)
     }
     action.noteTaken()
     var followers: Set<UUID> = []
@@ -122,21 +121,17 @@ extension Outbox {
       action.record?.note(sent)
       decode(action)
     }
-    if followers.contains(where: { !$0.barredItems.isEmpty }) { findHeldActions() }
+    if followers.contains(where: { !$0.itemsToBar.isEmpty }) { findHeldActions() }
     return Set(followers.map(\.file.key))
   }
 
   private func conclude(_ key: UUID, followedBy followers: Set<UUID>) {
     attempt = nil
-    for action in followers.isEmpty ? [] : actions where followers.contains(action.file.key) {
+    for action in actions where followers.contains(action.file.key) {
       files.change(action.file, to: action.record)
     }
-    action(key).map(delete)
-  }
-
-  private func delete(_ action: SavedAction) {
-    if let index = actions.firstIndex(where: { $0 === action }) { actions.remove(at: index) }
-    files.change(action.file, to: nil)
+    guard let index = actions.firstIndex(where: { $0.file.key == key }) else { return }
+    files.change(actions.remove(at: index).file, to: nil)
   }
 
   // MARK: - Failure
@@ -170,7 +165,7 @@ extension Outbox {
     action.failure = error
     action.record?.refusal = .init(code: error.code.rawValue, reason: reason, isFinal: isFinal)
     files.change(action.file, to: action.record)
-    account?.family.editTogether { action.handles = [] }
+    account?.family.editTogether { action.shown = [] }
   }
 
   private func drop(_ action: SavedAction) {
@@ -178,8 +173,9 @@ extension Outbox {
     for orphan in actions where orphan !== action && orphan.items.contains(where: action.drafts.contains) {
       refuse(orphan, with: PaginatorError(.cancelled, reason: EndedDrafts.discardedReason), isFinal: true)
     }
-    account?.family.editTogether { action.handles = [] }
-    delete(action)
+    account?.family.editTogether { action.shown = [] }
+    actions.removeAll { $0 === action }
+    files.discard(action.file)
     findHeldActions()
   }
 }

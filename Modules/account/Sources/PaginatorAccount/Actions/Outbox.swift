@@ -29,6 +29,8 @@ final class Outbox: @unchecked Sendable {
   /// By the clock's uptime.
   private(set) var lastHandlerAt = Duration.zero
 
+  private(set) var hasLockedFiles = false
+
   private let housekeeping: Housekeeping
   private let group: PaginatorGroup
   private let observers = Locked<[UUID: Observer]>([:])
@@ -200,24 +202,25 @@ final class Outbox: @unchecked Sendable {
   func showAgain(from matches: (SavedAction) -> Bool) {
     guard let account, let first = actions.firstIndex(where: matches) else { return }
     account.family.editTogether {
-      for action in actions[first...].reversed() { action.handles = [] }
+      for action in actions[first...].reversed() { action.shown = [] }
       for action in actions[first...] { show(action, in: account) }
     }
   }
 
   private func show(_ action: SavedAction, in account: PagedAccount) {
-    action.isShownAgain = action.mayBeOnServer
-    action.handles = action.edits.map { $0.begin(in: account) }
+    action.mayBeInRows = action.mayBeOnServer
+    action.shown = action.edits.map { ($0, $0.begin(in: account)) }
   }
 
   func findHeldActions() {
     barredItems = []
+    hasLockedFiles = actions.contains { $0.unreadable?.isTransient == true }
     actions.forEach(findWhetherHeld)
   }
 
   private func findWhetherHeld(_ action: SavedAction) {
     action.isHeld = action.items.contains(where: barredItems.contains)
-    barredItems.formUnion(action.barredItems)
+    barredItems.formUnion(action.itemsToBar)
   }
 
   private func goOn() {

@@ -13,10 +13,11 @@ final class SavedAction {
   var unreadable: PaginatorError?
   /// Why its last attempt failed.
   var failure: PaginatorError?
-  /// For each edit, its handle while it shows.
-  var handles: [(any Sendable)?] = []
+  /// The edits that show. Dropping their handles rolls them back.
+  var shown: [(edit: any ActionEdit, handle: (any Sendable)?)] = []
   /// An earlier action that it depends on cannot be sent.
   var isHeld = false
+  /// From the start of an attempt until that has failed, or the action's file is deleted.
   var isSending = false
   /// The app has discarded it during an attempt.
   var isUnwanted = false
@@ -26,7 +27,7 @@ final class SavedAction {
   /// An attempt has begun, or may have in an earlier launch.
   var mayBeOnServer: Bool
   /// That was so when it was last shown, so the rows beneath its edits may have them already.
-  var isShownAgain = false
+  var mayBeInRows = false
 
   init(_ record: ActionRecord?, in file: ActionFileName, isNew: Bool) {
     self.file = file
@@ -57,7 +58,7 @@ final class SavedAction {
   var edits: [any ActionEdit] { record?.refusal == nil ? decoded?.edits ?? [] : [] }
 
   /// What later actions must not touch while this one stays as it is. One that may yet go first keeps its order.
-  var barredItems: [ItemName] {
+  var itemsToBar: [ItemName] {
     switch state {
     case .unhandled, .held: items
     case .refused, .unreadable: drafts
@@ -68,7 +69,7 @@ final class SavedAction {
   /// Its edits have been committed, and must not show again.
   func noteTaken() {
     decoded = decoded.map { .init(action: $0.action, edits: []) }
-    handles = []
+    shown = []
   }
 
   func decode(as kind: ActionKind) {

@@ -33,7 +33,7 @@ struct DiskActionShelf: ActionShelf {
   func checkIsOpen() throws { try places.checkIsOpen() }
 
   func erase() throws {
-    // In this order, so that none of them can be the next sign-in's.
+    // The next sign-in saves nothing until this logout is finished, so names from before the check are never its own.
     let names = try folder.names()
     if !isLogOutFinished() { try folder.remove(names) }
   }

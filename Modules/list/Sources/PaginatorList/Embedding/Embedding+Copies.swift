@@ -2,8 +2,9 @@ import Foundation
 
 /// How the copies inside a row reach their own tables: as values from its reply, or as edits.
 extension Embedding {
+  /// Comes after the row itself has been taken, so that in one reply a row counts for more than a copy of it.
   func takeCopies(in row: Item, as sighting: Sighting) {
-    for link in links { link.take(from: row, as: sighting.deeper) }
+    for link in links { link.take(from: row, as: sighting) }
   }
 
   func take(copy: Item, as sighting: Sighting) {
@@ -38,7 +39,7 @@ extension Embedding {
   /// - Parameters:
   ///   - row: The new value.
   ///   - former: The value that an update began from, if there was one.
-  ///   - date: When the new value was asked for. An item that has been edited since is left alone.
+  ///   - date: When the edit began, if it was pending. The items inside may have changed since.
   func editCopies(in row: Item, formerly former: Item? = nil, since date: Date = .distantFuture) {
     // All are found before any is made, since a row may hold a changed and an unchanged copy of one item.
     for edit in links.flatMap({ $0.edits(in: row, formerly: former, since: date) }) { edit() }
@@ -48,16 +49,39 @@ extension Embedding {
     guard let table, !table.isClosed, !areSame(copy, former) else { return [] }
     let id = table.identify(copy)
     let inner = links.flatMap { $0.edits(in: copy, formerly: former, since: date) }
+    let edit =
+      if let former {
+        update(of: id, to: copy, formerly: former, since: date, in: table)
+      } else {
+        replacement(of: id, by: copy, since: date, in: table)
+      }
+    return inner + [edit].compactMap { $0 }
+  }
+
+  /// For a copy that an update's closure has changed.
+  private func update(
+    of id: ID, to copy: Item, formerly former: Item, since date: Date, in table: ItemTable<Item, ID>
+  ) -> (() -> Void)? {
+    let known = table.values[id]?.version
+    guard known?.isRemoved != true, !hasSameFields(copy, as: former) else { return nil }
+    let value = keepingCopies(of: known?.item ?? copy, in: copy, formerly: former)
+    // A value from after the update began may have it already, and a count would then have risen twice.
+    let isInDoubt = known.map { $0.isInDoubt || $0.asOf > date } ?? true
+    return { table.put(value, for: id, isInDoubt: isInDoubt) }
+  }
+
+  /// For a copy in a whole value, such as a push or the server's answer.
+  private func replacement(of id: ID, by copy: Item, since date: Date, in table: ItemTable<Item, ID>) -> (
+    () -> Void
+  )? {
     guard let known = table.values[id] else {
-      return inner + [{ table.take(.init(item: copy, asOf: table.clock.now), of: id, from: .holder) }]
+      return { table.take(.init(item: copy, asOf: table.clock.now), of: id, from: .holder) }
     }
-    let base = known.version.item ?? copy
-    let value =
-      former.map { keepingCopies(of: base, in: copy, formerly: $0) } ?? completing(copy, from: base) ?? copy
+    let value = table.withKnownFields(completing(copy, from: known.version.item) ?? copy)
     let isOvertaken = known.version.isRemoved || known.editedAt ?? .distantPast > date
     // The app may have taken the row from a snapshot, with this item's pending edits.
     let isKnown = [known.version.item, table.pending[id]?.shown].contains { hasSameFields(value, as: $0) }
-    return isOvertaken || isKnown ? inner : inner + [{ table.setValue(value, for: id) }]
+    return isOvertaken || isKnown ? nil : { table.setValue(value, for: id) }
   }
 
   /// Most pages repeat the authors of earlier ones, whose rows must not be drawn again for that. So an item that is not

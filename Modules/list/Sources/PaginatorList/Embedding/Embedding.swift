@@ -53,12 +53,18 @@ final class Embedding<Item: Sendable, ID: Hashable & Sendable> {
 
   /// A row as it shows, with the newest values inside it. Its own pending edits come last, since one may change those.
   func shown(_ given: Item, id: ID) -> Item {
-    guard !links.isEmpty else { return given }
-    let stack = table?.pending[id].flatMap { $0.start == nil ? nil : $0 }
+    guard !links.isEmpty, let table else { return given }
     var walk = EmbeddingWalk(showsPendingEdits: true)
-    let item = resolveItems(in: stack?.start ?? given, key: key(of: id), &walk)
-    for key in walk.met { rowsHolding[key, default: []].insert(id) }
-    return stack?.updating(item) ?? item
+    defer {
+      for key in walk.met { rowsHolding[key, default: []].insert(id) }
+    }
+    // The closures of pending edits run here, and must not read the item that they are making.
+    return table.changing {
+      guard let stack = table.pending[id], let start = stack.start else {
+        return resolveItems(in: given, key: key(of: id), &walk)
+      }
+      return stack.updating(resolveItems(in: start, key: key(of: id), &walk)) ?? given
+    }
   }
 
   /// An item with the newest committed values inside it, for an edit to start from.
@@ -78,17 +84,25 @@ final class Embedding<Item: Sendable, ID: Hashable & Sendable> {
     let stack = walk.showsPendingEdits ? table.pending[id] : nil
     guard known?.isRemoved != true, stack?.isRemoved != true else { return nil }
 
-    var value = stack?.start ?? known?.item ?? copy
-    // The server has cut this row's nesting off here, so no reply would ever renew what lies deeper. An edit may add to it.
-    let isEdit = known.map { $0.asOf == table.values[id]?.editedAt } ?? false
-    for link in isEdit ? [] : recursiveLinks where link.isEmpty(in: copy) {
-      link.copyItems(from: copy, to: &value)
-    }
-    let holdsOtherItems = links.contains { !$0.hasSameIDs(in: value, and: copy) }
-    let isReshaped = holdsOtherItems && walk.allowReshaping(of: key)
-    for link in isReshaped ? [] : links { link.copyItems(from: copy, to: &value) }
-    let item = resolveItems(in: value, key: key, &walk)
+    let newest = stack?.start ?? known?.item ?? copy
+    let isEdit = known != nil && known?.asOf == table.values[id]?.editedAt
+    let item = resolveItems(in: shaping(newest, like: copy, isEdit: isEdit, key: key, &walk), key: key, &walk)
     return stack?.updating(item) ?? item
+  }
+
+  /// Decides which items an item holds in this row: those of its newest value, or those of the row's copy.
+  private func shaping(
+    _ newest: Item, like copy: Item, isEdit: Bool, key: ItemKey, _ walk: inout EmbeddingWalk
+  ) -> Item {
+    // Where the server has cut this row's nesting off, no reply would ever renew what lies deeper. Only an edit adds to it.
+    let cutOff = isEdit ? [] : recursiveLinks.filter { $0.isEmpty(in: copy) }
+    var item = newest
+    for link in cutOff { link.copyItems(from: copy, to: &item) }
+    let holdsOtherItems = links.contains { !$0.hasSameIDs(in: item, and: copy) }
+    if holdsOtherItems, walk.spendReshaping(on: key) { return item }
+    // Going down the copy's own items, the walk ends.
+    for link in links { link.copyItems(from: copy, to: &item) }
+    return item
   }
 
   private func resolveItems(in item: Item, key: ItemKey, _ walk: inout EmbeddingWalk) -> Item {

@@ -21,7 +21,7 @@ struct EmbeddingWalk {
 
   /// Whether an item may bring other items with it than its copy has. Otherwise the walk only goes down the copy, so
   /// it ends. One that is inside itself never may.
-  mutating func allowReshaping(of key: ItemKey) -> Bool {
+  mutating func spendReshaping(on key: ItemKey) -> Bool {
     guard reshapesLeft > 0, !path.contains(key) else { return false }
     reshapesLeft -= 1
     return true
@@ -30,17 +30,10 @@ struct EmbeddingWalk {
 
 /// How a row that holds other items has come.
 struct Sighting {
-  var asOf: Date
+  let asOf: Date
   let isInDoubt: Bool
   var isCacheable = true
 
   /// That of a draft or a saved edit, whose copies yield to any other value.
   static var undated: Sighting { Sighting(asOf: .distantPast, isInDoubt: false) }
-
-  /// That of the items inside. In one reply, a row counts for more than a copy of it.
-  var deeper: Sighting {
-    var deeper = self
-    deeper.asOf = Date(timeIntervalSinceReferenceDate: asOf.timeIntervalSinceReferenceDate.nextDown)
-    return deeper
-  }
 }

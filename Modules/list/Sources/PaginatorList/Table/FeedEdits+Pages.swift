@@ -70,6 +70,7 @@ extension FeedEdits {
       rows.apply(placement, leads: leads) { table.values.currentID(of: $0, since: placement.date) }
     }
     rows.applyValues { table.values.edit(of: $0, after: $1) }
-    return rows.revised(isInDoubt: isInDoubt)
+    // A row that the app has put in may hold other items than the page does.
+    return rows.revised(isInDoubt: isInDoubt || table.ownEmbedding.doubts(rows.items, from: page.valueDate))
   }
 }

@@ -156,7 +156,7 @@ extension ItemTable {
     let former = ownEmbedding.committed(base, id: id)
     var item = former
     update(&item)
-    ownEmbedding.editCopies(in: item, formerly: former)
+    ownEmbedding.editCopies(in: item, formerly: former, since: stack.begunAt)
   }
 
   private func commitUpdate(of stack: Stack, id: ID) {

@@ -49,7 +49,8 @@ extension ItemTable {
         post(.doubt(row.id), to: other)
       }
     }
-    for row in ownEmbedding.links.isEmpty ? [] : rows {
+    guard !ownEmbedding.links.isEmpty else { return }
+    for row in rows {
       // A like dates its post, and not the author inside that.
       let date = row.isFromTable ? .distantPast : row.valueDate
       let sighting = Sighting(
@@ -72,8 +73,8 @@ extension ItemTable {
     log?.readRest()
     let date = clock.date(ofRequestAt: requestedAt, sent: .init(wall: requestedAt, lead: clock.lead))
     let isInDoubt = date < doubtedUntil
-    ownEmbedding.takeCopies(in: item, as: Sighting(asOf: date, isInDoubt: isInDoubt))
     take(Version(item: item, asOf: date, isInDoubt: isInDoubt), of: identify(item), from: .app)
+    ownEmbedding.takeCopies(in: item, as: Sighting(asOf: date, isInDoubt: isInDoubt))
   }
 
   /// Takes a value from the server.
@@ -85,12 +86,13 @@ extension ItemTable {
     let isDetail = sender.member == nil && !sender.isHolder
     let mayFillIn = sharing?.merge != nil && (isDetail || entry.editedAt != known.asOf)
     let completesCopy = entry.isCopy && !sender.isHolder
+    let addsToKnown = known.lacksValue || !known.isRemoved && (mayFillIn || completesCopy)
     if isNewer {
       let given = sender.isHolder ? ownEmbedding.completing(version.item, from: known.item) : version.item
       entry.version = version
       entry.version.item = merged(known.item, given)
       entry.successor = nil
-    } else if known.lacksValue || (mayFillIn || completesCopy) && !known.isRemoved {
+    } else if addsToKnown {
       let newer = completesCopy ? ownEmbedding.completing(known.item, from: version.item) : known.item
       entry.version.item = merged(version.item, newer)
     } else {

@@ -46,6 +46,8 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
 
   private let jobs = JobQueue()
   private var observers: [ID: [ItemObserver<Item>]] = [:]
+  /// Those that have changed in this event. Their observers get only its outcome.
+  private var observedChanges: Set<ID> = []
   private var weakFeeds: [WeakFeed] = []
   private var feedCountAfterSweep = 0
   private var membersWithNews: [Member] = []
@@ -140,8 +142,9 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   }
 
   func changing<Output>(_ body: () -> Output) -> Output {
+    let wasChanging = family.isChanging
     family.isChanging = true
-    defer { family.isChanging = false }
+    defer { family.isChanging = wasChanging }
     return body()
   }
 
@@ -169,8 +172,9 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   }
 
   private func tellObservers(of id: ID) {
-    guard let listening = observers[id] else { return }
-    jobs.add([{ [item = shownValue(of: id)] in for observer in listening { observer.tell(item) } }])
+    guard observers[id] != nil else { return }
+    observedChanges.insert(id)
+    family.involve(self)
   }
 
   func add(_ observer: ItemObserver<Item>, of id: ID) {
@@ -310,6 +314,13 @@ extension ItemTable: AnyItemTable {
 
   func publish() {
     if values.isDueForSweep { changing(sweep) }
+    while let id = observedChanges.popFirst() {
+      jobs.add([
+        { [item = shownValue(of: id), listening = observers[id] ?? []] in
+          for observer in listening { observer.tell(item) }
+        }
+      ])
+    }
     while let list = listsToPublish.popLast() { list.publish() }
   }
 

@@ -35,6 +35,8 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
     outcome = RevisedPage()
   }
 
+  var items: [Item] { entries.compactMap(\.version.item) }
+
   mutating func rename(_ currentID: (ID) -> ID) {
     for index in entries.indices.reversed() {
       let (old, new) = (entries[index].id, currentID(entries[index].id))

@@ -117,7 +117,9 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Says that the server may have had the updates since `date`, and so may a value from after that.
   mutating func noteUpdatesMayBeIn(since date: Date) {
-    if layers.contains(where: \.isUpdate), origin?.asOf ?? .distantPast > date { isOvertaken = true }
+    guard layers.contains(where: \.isUpdate) else { return }
+    begunAt = min(begunAt, date)
+    if origin?.asOf ?? .distantPast > date { isOvertaken = true }
   }
 
   /// The two forms that the reply to a layer should have: with the edits made beneath it since, and without them.
