@@ -149,7 +149,9 @@ import Testing
     let key = try device.send(Publish(draft: -1), in: account)
     let like = try device.send(Like(post: -1), in: account)
     try device.send(Like(post: 30), in: account)
-    #expect(device.states(of: account) == [.refused, .held] && home[-1] == nil)
+    let reply = try device.send(Publish(draft: -2, parent: -1), in: account)
+    #expect(device.states(of: account) == [.refused, .held, .held] && home.ids.first == 30)
+    account.discardAction(reply)
 
     server.goOnline()
     if isRetried { account.retryAction(key) } else { account.discardAction(key) }
@@ -323,8 +325,8 @@ import Testing
     func code(of action: some PagedAction) -> PaginatorError.Code? {
       #expect(throws: PaginatorError.self) { try device.send(action, in: account) }?.code
     }
-    #expect(code(of: Measure(value: .nan)) == .invalidConfig)
-    #expect(code(of: Publish(draft: -1)) == .invalidConfig)
+    #expect(code(of: Measure(value: .nan)) == .invalidAction)
+    #expect(code(of: Publish(draft: -1)) == .invalidAction)
 
     let folder = device.actionFiles[0].deletingLastPathComponent()
     try FileManager.default.removeItem(at: folder)

@@ -25,6 +25,11 @@ import Testing
       self.quotes = quotes
     }
 
+    mutating func change(_ id: Int, _ body: (inout Toot) -> Void) {
+      if id == self.id { body(&self) }
+      for index in quotes.indices { quotes[index].change(id, body) }
+    }
+
     var depth: Int { 1 + ((quotes + (author.pinned ?? [])).map(\.depth).max() ?? 0) }
   }
 
@@ -253,6 +258,64 @@ import Testing
     #expect(toots.snapshot.items[2].likes == 5)
     #expect(toots.snapshot.items[2].quotes.map(\.id) == [1])
     #expect(told.snapshot.items[0].toot?.likes == 5)
+  }
+
+  @Test func aFirstReplyReachesEveryRowAndTheLastLeavesThem() throws {
+    let account = try account()
+    let other = FakePageServer(notices.items)
+    let (one, two) = (
+      open("one", notices.cursorSource(), in: account), open("two", other.cursorSource(), in: account)
+    )
+    for quotes in [[Toot(9)], []] {
+      other.updateAll { $0.toot?.quotes = quotes }
+      run(.refresh, two)
+      #expect([one, two].allSatisfy { $0.snapshot.items[0].toot?.quotes.count == quotes.count })
+    }
+  }
+
+  @Test func aDraftInsideAnItemTakesActionsAndTheServersID() throws {
+    struct Reply: PagedAction {
+      let draft: Int
+      let parent: Int
+      func show(in edits: PagedEdits) {
+        edits.insertDraft(Toot(draft), into: \Toot.quotes, of: parent, at: .end)
+      }
+    }
+    struct Vote: PagedAction {
+      let toot: Int
+      func show(in edits: PagedEdits) { edits.update(Toot.self, toot) { $0.likes += 1 } }
+    }
+    let (isOnline, sent) = (Box(false), Box<[Int]>([]))
+    func launch() throws -> (PagedAccount, PagedListOf<Notice>) {
+      device.kill()
+      let account = try self.account()
+      account.handle(Reply.self) { reply, _ in
+        guard isOnline.value else { throw offline }
+        sent.append(reply.parent)
+        notices.updateAll { $0.toot?.change(reply.parent) { $0.quotes.append(Toot(100 - reply.draft)) } }
+        return Toot(100 - reply.draft)
+      }
+      account.handle(Vote.self) { vote, _ in
+        sent.append(vote.toot)
+        notices.updateAll { $0.toot?.change(vote.toot) { $0.likes += 1 } }
+      }
+      return (account, open("told", notices.cursorSource(), in: account))
+    }
+    var (account, told) = try launch()
+    var thread: [[Int]] {
+      sequence(first: told.snapshot.items[0].toot ?? Toot(0)) { $0.quotes.first }.map { [$0.id, $0.likes] }
+    }
+    try device.send(Reply(draft: -1, parent: 1), in: account)
+    try device.send(Vote(toot: -1), in: account)
+    try device.send(Reply(draft: -2, parent: -1), in: account)
+    #expect(thread == [[1, 0], [-1, 1], [-2, 0]])
+
+    isOnline.value = true
+    device.resume(account)
+    #expect(sent.value == [1, 101, 101])
+    #expect(thread == [[1, 0], [101, 1], [102, 0]])
+    (account, told) = try launch()
+    #expect(thread == [[1, 0], [101, 1], [102, 0]])
   }
 
   @Test func anEditOfAnItemThatIsOnlyOnDiskMakesItsRowsStale() throws {

@@ -8,7 +8,7 @@ import Testing
   struct Mail: Identifiable, Hashable, Sendable { let id: Int }
 
   enum Paging: CaseIterable {
-    case offsets, plainOffsets, offsetsWithNoTotal, cursors, forwardCursors
+    case offsets, plainOffsets, offsetsWithNoTotal, pageNumbers, cursors, forwardCursors
     /// It gives a cursor with every row, and ends with an empty page.
     case keyset
   }
@@ -38,6 +38,7 @@ import Testing
       case .offsets: table.offsetSource().backfilled(download)
       case .plainOffsets: table.offsetSource(checksOverlap: false).backfilled(download)
       case .offsetsWithNoTotal: table.offsetSource(reportsTotal: false).backfilled(download)
+      case .pageNumbers: table.pageNumberSource().backfilled(download)
       case .cursors: table.cursorSource().backfilled(download)
       case .forwardCursors: table.cursorSource(directions: .forward).backfilled(download)
       case .keyset: keyset.backfilled(download)
@@ -139,7 +140,7 @@ import Testing
     let inbox = Inbox(server: 0, stored: 0)
     inbox.isOffline.value = true
     let list = start(inbox, paging)
-    #expect(list.snapshot.phase != .empty && list.snapshot.refresh.error != nil)
+    #expect(list.snapshot.phase != .empty && list.snapshot.next.error != nil)
     inbox.isOffline.value = false
     run(.retry, list)
     #expect(list.snapshot.phase == .empty)
@@ -236,19 +237,74 @@ import Testing
     #expect(try await rows.reduce(into: []) { $0.append($1.id) } == inbox.server.value)
   }
 
-  @Test func aListThatOpensWhereTheTableOnceEndedReadsBackToItsStart() async throws {
-    let inbox = Inbox(server: 40, stored: 15)
-    let feed = CallbackPaginator(dataSource: inbox.source(.cursors))
-    let pages = try await feed.pages(pageSize: 10).reduce(into: []) { $0.append($1) }
-    let list = PagedList(CallbackPaginator(dataSource: inbox.source(.cursors)), pageSize: 10)
-    await list.start(at: pages[2].key)
-    for _ in 0..<3 { await list.loadPrevious() }
-    #expect(ids(list).prefix(20) == inbox.server.value.prefix(20))
+  /// A list whose table invalidates it after every write, with a reader at `index`.
+  func watching(_ inbox: Inbox, _ paging: Paging, scrolledTo index: Int) -> PagedListOf<Mail> {
+    let feed = paginator(inbox.source(paging))
+    inbox.didWrite.value = { [clock] in _ = clock.schedule(after: .milliseconds(50)) { feed.invalidate() } }
+    let list = PagedList(feed, pageSize: 10)
+    run(.start, list)
+    scroll(list, to: index)
+    return list
   }
 
-  @Test func pageNumbersAreRefused() {
+  @Test(arguments: Paging.allCases, [40, 100]) func deletingRowsDownloadsAtMostWhatTheScreenNeeds(
+    paging: Paging, count: Int
+  ) {
+    let inbox = Inbox(server: 2000, stored: 100)
+    let list = watching(inbox, paging, scrolledTo: 5)
+    inbox.server.value.removeFirst(count)
+    inbox.table.removeAll { $0.id > 2000 - count }
+    inbox.didWrite.value()
+    clock.advance(by: .seconds(10))
+    #expect(inbox.downloads.value.count == (count == 100 ? 1 : 0))
+    #expect(!ids(list).isEmpty && ids(list).allSatisfy { $0 <= 2000 - count } && list.snapshot.footer != .end)
+  }
+
+  @Test(arguments: Paging.allCases) func aRowThatIsDeletedOfflineGoes(paging: Paging) {
+    let inbox = Inbox(server: 100, stored: 15)
+    inbox.isOffline.value = true
+    let list = watching(inbox, paging, scrolledTo: 15)
+    inbox.table.removeAll { $0.id <= 88 }
+    inbox.didWrite.value()
+    clock.advance(by: .seconds(1))
+    #expect(ids(list).last == 89 && list.snapshot.refresh.error == nil && list.snapshot.footer != .end)
+  }
+
+  @Test(arguments: Paging.allCases) func aFilterThatHidesEverythingDoesNotHaveTheWholeFeedDownloaded(
+    paging: Paging
+  ) {
+    let inbox = Inbox(server: 2000, stored: 5)
+    let list = watching(inbox, paging, scrolledTo: 0)
+    list.setFilter { _ in false }
+    clock.advance(by: .seconds(60))
+    #expect(inbox.downloads.value.count <= 10 && list.snapshot.footer == .more)
+  }
+
+  @Test(arguments: Paging.allCases) func rowsThatTheLatestHaveReplacedLeaveNoHole(paging: Paging) {
+    let inbox = Inbox(server: 200, stored: 100)
+    let list = start(inbox, paging)
+    scroll(list, to: 70)
+    inbox.add(100)
+    run(.loadLatest(at: .start, staged: false), list)
+    for _ in 0..<20 { list.snapshot.gaps.first.map { run(.fill($0.id), list) } }
+    #expect(inbox.server.value.starts(with: ids(list)) && !ids(list).isEmpty)
+  }
+
+  @Test(arguments: Paging.allCases) func aListThatReopensReadsTheTableAndNotItsCache(paging: Paging) {
+    let inbox = Inbox(server: 5, stored: 0)
+    let feed = paginator(inbox.source(paging))
+    run(.start, PagedList(feed, pageSize: 10))
+    inbox.table.removeAll { $0.id <= 2 }
+    let list = PagedList(feed, pageSize: 10)
+    run(.start, list)
+    #expect(ids(list) == [5, 4, 3] && list.snapshot.footer == .more)
+  }
+
+  @Test func placeholdersAreRefused() {
+    var config = PagedListConfig()
+    config.showsPlaceholders = true
     let list = PagedList(
-      paginator(FakePageServer([Mail(id: 1)]).pageNumberSource().backfilled { _ in false }), pageSize: 10)
+      paginator(Inbox(server: 5, stored: 5).source(.offsets)), pageSize: 10, config: config)
     run(.start, list)
     #expect(list.snapshot.refresh.error?.code == .invalidConfig)
   }

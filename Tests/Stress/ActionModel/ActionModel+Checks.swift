@@ -50,7 +50,7 @@ extension ActionModel {
   /// The actions that are to show, and that the server has not taken.
   private var unsent: [Deed] {
     intents.filter {
-      ![nil, .refused].contains(state(of: $0)) && $0.key.flatMap { server.taken.value[$0] } == nil
+      ![nil, .refused, .held].contains(state(of: $0)) && $0.key.flatMap { server.taken.value[$0] } == nil
     }.map(\.deed)
   }
 
@@ -122,8 +122,8 @@ extension ActionModel {
     let world = expected
     for (name, list) in stories {
       let ids = list.snapshot.items.map(\.id)
-      let drafts = intents.filter { ![nil, .refused].contains(state(of: $0)) }.compactMap(\.deed.draft).filter
-      { world.rows[$0] != nil }
+      let drafts = intents.filter { ![nil, .refused, .held].contains(state(of: $0)) }.compactMap(\.deed.draft)
+        .filter { world.rows[$0] != nil }
       try require(ids.filter { $0 < 0 } == drafts.reversed(), "wrong drafts", "\(name) \(ids), not \(drafts)")
       guard list.snapshot.hasLoaded, !list.snapshot.isStale, list.snapshot.gaps.isEmpty else { continue }
       let unknown = unanswered.compactMap(\.draft).compactMap { sentIDs[$0] }

@@ -8,6 +8,7 @@ extension PagedAccount {
   /// Handlers run one at a time, in the order of the actions. Each attempt at one action gets the same key, for the server
   /// to tell a repeat. A network error or a ``PaginatorCore/PaginatorTransientError`` is retried for as long as it takes.
   /// Any other error is a refusal.
+  @_disfavoredOverload
   public func handle<Action: PagedAction>(
     _ type: Action.Type,
     using handler: @escaping @Sendable (_ action: Action, _ key: UUID) async throws -> Void
@@ -30,7 +31,7 @@ extension PagedAccount {
 
   /// Saves an action and shows it, and then returns its key. It is sent in the background, in this launch or a later one.
   ///
-  /// - Throws: `storeFailed` if it cannot be saved, `purged` after a logout, and `invalidConfig` if it does not encode and
+  /// - Throws: `storeFailed` if it cannot be saved, `purged` after a logout, and `invalidAction` if it does not encode and
   ///   decode or names a draft or list wrongly. Nothing is then shown or sent.
   @discardableResult
   public func send(_ action: some PagedAction, isolation: isolated (any Actor)? = #isolation) async throws

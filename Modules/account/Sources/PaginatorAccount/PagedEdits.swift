@@ -45,6 +45,18 @@ public final class PagedEdits {
     edits.append(ItemEdit(.insert(draft, edge, isDraft: true), of: draft.id, in: name))
   }
 
+  /// Puts a new item into an array of another, as a reply goes under its comment. The array is embedded from then on, and the
+  /// item that the action's handler returns takes the draft's place.
+  public func insertDraft<Holder: Codable & Identifiable & Sendable, Item: Codable & Identifiable & Sendable>(
+    _ draft: Item, into array: WritableKeyPath<Holder, [Item]> & Sendable, of holder: Holder.ID,
+    at edge: PagedListEdge
+  ) where Holder.ID: Codable & Sendable, Item.ID: Codable & Sendable {
+    edits.append(ItemEdit<Item>(.innerDraft(embed: { $0.embed(array) }), of: draft.id))
+    update(Holder.self, holder) {
+      $0[keyPath: array].insert(draft, at: edge == .start ? 0 : $0[keyPath: array].count)
+    }
+  }
+
   /// Names an item that the action depends on and does not change, such as the post that it replies to.
   public func refer<Item: Codable & Identifiable & Sendable>(to type: Item.Type, _ id: Item.ID)
   where Item.ID: Codable & Sendable {

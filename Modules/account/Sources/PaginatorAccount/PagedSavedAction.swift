@@ -30,6 +30,8 @@ public struct PagedSavedAction: Identifiable, Sendable {
   public let action: (any PagedAction)?
   /// The `savedName` of its type. Nil if its file cannot be read.
   public let savedName: String?
+  /// The action as it was saved, from which to rescue the text of one that no longer decodes.
+  public let json: String?
   /// When the user did it. Nil if its file cannot be read.
   public let date: Date?
   /// Why it was refused, cannot be read, or last failed. After a relaunch, a refusal has only its code and reason.

@@ -33,6 +33,8 @@ struct ItemEdit<Item: Codable & Identifiable & Sendable>: ActionEdit where Item.
     case remove
     case dismiss
     case insert(Item, PagedListEdge, isDraft: Bool)
+    /// An update of another item puts it there.
+    case innerDraft(embed: (PagedAccount) -> Void)
     case reference
   }
 
@@ -49,13 +51,17 @@ struct ItemEdit<Item: Codable & Identifiable & Sendable>: ActionEdit where Item.
   }
 
   var isDraft: Bool {
-    if case .insert(_, _, let isDraft) = change { isDraft } else { false }
+    switch change {
+    case .insert(_, _, let isDraft): isDraft
+    case .innerDraft: true
+    case .update, .remove, .dismiss, .reference: false
+    }
   }
 
   var setsValue: Bool {
     switch change {
     case .update, .insert: true
-    case .remove, .dismiss, .reference: false
+    case .remove, .dismiss, .innerDraft, .reference: false
     }
   }
 
@@ -66,13 +72,14 @@ struct ItemEdit<Item: Codable & Identifiable & Sendable>: ActionEdit where Item.
 
   func begin(in account: PagedAccount) -> (any Sendable)? {
     if case .insert(let item, _, isDraft: false) = change { account.items(Item.self).standIn(item) }
+    if case .innerDraft(let embed) = change { embed(account) }
     let edit: PagedPendingEdit<Item>? =
       switch change {
       case .update(let update): account.items(Item.self).beginUpdate(id, update)
       case .remove: account.items(Item.self).beginRemove(id)
       case .dismiss: openList(in: account)?.beginDismiss(id)
       case .insert(let item, let edge, _): openList(in: account)?.beginInsertOfAction(item, at: edge)
-      case .reference: nil
+      case .innerDraft, .reference: nil
       }
     guard let edit else { return nil }
     return edit

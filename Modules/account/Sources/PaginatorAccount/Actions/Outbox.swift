@@ -37,6 +37,8 @@ final class Outbox: @unchecked Sendable {
   private var hasListedFiles = false
   /// The items that a new action would be held for.
   private var barredItems: Set<ItemName> = []
+  /// The drafts among them that do not show.
+  private var hiddenDrafts: Set<ItemName> = []
 
   init(
     on shelf: any ActionShelf, housekeeping: Housekeeping, group: PaginatorGroup, clock: any PaginatorClock
@@ -174,12 +176,12 @@ final class Outbox: @unchecked Sendable {
       edits = try ActionKind(type(of: action)).decode(record).edits
     } catch {
       throw PaginatorError(
-        .invalidConfig, reason: "\(type(of: action)) does not encode and decode", underlyingError: error)
+        .invalidAction, reason: "\(type(of: action)) does not encode and decode", underlyingError: error)
     }
     record.items = edits.map(\.item)
     record.drafts = edits.filter(\.isDraft).map(\.item)
     if let problem = edits.compactMap({ $0.problem(in: account) }).first ?? problem(withDraftsOf: record) {
-      throw PaginatorError(.invalidConfig, reason: problem)
+      throw PaginatorError(.invalidAction, reason: problem)
     }
     // The user may have begun a reply while its post was a draft.
     for item in Set(record.items).subtracting(record.drafts) {
@@ -215,12 +217,17 @@ final class Outbox: @unchecked Sendable {
   func findHeldActions() {
     barredItems = []
     hasLockedFiles = actions.contains { $0.unreadable?.isTransient == true }
+    hiddenDrafts = []
+    let wereHidden = Set(actions.filter(\.lacksDraft).map(\.file))
     actions.forEach(findWhetherHeld)
+    showAgain { $0.lacksDraft != wereHidden.contains($0.file) }
   }
 
   private func findWhetherHeld(_ action: SavedAction) {
     action.isHeld = action.items.contains(where: barredItems.contains)
     barredItems.formUnion(action.itemsToBar)
+    action.lacksDraft = action.items.contains(where: hiddenDrafts.contains)
+    if action.lacksDraft || action.record?.refusal != nil { hiddenDrafts.formUnion(action.drafts) }
   }
 
   private func goOn() {

@@ -17,6 +17,8 @@ final class SavedAction {
   var shown: [(edit: any ActionEdit, handle: (any Sendable)?)] = []
   /// An earlier action that it depends on cannot be sent.
   var isHeld = false
+  /// That one has a draft that does not show, so this one does not either.
+  var lacksDraft = false
   /// From the start of an attempt until that has failed, or the action's file is deleted.
   var isSending = false
   /// The app has discarded it during an attempt.
@@ -46,7 +48,8 @@ final class SavedAction {
 
   var summary: PagedSavedAction {
     PagedSavedAction(
-      id: file.key, state: state, action: decoded?.action, savedName: record?.type, date: record?.date,
+      id: file.key, state: state, action: decoded?.action, savedName: record?.type, json: record?.action,
+      date: record?.date,
       error: unreadable ?? failure)
   }
 
@@ -55,7 +58,7 @@ final class SavedAction {
   var drafts: [ItemName] { record?.drafts ?? [] }
 
   /// The edits that are to show.
-  var edits: [any ActionEdit] { record?.refusal == nil ? decoded?.edits ?? [] : [] }
+  var edits: [any ActionEdit] { record?.refusal == nil && !lacksDraft ? decoded?.edits ?? [] : [] }
 
   /// What later actions must not touch while this one stays as it is. One that may yet go first keeps its order.
   var itemsToBar: [ItemName] {
@@ -79,7 +82,7 @@ final class SavedAction {
     handler = kind.handler
     unreadable = result.failure.map {
       PaginatorError(
-        .invalidConfig, reason: "the action does not decode as \(kind.type)", underlyingError: $0)
+        .invalidAction, reason: "the action does not decode as \(kind.type)", underlyingError: $0)
     }
   }
 }

@@ -1,28 +1,19 @@
 import Foundation
 @_spi(Siblings) import PaginatorCore
 
-/// Where a table ends.
-enum TableEnd: Equatable {
-  case empty
-  case row(RowPrint)
-
-  init(_ last: (some Sendable)?) { self = last.map { .row(RowPrint(of: $0)) } ?? .empty }
-}
-
 /// Runs one table's downloads, one at a time, and knows whether the server has more.
 final class Downloads<Item: Sendable>: Sendable {
-  private enum ServersEnd {
-    case unknown
-    /// The last download has reached it, and the table's end has not been read since.
-    case reached
-    /// If the table ends anywhere else, the app has deleted rows, which the server may still have.
-    case at(TableEnd)
+  /// Where a table ends.
+  private struct End: Equatable {
+    let lastRow: RowPrint?
+
+    init(_ last: Item?) { lastRow = last.map { RowPrint(of: $0) } }
   }
 
   private struct Running {
-    let isOfNewest: Bool
+    let batch: Batch
     var execution: PaginatorExecution?
-    var waiters: [UUID: PendingReply<Bool>] = [:]
+    var waiters: [UUID: PendingReply<Void>] = [:]
     /// Nobody waits for it any more. It is still running until the app's closure returns.
     var isCancelled = false
   }
@@ -30,51 +21,75 @@ final class Downloads<Item: Sendable>: Sendable {
   private struct State {
     var count = 0
     var running: Running?
-    var end = ServersEnd.unknown
+    /// Where the table ended when the server had no more. If it ends elsewhere now, the app has deleted rows, which the
+    /// server may still have.
+    var serversEnd: End?
   }
 
+  private let table: Table<Item>
   private let download: @Sendable (Item?) async throws -> Bool
   private let state = Locked(State())
 
-  init(_ download: @escaping @Sendable (Item?) async throws -> Bool) { self.download = download }
+  init(of table: Table<Item>, _ download: @escaping @Sendable (Item?) async throws -> Bool) {
+    self.table = table
+    self.download = download
+  }
 
-  /// How many have ended. What was read before one of them may be out of date.
+  /// How many have ended.
   var count: Int { state.withLock { $0.count } }
 
-  /// Whether the server has nothing beyond a table's end, which was read after `count` downloads.
-  func hasEnded(at end: TableEnd, asOf count: Int) -> Bool {
-    state.withLock { state in
-      if case .reached = state.end, count == state.count { state.end = .at(end) }
-      if case .at(end) = state.end { return true } else { return false }
+  /// Whether the server has nothing beyond a table's last page.
+  func hasReachedEnd(at page: PaginatorPage<Item>, for request: PageRequest<Item>) async throws -> Bool {
+    guard let serversEnd = state.withLock({ $0.serversEnd }) else { return false }
+    return serversEnd
+      == End(page.content.isEmpty ? try await table.lastRow(like: request) : page.content.last)
+  }
+
+  /// Downloads a batch, or joins the download of it. If another is running, it waits for that first.
+  func run(_ batch: Batch, for request: PageRequest<Item>) async throws {
+    while true {
+      try Task.checkCancellation()
+      let (id, reply) = (UUID(), PendingReply<Void>())
+      guard let isOwn = join(batch, for: request, as: id, reply) else { return }
+      do {
+        try await reply.value { leave(id) }
+        if isOwn { return }
+      } catch {
+        if isOwn { throw error }
+      }
     }
   }
 
-  /// Downloads a batch, or joins the download of it. Returns false if another download has come between, after which the
-  /// table has to be read again.
-  func run(after last: Item?, ifNoneSince count: Int) async throws -> Bool {
-    try Task.checkCancellation()
-    let (id, reply) = (UUID(), PendingReply<Bool>())
-    let isOwn: Bool? = state.withLock { state in
-      guard state.count == count else { return nil }
+  /// Says whether the download that it has joined is that of `batch`. Nil if the table may have that batch by now.
+  private func join(_ batch: Batch, for request: PageRequest<Item>, as id: UUID, _ reply: PendingReply<Void>)
+    -> Bool?
+  {
+    state.withLock { state in
+      guard batch == .newest || batch == .next(afterDownloads: state.count) else { return nil }
       if state.running == nil {
-        state.running = Running(isOfNewest: last == nil)
-        state.running?.execution = PaginatorExecution(
-          running: { [download] in try await download(last) }, completion: finish)
+        let execution = PaginatorExecution(
+          running: { try await self.download(batch, for: request) }, completion: finish)
+        state.running = Running(batch: batch, execution: execution)
       }
       state.running?.waiters[id] = reply
-      return state.running?.isOfNewest == (last == nil) && state.running?.isCancelled == false
+      return state.running?.batch == batch && state.running?.isCancelled == false
     }
-    guard let isOwn else { return false }
-    do {
-      _ = try await reply.value { leave(id) }
-    } catch {
-      if isOwn || Task.isCancelled { throw error }
+  }
+
+  private func download(_ batch: Batch, for request: PageRequest<Item>) async throws {
+    let last = batch == .newest ? nil : try await table.lastRow(like: request)
+    let hasMore = try await download(last)
+    guard batch != .newest || !hasMore else { return }
+    let end = End(try await table.lastRow(like: request))
+    guard hasMore else { return state.withLock { $0.serversEnd = end } }
+    guard end != End(last) else {
+      throw PaginatorError(
+        .sourceFailed, reason: "the download said that there is more, but the table has no new last row")
     }
-    return isOwn
   }
 
   private func leave(_ id: UUID) {
-    let (reply, execution): (PendingReply<Bool>?, PaginatorExecution?) = state.withLock { state in
+    let (reply, execution): (PendingReply<Void>?, PaginatorExecution?) = state.withLock { state in
       guard let reply = state.running?.waiters.removeValue(forKey: id) else { return (nil, nil) }
       guard state.running?.waiters.isEmpty == true else { return (reply, nil) }
       state.running?.isCancelled = true
@@ -84,14 +99,10 @@ final class Downloads<Item: Sendable>: Sendable {
     reply?.resolve(.failure(PaginatorError(.cancelled)))
   }
 
-  @Sendable private func finish(_ result: Result<Bool, any Error>) {
+  @Sendable private func finish(_ result: Result<Void, any Error>) {
     let running = state.withLock { state in
-      state.count += 1
-      switch (result, state.end) {
-      case (.success(false), _): state.end = .reached
-      case (.success(true), .reached): state.end = .unknown
-      default: break
-      }
+      // A retry asks for the same batch. One that was cancelled may have been saved all the same.
+      if result.failure == nil || state.running?.isCancelled == true { state.count += 1 }
       return state.running.take()
     }
     for reply in (running?.waiters ?? [:]).values {

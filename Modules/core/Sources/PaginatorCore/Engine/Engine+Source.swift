@@ -68,7 +68,7 @@ extension Engine {
     request.priority = attempt.urgency.priority
     request.isPrefetch = attempt.urgency.isPrefetch
     request.wantsOverlap = attempt.wantsOverlap
-    request.wantsNewest = attempt.wantsNewest
+    request.asksForBatches = attempt.asksForBatches
     request.caller = PageRequestCaller(
       clock: config.clock, attemptTimeout: config.attemptTimeout, cacheVersion: attempt.cacheVersion,
       serverWaits: ServerWaits(table: group.serverWaits, clock: config.clock),

@@ -37,7 +37,7 @@ struct EngineState {
       fallback: load.wasCleared ? nil : load.fallback,
       identity: load.waiters.lazy.compactMap(\.request.identity).first { _ in true },
       wantsOverlap: load.waiters.contains { $0.request.wantsOverlap },
-      wantsNewest: load.waiters.contains { $0.request.wantsNewest || $0.request.cachePolicy == .reload },
+      asksForBatches: load.waiters.allSatisfy(\.request.asksForBatches),
       cacheVersion: cacheVersion)
   }
 

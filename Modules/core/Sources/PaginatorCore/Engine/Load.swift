@@ -20,7 +20,7 @@ final class Load: @unchecked Sendable {
     let fallback: AnyPage?
     let identity: ItemIdentity?
     let wantsOverlap: Bool
-    let wantsNewest: Bool
+    let asksForBatches: Bool
     let cacheVersion: Int
   }
 

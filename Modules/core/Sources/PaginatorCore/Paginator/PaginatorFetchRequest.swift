@@ -14,8 +14,8 @@ public struct PaginatorFetchRequest: Hashable, Sendable {
   @_spi(Siblings) public var identity: ItemIdentity?
   /// Whether a source that offers an overlap is to read the row before the page too.
   @_spi(Siblings) public var wantsOverlap = false
-  /// Whether the app has asked for the newest rows, which a backfilled source then downloads.
-  @_spi(Siblings) public var wantsNewest = false
+  /// Whether the caller asks a backfilled source for its downloads itself, as a list does.
+  @_spi(Siblings) public var asksForBatches = false
 
   /// Creates a request at high priority.
   public init(key: String, pageSize: Int) {

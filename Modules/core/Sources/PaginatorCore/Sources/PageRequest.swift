@@ -27,8 +27,8 @@ public struct PageRequest<Item: Sendable>: Sendable {
   var caller: PageRequestCaller?
   /// Whether a source that offers an overlap is to read the row before the page too.
   var wantsOverlap = false
-  /// Whether the app has asked for the newest rows, as by a refresh. Renewing stale rows does not.
-  @_spi(Siblings) public var wantsNewest = false
+  /// Whether the caller asks a backfilled source for its downloads itself, as a list does.
+  @_spi(Siblings) public var asksForBatches = false
 
   /// Creates a first attempt.
   public init(key: String, pageSize: Int) {
@@ -50,7 +50,7 @@ public struct PageRequest<Item: Sendable>: Sendable {
     (priority, isPrefetch, attempt) = (other.priority, other.isPrefetch, other.attempt)
     (notify, explainUncachedPage, caller) = (other.notify, other.explainUncachedPage, other.caller)
     wantsOverlap = other.wantsOverlap
-    wantsNewest = other.wantsNewest
+    asksForBatches = other.asksForBatches
   }
 
   /// The waits that servers have asked of the paginator's group.

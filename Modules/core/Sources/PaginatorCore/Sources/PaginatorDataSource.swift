@@ -58,6 +58,8 @@ public struct PageKeyTraits: Hashable, Sendable {
   @_spi(Siblings) public var offersOverlap = false
   /// The app has turned off the reads that only look for a slide.
   @_spi(Siblings) public var pagesPlainly = false
+  /// Its pages are those of a local table, which a download may add to.
+  @_spi(Siblings) public var isBackfilled = false
 
   /// Creates traits that promise nothing.
   public init() {}

@@ -1,5 +1,5 @@
 import Foundation
-import PaginatorAsync
+@_spi(Siblings) import PaginatorAsync
 @_spi(Siblings) import PaginatorCore
 
 /// How a page becomes a reply of handles, and how its items are taken once that has been laid.
@@ -16,6 +16,7 @@ extension ListContent {
 
   private func reply(from page: PaginatorPage<Item>, timing: Reply.Timing) throws(PaginatorError) -> Reply {
     guard page.key != PageID.savedList.key else { return try savedRows(in: page, timing: timing) }
+    guard Batch(key: page.key) == nil else { return Reply(withHandles(page), timing: timing) }
     let reply = try machine.source.reply(from: withHandles(page), timing: timing)
     reply.items = page
     return reply

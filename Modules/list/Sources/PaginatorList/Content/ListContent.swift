@@ -60,10 +60,11 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
 
   var snapshot: Snapshot {
     var snapshot = Snapshot(tree: screen.tree, lineage: lineage)
-    snapshot.totalCount = feedTotal.count
     snapshot.refresh = machine.refreshState
     snapshot.previous = machine.state(at: .backward)
     snapshot.next = machine.state(at: .forward)
+    // A table's total is the feed's only once the server has no more.
+    snapshot.totalCount = machine.source.traits.isBackfilled && !snapshot.next.isAtEnd ? nil : feedTotal.count
     snapshot.hasLoaded = hasLoaded
     snapshot.isStale = list.isStale
     snapshot.gapList = GapList(of: list.timeline, states: machine.gapStates)

@@ -13,7 +13,7 @@ import Foundation
   public func standIn(_ item: Item) {
     let id = table.identify(item)
     _ = edit(id) { table in
-      if table.find(id) == nil {
+      if table.find(id) == nil, table.pending[id]?.isUnsent != true {
         table.take(.init(item: item, asOf: .distantPast, isInDoubt: true), of: id, from: .app)
       }
     }

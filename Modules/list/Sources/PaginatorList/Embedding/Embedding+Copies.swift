@@ -4,7 +4,11 @@ import Foundation
 extension Embedding {
   /// Comes after the row itself has been taken, so that in one reply a row counts for more than a copy of it.
   func takeCopies(in row: Item, as sighting: Sighting) {
-    for link in links { link.take(from: row, as: sighting) }
+    for link in links {
+      var inner = sighting
+      if recursiveLinks.contains(where: { $0.keyPath == link.keyPath }) { inner.depth += 1 }
+      link.take(from: row, as: inner)
+    }
   }
 
   func take(copy: Item, as sighting: Sighting) {
@@ -13,7 +17,9 @@ extension Embedding {
     table.family.involve(table)
     table.noteCacheability(
       of: id, isCacheable: sighting.isCacheable, isFromPage: sighting.asOf > .distantPast)
-    table.take(.init(item: copy, asOf: sighting.asOf, isInDoubt: sighting.isInDoubt), of: id, from: .holder)
+    table.take(
+      .init(item: copy, asOf: sighting.asOf, isInDoubt: sighting.isInDoubt), of: id,
+      from: .holder(depth: sighting.depth))
     takeCopies(in: copy, as: sighting)
   }
 
@@ -75,7 +81,7 @@ extension Embedding {
     () -> Void
   )? {
     guard let known = table.values[id] else {
-      return { table.take(.init(item: copy, asOf: table.clock.now), of: id, from: .holder) }
+      return { table.take(.init(item: copy, asOf: table.clock.now), of: id, from: .holder(depth: .max)) }
     }
     let value = table.withKnownFields(completing(copy, from: known.version.item) ?? copy)
     let isOvertaken = known.version.isRemoved || known.editedAt ?? .distantPast > date

@@ -51,26 +51,23 @@ final class Embedding<Item: Sendable, ID: Hashable & Sendable> {
 
   // MARK: - Showing rows
 
-  /// A row as it shows, with the newest values inside it. Its own pending edits come last, since one may change those.
+  /// A row as it shows, with the newest values inside it.
   func shown(_ given: Item, id: ID) -> Item {
     guard !links.isEmpty, let table else { return given }
-    var walk = EmbeddingWalk(showsPendingEdits: true)
-    defer {
-      for key in walk.met { rowsHolding[key, default: []].insert(id) }
-    }
+    let stack = table.pending[id].flatMap { $0.start == nil ? nil : $0 }
+    var walk = EmbeddingWalk(for: .shown, copiesAsOf: dateOfCopies(in: id))
     // The closures of pending edits run here, and must not read the item that they are making.
-    return table.changing {
-      guard let stack = table.pending[id], let start = stack.start else {
-        return resolveItems(in: given, key: key(of: id), &walk)
-      }
-      return stack.updating(resolveItems(in: start, key: key(of: id), &walk)) ?? given
+    let item = table.changing {
+      resolveItems(in: stack?.start ?? given, under: stack, key: key(of: id), &walk)
     }
+    for key in walk.met { rowsHolding[key, default: []].insert(id) }
+    return item
   }
 
   /// An item with the newest committed values inside it, for an edit to start from.
   func committed(_ item: Item, id: ID) -> Item {
     guard !links.isEmpty else { return item }
-    var walk = EmbeddingWalk(showsPendingEdits: false)
+    var walk = EmbeddingWalk(for: .committed, copiesAsOf: dateOfCopies(in: id))
     return resolveItems(in: item, key: key(of: id), &walk)
   }
 
@@ -80,37 +77,47 @@ final class Embedding<Item: Sendable, ID: Hashable & Sendable> {
     let id = table.values.currentID(of: table.identify(copy), since: .distantPast)
     let key = key(of: id)
     walk.met.append(key)
-    let known = table.values[id]?.version
-    let stack = walk.showsPendingEdits ? table.pending[id] : nil
+    let known = walk.values == .asGiven ? nil : table.values[id]?.version
+    let stack = walk.values == .shown ? table.pending[id] : nil
     guard known?.isRemoved != true, stack?.isRemoved != true else { return nil }
 
-    let newest = stack?.start ?? known?.item ?? copy
-    let isEdit = known != nil && known?.asOf == table.values[id]?.editedAt
-    let item = resolveItems(in: shaping(newest, like: copy, isEdit: isEdit, key: key, &walk), key: key, &walk)
-    return stack?.updating(item) ?? item
-  }
-
-  /// Decides which items an item holds in this row: those of its newest value, or those of the row's copy.
-  private func shaping(
-    _ newest: Item, like copy: Item, isEdit: Bool, key: ItemKey, _ walk: inout EmbeddingWalk
-  ) -> Item {
-    // Where the server has cut this row's nesting off, no reply would ever renew what lies deeper. Only an edit adds to it.
-    let cutOff = isEdit ? [] : recursiveLinks.filter { $0.isEmpty(in: copy) }
-    var item = newest
-    for link in cutOff { link.copyItems(from: copy, to: &item) }
+    var item = stack?.start ?? known?.item ?? copy
+    // This row's reply is the later, and has nothing here. Whether that is so or it was cut off, the row goes no deeper.
+    if known?.asOf ?? .distantPast <= walk.copiesAsOf {
+      for link in recursiveLinks where link.isEmpty(in: copy) { link.copyItems(from: copy, to: &item) }
+    }
+    let outerDate = walk.copiesAsOf
+    defer { walk.copiesAsOf = outerDate }
     let holdsOtherItems = links.contains { !$0.hasSameIDs(in: item, and: copy) }
-    if holdsOtherItems, walk.spendReshaping(on: key) { return item }
-    // Going down the copy's own items, the walk ends.
-    for link in links { link.copyItems(from: copy, to: &item) }
-    return item
+    if holdsOtherItems, walk.spendReshaping(on: key) {
+      walk.copiesAsOf = dateOfCopies(in: id)
+    } else {
+      // Going down the copy's own items, the walk ends.
+      for link in links { link.copyItems(from: copy, to: &item) }
+    }
+    return resolveItems(in: item, under: stack, key: key, &walk)
   }
 
-  private func resolveItems(in item: Item, key: ItemKey, _ walk: inout EmbeddingWalk) -> Item {
-    var item = item
+  /// When the copies in an item's value were asked for. An edit leaves them as they were, at a date that nobody knows.
+  private func dateOfCopies(in id: ID) -> Date {
+    guard let entry = table?.values[id], entry.editedAt != entry.version.asOf else { return .distantPast }
+    return entry.version.asOf
+  }
+
+  /// The item's pending updates come after its items have been resolved, since one may change those. Any that they add, such
+  /// as a reply that is being sent, are resolved in their turn.
+  private func resolveItems(
+    in given: Item, under stack: PendingStack<Item, ID>? = nil, key: ItemKey, _ walk: inout EmbeddingWalk
+  ) -> Item {
+    let isInsideItself = walk.path.contains(key)
     walk.path.append(key)
-    for link in links { link.resolve(in: &item, &walk) }
-    walk.path.removeLast()
-    return item
+    defer { walk.path.removeLast() }
+    var item = given
+    for link in links { link.resolve(in: &item, exceptThoseIn: nil, &walk) }
+    guard var updated = stack?.updating(item) else { return item }
+    guard !isInsideItself else { return updated }
+    for link in links { link.resolve(in: &updated, exceptThoseIn: item, &walk) }
+    return updated
   }
 
   // MARK: - Changes
@@ -138,23 +145,26 @@ final class Embedding<Item: Sendable, ID: Hashable & Sendable> {
   /// Whether rows from `date` hold an item that has changed since, in a way that nobody here knows.
   func doubts(_ rows: [Item], from date: Date) -> Bool {
     guard !links.isEmpty else { return false }
-    let keys = keys(in: rows)
+    let keys = keys(in: rows, from: date)
     return reachable.contains { $0.doubtsAny(of: keys, since: date) }
   }
 
   /// Calls `retry` once the saved edits of the items inside some rows have been read. Returns false if they have been.
   func waitForSavedEdits(inside rows: [Item], then retry: @escaping @Sendable () -> Void) -> Bool {
     guard !links.isEmpty else { return false }
-    let keys = keys(in: rows)
+    let keys = keys(in: rows, from: .distantPast)
     return reachable.contains { $0.waitForSavedEdits(of: keys, then: retry) }
   }
 
-  private func keys(in rows: [Item]) -> [ItemKey] {
+  private func keys(in rows: [Item], from date: Date) -> [ItemKey] {
     guard let table else { return [] }
-    return rows.flatMap { row in
-      var walk = EmbeddingWalk(showsPendingEdits: false)
-      _ = resolveItems(in: row, key: key(of: table.identify(row)), &walk)
-      return walk.met
+    // Both, since the rows' own copies may yet change what the table says that an item holds.
+    return [EmbeddingWalk.Values.asGiven, .committed].flatMap { values in
+      rows.flatMap { row in
+        var walk = EmbeddingWalk(for: values, copiesAsOf: date)
+        _ = resolveItems(in: row, key: key(of: table.identify(row)), &walk)
+        return walk.met
+      }
     }
   }
 

@@ -13,7 +13,7 @@ protocol ItemLink<Holder> {
 
   // Each of these does for every held item what ``Embedding`` says.
 
-  func resolve(in holder: inout Holder, _ walk: inout EmbeddingWalk)
+  func resolve(in holder: inout Holder, exceptThoseIn other: Holder?, _ walk: inout EmbeddingWalk)
   func take(from holder: Holder, as sighting: Sighting)
   func edits(in holder: Holder, formerly former: Holder?, since date: Date) -> [() -> Void]
 }
@@ -37,10 +37,13 @@ struct KeyPathLink<Holder, Item: Sendable, ID: Hashable & Sendable>: ItemLink {
 
   func copyItems(from source: Holder, to holder: inout Holder) { write(&holder, read(source)) }
 
-  func resolve(in holder: inout Holder, _ walk: inout EmbeddingWalk) {
+  func resolve(in holder: inout Holder, exceptThoseIn other: Holder?, _ walk: inout EmbeddingWalk) {
     let copies = read(holder)
     guard let embedding, !copies.isEmpty else { return }
-    write(&holder, copies.compactMap { embedding.resolve(copy: $0, &walk) })
+    let done = other.map { Set(read($0).map(identify)) }
+    write(
+      &holder,
+      copies.compactMap { done?.contains(identify($0)) == true ? $0 : embedding.resolve(copy: $0, &walk) })
   }
 
   func take(from holder: Holder, as sighting: Sighting) {

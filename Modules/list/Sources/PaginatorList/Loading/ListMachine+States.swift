@@ -12,7 +12,7 @@ extension ListMachine {
 
   func state(at side: PageDirection) -> PagedLoadState {
     var state = state(of: [.latest(side), .edge(side)], gap: list.hasLoaded ? timeline.edgeGap(side) : nil)
-    state.isAtEnd = list.hasLoaded && timeline.isAtEnd(side)
+    state.isAtEnd = list.hasLoaded && timeline.isAtEnd(side) && (side == .backward || nextBatch == nil)
     state.hasMore = list.hasLoaded && !state.isAtEnd
     return state
   }

@@ -93,6 +93,7 @@ extension ListMachine {
     if let problem = config.problem { throw PaginatorError(.invalidConfig, reason: problem) }
     if let problem = source.gridProblem { throw problem }
     let destination = load.order.destination ?? Destination(key: source.firstKey)
+    if destination.isRefresh { try downloadNewestRows(for: load) }
     var draft = try reading(for: load).opening(at: destination)
     if config.showsPlaceholders { draft = try indexing(draft) }
     if destination.isFresh, let start = load.start { source.freshSince = start.date }
@@ -109,6 +110,8 @@ extension ListMachine {
     owesRenewal = timeline.dueCount > 0
     let hasNewestRows = draft.pieces.contains { $0.reply.key == source.firstKey && $0.reply.isFromSource }
     if hasNewestRows { noteOpenedAtNewestRows() }
+    // A table's first page says nothing of the server's.
+    if source.traits.isBackfilled, !destination.isRefresh { checkedAt = nil }
     if checkForNewRows(for: load.callers) { return .done }
     if owesRenewal, cameStale || !isOffline {
       let callers = cameStale || draft.dueCount == 0 ? load.callers : []
@@ -121,11 +124,12 @@ extension ListMachine {
   }
 
   private func stepAtEdge(_ load: Load, _ side: PageDirection) throws -> Progress {
+    if side == .forward, let nextBatch { return try stepBackfilling(load, nextBatch) }
     guard timeline.edgeGap(side) != nil else { return .done }
     let outcome = try make(crossingOwnGap(of: load) ?? reading(for: load).beyondEdge(side), for: load)
     // Rows that go in elsewhere, on the way to it, leave the edge as it was.
     let hasGrown = outcome.addsRows && outcome.movedEdges.contains(side)
-    guard !hasGrown, timeline.edgeGap(side) != nil else { return .done }
+    guard !hasGrown, leadsOn(at: side) else { return .done }
     let progress = progress(of: load, after: outcome)
     // The list was opened far past the feed's end. The first page is better than a blank screen.
     if progress == .rests, side == .backward, timeline.isAtEnd(.forward), source.positions != nil,
@@ -182,6 +186,7 @@ extension ListMachine {
   }
 
   private func stepLatest(_ load: Load, at side: PageDirection) throws -> Progress {
+    try downloadNewestRows(for: load)
     try checkFirstPage(try reading(for: load).check(source.firstKey), liesAt: side)
     source.nameFirstPageSide(side)
     let run = try newestRunWithARowToShow(for: load)

@@ -23,7 +23,7 @@ extension ListMachine {
 
     if config.fillsGapsOnScroll { wantGaps(outlook) }
     let paged = list.screen.pagedIndices
-    for side in PageDirection.both where timeline.edgeGap(side) != nil && !waitsForReveal(at: side) {
+    for side in PageDirection.both where leadsOn(at: side) && !waitsForReveal(at: side) {
       let last = side == .forward ? paged.upperBound - 1 : paged.lowerBound
       want(.edge(side), beyond: last, toward: side, outlook)
     }
@@ -47,7 +47,7 @@ extension ListMachine {
   /// With no row to show, the list reads on until it has one.
   var goalForBlankScreen: Load.Goal? {
     guard !config.showsPlaceholders, list.screen.pagedIndices.isEmpty else { return nil }
-    if let side = PageDirection.both.first(where: { timeline.edgeGap($0) != nil }) { return .edge(side) }
+    if let side = PageDirection.both.first(where: leadsOn) { return .edge(side) }
     return config.fillsGapsOnScroll ? timeline.gaps.first.map { .gap($0.id) } : nil
   }
 

@@ -26,6 +26,8 @@ final class ListMachine {
   /// The last reply was a cached page that stood in for the source's, so a renewal would only fail.
   var isOffline = false
   var unasked = UnaskedLoads()
+  /// The downloads into a backfilled table since a row last appeared, or the app asked for more.
+  var unaskedBatches = 0
   /// The list has a home, which has yet to say where it was.
   var awaitsSavedPlace = false
   /// When it last checked its `newestEdge`.
@@ -122,6 +124,7 @@ final class ListMachine {
   }
 
   func refresh(for callers: [Int]) {
+    unaskedBatches = 0
     source.order = .unproven
     source.rejection = nil
     open(Destination(key: source.firstKey, isFresh: true, isRefresh: true), for: callers)
@@ -151,6 +154,7 @@ final class ListMachine {
   func load(at side: PageDirection, isCatchUp: Bool, caller: Int) {
     guard hasStarted else { return _ = open(loads.failure(of: .opening)?.order.destination, for: [caller]) }
     unasked.windows = 0
+    unaskedBatches = 0
     guard !isCatchUp else { return _ = catchUp(at: side, for: [caller]) }
     loads.request(.edge(side), for: [caller]).mayDropReader = true
   }
@@ -189,6 +193,7 @@ final class ListMachine {
     // This takes effect only if no load below comes to owe the caller.
     loads.resume([caller])
     isOffline = false
+    unaskedBatches = 0
     source.rejection = nil
     if list.hasLoaded, timeline.incompleteCount > 0, loads.failure(of: .opening) == nil {
       return reopenFromFirstPage(for: [caller])
@@ -222,10 +227,12 @@ final class ListMachine {
     let lastKey = list.readersKey
     switch list.noteAppearance(of: row, at: index) {
     case .move:
+      unaskedBatches = 0
       wake()
       revealStaged(ifReaderReached: index)
       if let key = list.readersKey, key != lastKey { loads.noteUse(of: key) }
     case .arrival:
+      unaskedBatches = 0
       // An edge may have come into view all the same.
       let paged = list.screen.pagedIndices
       if index <= paged.lowerBound { loads.resting.remove(.edge(.backward)) }
@@ -285,6 +292,7 @@ final class ListMachine {
     endsWithEarlyRows = []
     awaitsSavedPlace = false
     checkedAt = nil
+    unaskedBatches = 0
     list.switchFeed(keepingRows: keepingRows)
     let load = open(nil, for: [caller])
     if let debounce, debounce > .zero { loads.delay(load) { .wait(ticket: $0, debounce) } }

@@ -69,12 +69,8 @@ final class Load {
   /// A gap that it has left and is to close, and the way in which it was going.
   var ownGap: (id: PagedListGap.ID, side: PageDirection)?
   var rejectedKeys: [String?] = []
-
-  /// Whether its request for the first page is the app's asking for the newest rows.
-  var wantsNewest: Bool {
-    if case .latest = goal { return stepCount == 0 }
-    return order.destination?.isRefresh == true
-  }
+  /// When its last download into a backfilled table ended.
+  var tableChangedInEvent: Int?
 
   init(_ goal: Goal, order: Order = Order()) {
     self.goal = goal

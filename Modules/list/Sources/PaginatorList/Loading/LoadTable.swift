@@ -200,7 +200,6 @@ final class LoadTable {
       key: ask.key, pageSize: isSavedList ? PageID.savedList.pageSize : pageSize)
     request.cachePolicy = policy
     request.wantsOverlap = ask.wantsOverlap
-    request.wantsNewest = load.wantsNewest
     request.priority = isUrgent ? .high : .medium
     request.isPrefetch = !isUrgent
     lastTicket += 1

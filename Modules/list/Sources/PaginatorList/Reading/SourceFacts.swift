@@ -74,6 +74,11 @@ final class SourceFacts {
       positions = Positions(traits, firstKey: firstKey, pageSize: pageSize)
     }
     guard showsPlaceholders else { return }
+    guard !traits.isBackfilled else {
+      gridProblem = PaginatorError(
+        .invalidConfig, reason: "showsPlaceholders needs a total, and a backfilled feed has none")
+      return
+    }
     do { grid = try PageGrid(traits, pageSize: pageSize) } catch { gridProblem = error }
   }
 

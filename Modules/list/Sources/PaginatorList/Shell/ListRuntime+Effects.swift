@@ -1,5 +1,5 @@
 import Foundation
-import PaginatorAsync
+@_spi(Siblings) import PaginatorAsync
 @_spi(Siblings) import PaginatorCore
 
 /// How a list's effects are carried out, and how a reply gets back to its machine.
@@ -55,6 +55,7 @@ extension ListRuntime {
   private func send(_ fetch: Fetch) {
     var request = fetch.request
     request.identity = identity
+    request.asksForBatches = fetch.member.paginator.keyTraits.isBackfilled
     executions[fetch.ticket] = fetch.member.paginator.fetch(request) { [weak self] result in
       self?.receive(result, of: fetch)
     }
@@ -63,7 +64,7 @@ extension ListRuntime {
   private func receive(_ result: Result<PaginatorPage<Item>, PaginatorError>, of fetch: Fetch) {
     send { [self] state in
       var result = result
-      if case .success(let page) = result, fetch.member === state.member {
+      if case .success(let page) = result, fetch.member === state.member, Batch(key: page.key) == nil {
         guard let admitted = admit(page, of: fetch, &state) else { return }
         result = .success(admitted)
       }

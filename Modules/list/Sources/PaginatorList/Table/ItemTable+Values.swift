@@ -8,15 +8,15 @@ extension ItemTable {
   enum Sender {
     case list(Member)
     /// It was a copy inside a row.
-    case holder
+    case holder(depth: Int)
     case app
 
     var member: Member? {
       if case .list(let member) = self { member } else { nil }
     }
 
-    var isHolder: Bool {
-      if case .holder = self { true } else { false }
+    var depth: Int {
+      if case .holder(let depth) = self { depth } else { 0 }
     }
   }
 
@@ -79,16 +79,18 @@ extension ItemTable {
 
   /// Takes a value from the server.
   func take(_ version: Version, of id: ID, from sender: Sender) {
-    guard var entry = values[id] else { return add(version, of: id, holders: [], isCopy: sender.isHolder) }
+    guard var entry = values[id] else { return add(version, of: id, holders: [], depth: sender.depth) }
     let known = entry.version
     let isNewer = version.asOf > known.asOf
     // An older page must not undo an edit that emptied a field, but a detail that was on its way is still wanted.
-    let isDetail = sender.member == nil && !sender.isHolder
+    let isDetail = if case .app = sender { true } else { false }
     let mayFillIn = sharing?.merge != nil && (isDetail || entry.editedAt != known.asOf)
-    let completesCopy = entry.isCopy && !sender.isHolder
+    // Of two copies, the deeper may have had its nesting cut off.
+    let completesCopy = sender.depth < entry.depth && entry.editedAt != known.asOf
     let addsToKnown = known.lacksValue || !known.isRemoved && (mayFillIn || completesCopy)
     if isNewer {
-      let given = sender.isHolder ? ownEmbedding.completing(version.item, from: known.item) : version.item
+      let given =
+        sender.depth > entry.depth ? ownEmbedding.completing(version.item, from: known.item) : version.item
       entry.version = version
       entry.version.item = merged(known.item, given)
       entry.successor = nil
@@ -99,7 +101,7 @@ extension ItemTable {
       if let member = sender.member { post(.value(id, known), to: member) }
       return
     }
-    entry.isCopy = entry.isCopy && sender.isHolder
+    entry.depth = min(entry.depth, sender.depth)
     values.set(entry, for: id)
 
     let isAsGiven = isNewer && sharing?.merge == nil
@@ -146,7 +148,6 @@ extension ItemTable {
     entry.version = version
     entry.editedAt = version.asOf
     entry.successor = successor
-    entry.isCopy = false
     values.set(entry, for: id)
     save(id, witnesses: witnesses)
     forgetExcessEdits()
@@ -175,9 +176,9 @@ extension ItemTable {
     return found
   }
 
-  private func add(_ version: Version, of id: ID, holders: [Int], isCopy: Bool = false) {
+  private func add(_ version: Version, of id: ID, holders: [Int], depth: Int = 0) {
     var entry = ItemValues<Item, ID>.Entry(version)
-    entry.isCopy = isCopy
+    entry.depth = depth
     entry.holders = holders
     values.set(entry, for: id)
     announce(version, of: id)

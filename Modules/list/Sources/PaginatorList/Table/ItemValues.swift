@@ -12,8 +12,8 @@ struct ItemValues<Item: Sendable, ID: Hashable & Sendable> {
     var successor: ID?
     /// The numbers of the members that have held the row.
     var holders: [Int] = []
-    /// It has only come inside other rows, where the server may have cut its nesting off.
-    var isCopy = false
+    /// The least ``Sighting/depth`` at which it has come.
+    var depth = 0
     fileprivate var serial = 0
 
     init(_ version: ItemVersion<Item>) { self.version = version }
