@@ -289,13 +289,13 @@ import Testing
     func launch() throws -> (PagedAccount, PagedListOf<Notice>) {
       device.kill()
       let account = try self.account()
-      account.handle(Reply.self) { reply, _ in
+      account.handle(Reply.self) { [notices] reply, _ in
         guard isOnline.value else { throw offline }
         sent.append(reply.parent)
         notices.updateAll { $0.toot?.change(reply.parent) { $0.quotes.append(Toot(100 - reply.draft)) } }
         return Toot(100 - reply.draft)
       }
-      account.handle(Vote.self) { vote, _ in
+      account.handle(Vote.self) { [notices] vote, _ in
         sent.append(vote.toot)
         notices.updateAll { $0.toot?.change(vote.toot) { $0.likes += 1 } }
       }

@@ -60,6 +60,11 @@ final class Embedding<Item: Sendable, ID: Hashable & Sendable> {
     let item = table.changing {
       resolveItems(in: stack?.start ?? given, under: stack, key: key(of: id), &walk)
     }
+    // A newer value of one item may have brought another into the row.
+    if walk.doubted.contains(where: { rowsHolding[$0]?.contains(id) != true }) {
+      touchedRows.insert(id)
+      doubtedRows.insert(id)
+    }
     for key in walk.met { rowsHolding[key, default: []].insert(id) }
     return item
   }
@@ -77,6 +82,7 @@ final class Embedding<Item: Sendable, ID: Hashable & Sendable> {
     let id = table.values.currentID(of: table.identify(copy), since: .distantPast)
     let key = key(of: id)
     walk.met.append(key)
+    if table.values.edit(of: id, after: .distantPast)?.version.isInDoubt == true { walk.doubted.append(key) }
     let known = walk.values == .asGiven ? nil : table.values[id]?.version
     let stack = walk.values == .shown ? table.pending[id] : nil
     guard known?.isRemoved != true, stack?.isRemoved != true else { return nil }

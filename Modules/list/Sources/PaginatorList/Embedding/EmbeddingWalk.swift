@@ -23,6 +23,8 @@ struct EmbeddingWalk {
   var path: [ItemKey] = []
   /// Every item that it has met.
   var met: [ItemKey] = []
+  /// Those among them that have changed in a way that nobody here knows.
+  var doubted: [ItemKey] = []
   /// How many more items may hold others than their copies did. Each message of a chat may quote the one
   /// before, and a row must not take them all in.
   private var reshapesLeft = 32
