@@ -82,7 +82,11 @@ final class Embedding<Item: Sendable, ID: Hashable & Sendable> {
     let id = table.values.currentID(of: table.identify(copy), since: .distantPast)
     let key = key(of: id)
     walk.met.append(key)
-    if table.values.edit(of: id, after: .distantPast)?.version.isInDoubt == true { walk.doubted.append(key) }
+    if let edit = table.values.edit(of: id, after: .distantPast)?.version, edit.isInDoubt {
+      // The row has been asked for since, and came without it. So no renewal would ever mend it.
+      if walk.isBeyondRow, edit.asOf < walk.rowAsOf { return nil }
+      walk.doubted.append(key)
+    }
     let known = walk.values == .asGiven ? nil : table.values[id]?.version
     let stack = walk.values == .shown ? table.pending[id] : nil
     guard known?.isRemoved != true, stack?.isRemoved != true else { return nil }
@@ -92,11 +96,15 @@ final class Embedding<Item: Sendable, ID: Hashable & Sendable> {
     if known?.asOf ?? .distantPast <= walk.copiesAsOf {
       for link in recursiveLinks where link.isEmpty(in: copy) { link.copyItems(from: copy, to: &item) }
     }
-    let outerDate = walk.copiesAsOf
-    defer { walk.copiesAsOf = outerDate }
+    let (outerDate, wasBeyondRow) = (walk.copiesAsOf, walk.isBeyondRow)
+    defer {
+      walk.copiesAsOf = outerDate
+      walk.isBeyondRow = wasBeyondRow
+    }
     let holdsOtherItems = links.contains { !$0.hasSameIDs(in: item, and: copy) }
     if holdsOtherItems, walk.spendReshaping(on: key) {
       walk.copiesAsOf = dateOfCopies(in: id)
+      walk.isBeyondRow = true
     } else {
       // Going down the copy's own items, the walk ends.
       for link in links { link.copyItems(from: copy, to: &item) }

@@ -17,6 +17,10 @@ struct EmbeddingWalk {
   }
 
   let values: Values
+  /// When the row's own copies were asked for.
+  let rowAsOf: Date
+  /// It is among items that a table's value has brought in, and not the row itself.
+  var isBeyondRow = false
   /// When the copies that it is among were asked for. Those in an edit or a draft have no date.
   var copiesAsOf: Date
   /// The items that it is inside of, from the row down.
@@ -32,6 +36,7 @@ struct EmbeddingWalk {
   init(for values: Values, copiesAsOf: Date = .distantPast) {
     self.values = values
     self.copiesAsOf = copiesAsOf
+    rowAsOf = copiesAsOf
   }
 
   /// Whether an item may bring other items with it than its copy has. Otherwise the walk only goes down the copy, so

@@ -107,8 +107,12 @@ extension ItemTable {
     let isAsGiven = isNewer && sharing?.merge == nil
     tellHolders(of: id, except: isAsGiven ? sender.member : nil)
     let hasChanged = !ownEmbedding.areSame(known.item, entry.version.item)
-    if hasChanged || known.isInDoubt != entry.version.isInDoubt { save(id) }
-    if hasChanged || pending[id] != nil { announce(entry.version, of: id, isNewer: isNewer) }
+    let hasDoubtChanged = known.isInDoubt != entry.version.isInDoubt
+    if hasChanged || hasDoubtChanged { save(id) }
+    let concernsHolders = hasDoubtChanged && entry.editedAt != nil && ownEmbedding.isEmbedded
+    if hasChanged || concernsHolders || pending[id] != nil {
+      announce(entry.version, of: id, isNewer: isNewer)
+    }
   }
 
   /// Takes the edits that a log has kept, from the shared items' own store or else from a feed's.
