@@ -27,7 +27,8 @@ nonisolated struct SocialClient {
     account.handle(Like.self) { like, _ in
       try await api.call("POST", "statuses/\(like.toot)/\(like.isOn ? "" : "un")favourite")
     }
-    account.handle(Bookmark.self) { mark, _ in try await api.call("POST", "statuses/\(mark.toot.id)/bookmark")
+    account.handle(Bookmark.self) { mark, _ in
+      try await api.call("POST", "statuses/\(mark.toot.id)/bookmark")
     }
     account.handle(Delete.self) { delete, _ in try await api.call("DELETE", "statuses/\(delete.toot)") }
     account.handle(Publish.self) { publish, key in
@@ -42,7 +43,8 @@ nonisolated struct SocialClient {
 }
 
 nonisolated struct Like: PagedAction {
-  let toot: Toot.ID, isOn: Bool
+  let toot: Toot.ID
+  let isOn: Bool
   func show(in edits: PagedEdits) { edits.update(Toot.self, toot) { $0.favourited = isOn } }
 }
 
@@ -72,7 +74,8 @@ nonisolated struct Mute: PagedAction {
 }
 
 private nonisolated struct MastodonAPI {
-  let server: URL, token: String
+  let server: URL
+  let token: String
 
   func feed<Item: Decodable>(_ path: String) -> CursorDataSource<Item> {
     CursorDataSource { cursor, limit in

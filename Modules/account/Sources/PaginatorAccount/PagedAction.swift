@@ -21,8 +21,3 @@ extension PagedAction {
   /// Changes nothing.
   public func show(in edits: PagedEdits) {}
 }
-
-extension PaginatorError.Code {
-  /// An action does not encode or decode, or names a draft or a list wrongly.
-  public static let invalidAction = Self(rawValue: "invalidAction")
-}

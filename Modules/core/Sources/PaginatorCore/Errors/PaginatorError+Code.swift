@@ -20,6 +20,8 @@ extension PaginatorError {
     public static let invalidRange = Self(rawValue: "invalidRange")
     /// A setting makes no sense, such as no parallel calls at all.
     public static let invalidConfig = Self(rawValue: "invalidConfig")
+    /// An account's action does not encode or decode, or names a draft or a list wrongly.
+    public static let invalidAction = Self(rawValue: "invalidAction")
     /// The source gave a page that cannot be used.
     public static let invalidPage = Self(rawValue: "invalidPage")
     /// A walk met a key that it had already followed.

@@ -24,6 +24,7 @@ extension PaginatorError: CustomStringConvertible, LocalizedError {
       "The range is not valid", "Ask for at most 1,000,000 rows, at indexes from 0 to Int.max / 2."
     ),
     .invalidConfig: ("A setting is not valid", "Correct it where it is set."),
+    .invalidAction: ("The action is not valid", nil),
     .invalidPage: ("The source gave an invalid page", nil),
     .keyCycle: ("The pages lead back to a key already followed", "Check the source's nextKey and prevKey."),
     .feedChanged: ("The feed changed while it was being read", "Read it again, or page it by cursors."),
