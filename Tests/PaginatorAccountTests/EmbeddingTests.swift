@@ -163,10 +163,11 @@ import Testing
     let told = open("told", notices.cursorSource(), in: account)
     let like = told.beginUpdate(1) { $0.toot?.likes += 1 }
     notices.updateAll { $0.toot?.likes = 1 }
-    run(.refresh, told)
+    home.updateAll { $0.change(1) { $0.likes = 1 } }
+    let toots = open("home", home.cursorSource(), in: account)
     like.commit()
     device.clock.settle()
-    #expect(told.snapshot.items[0].toot?.likes == 1)
+    #expect(told.snapshot.items[0].toot?.likes == 1 && toots.snapshot.items[0].likes == 1)
   }
 
   @Test func aThinCopyInAPushIsMerged() throws {
