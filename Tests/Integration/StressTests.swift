@@ -41,7 +41,9 @@ struct StressTests {
     #expect(run.status == 0, "\(run.output)\(run.errors)")
   }
 
-  @Test(arguments: [0, 1, 2, 3, 236, 332, 515, 727, 1473, 1759, 1933, 2252, 2524, 3933, 4218, 13931, 15985])
+  @Test(arguments: [
+    0, 1, 2, 3, 236, 332, 515, 727, 1473, 1759, 1933, 2252, 2524, 3933, 4218, 13931, 15985, 30953,
+  ])
   func actionsReachTheServerAndTheScreensAgree(seed: Int) async throws {
     let run = try await ProgramRun("paginator-stress", ["actions", "1", "\(seed)"])
     #expect(run.status == 0, "\(run.output)")

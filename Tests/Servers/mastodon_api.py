@@ -97,17 +97,33 @@ class Instance:
         """By the IDs that a page's bounds refer to."""
         statuses, muted = self.statuses, self.mutes[user]
         if path == "timelines/home":
-            return {row: self.shown(status, user) for row, status in statuses.items() if status.author not in muted}
+            return {
+                row: self.shown(status, user)
+                for row, status in statuses.items()
+                if status.author not in muted
+            }
         if path == "bookmarks":
-            return {row: self.shown(statuses[of], user) for row, of in self.bookmarks[user].items() if of in statuses}
+            return {
+                row: self.shown(statuses[of], user)
+                for row, of in self.bookmarks[user].items()
+                if of in statuses
+            }
         if path == "notifications":
             return {
-                row: {"id": str(row), "account": self.account(liker), "status": self.shown(statuses[of], user)}
+                row: {
+                    "id": str(row),
+                    "account": self.account(liker),
+                    "status": self.shown(statuses[of], user),
+                }
                 for row, (liker, of) in self.likes.items()
                 if of in statuses and statuses[of].author == user != liker and liker not in muted
             }
         if profile := re.fullmatch(r"accounts/(\w+)/statuses", path):
-            return {row: self.shown(status, user) for row, status in statuses.items() if status.author == profile[1]}
+            return {
+                row: self.shown(status, user)
+                for row, status in statuses.items()
+                if status.author == profile[1]
+            }
         return None
 
     def shown(self, status: Status, user: str) -> Json:

@@ -82,9 +82,10 @@ final class Embedding<Item: Sendable, ID: Hashable & Sendable> {
     let id = table.values.currentID(of: table.identify(copy), since: .distantPast)
     let key = key(of: id)
     walk.met.append(key)
-    if let edit = table.values.edit(of: id, after: .distantPast)?.version, edit.isInDoubt {
-      // The row has been asked for since, and came without it. So no renewal would ever mend it.
-      if walk.isBeyondRow, edit.asOf < walk.rowAsOf { return nil }
+    if let edit = table.values.edit(of: id, after: .distantPast), edit.version.isInDoubt {
+      // The row has been asked for since the edit, and its nesting stopped short of this. So no renewal would ever mend it.
+      let isNested = walk.isBeyondRow && walk.path.contains { $0.embedding == key.embedding }
+      if isNested, edit.version.asOf == edit.editedAt, edit.version.asOf < walk.rowAsOf { return nil }
       walk.doubted.append(key)
     }
     let known = walk.values == .asGiven ? nil : table.values[id]?.version
