@@ -84,7 +84,9 @@ let tests: [Target] = [
     name: "SamplesTests", dependencies: ["SQLiteExample", "Samples", "TestSupport"], path: "Tests/Samples"),
   .testTarget(
     name: "ServerTests",
-    dependencies: ["PaginatorHTTP", "PaginatorList", "Samples", "TestSupport", "paginator-demo", "store-process"]),
+    dependencies: [
+      "PaginatorHTTP", "PaginatorList", "Samples", "TestSupport", "paginator-demo", "store-process",
+    ]),
 ]
 
 let package = Package(
