@@ -6,7 +6,7 @@ extension PagedAccount {
   /// Says how to send the actions of one type. Call it at each launch, which also shows those that are saved.
   ///
   /// Handlers run one at a time, in the order of the actions. Each attempt at one action gets the same key, for the server
-  /// to tell a repeat. A network error or a ``PaginatorCore/PaginatorTransientError`` is retried for as long as it takes.
+  /// to tell a repeat. A network error or a `PaginatorTransientError` is retried for as long as it takes.
   /// Any other error is a refusal.
   @_disfavoredOverload
   public func handle<Action: PagedAction>(
