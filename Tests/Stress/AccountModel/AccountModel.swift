@@ -215,14 +215,8 @@ final class AccountModel {
   }
 
   private func wait(_ duration: Duration) throws {
-    var left = duration
     try draw()
-    while let next = time.timeUntilNextTimer, next <= left {
-      time.advance(by: next)
-      left -= next
-      try draw()
-    }
-    time.advance(by: left)
+    try time.advance(by: duration, afterEachTimer: draw)
   }
 
   private func draw() throws {

@@ -239,13 +239,7 @@ final class ModelApp {
   }
 
   private func wait(_ duration: Duration) throws {
-    var left = duration
-    while let next = clock.timeUntilNextTimer, next <= left {
-      clock.advance(by: next)
-      left -= next
-      try layOut()
-    }
-    clock.advance(by: left)
+    try clock.advance(by: duration, afterEachTimer: layOut)
   }
 
   func finishLoads() throws {

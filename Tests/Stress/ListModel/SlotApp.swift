@@ -197,13 +197,7 @@ final class SlotApp {
   }
 
   private func wait(_ duration: Duration) throws {
-    var left = duration
-    while let next = clock.timeUntilNextTimer, next <= left {
-      clock.advance(by: next)
-      left -= next
-      try layOut()
-    }
-    clock.advance(by: left)
+    try clock.advance(by: duration, afterEachTimer: layOut)
   }
 
   private func rest() throws {
