@@ -6,6 +6,10 @@ protocol AnyEmbedding: AnyObject {
   var targets: [any AnyEmbedding] { get }
   /// Its table's own values from before this date may lack an edit.
   var ownDoubtedUntil: Date { get }
+  /// Whether its table remembers any edit.
+  var hasEdits: Bool { get }
+  /// Whether its table's store may have edits that are yet to be read.
+  var hasUnreadEdits: Bool { get }
 
   /// Comes when any table of the family has gained a link.
   func relink()
@@ -159,16 +163,18 @@ final class Embedding<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Whether rows from `date` hold an item that has changed since, in a way that nobody here knows.
   func doubts(_ rows: [Item], from date: Date) -> Bool {
-    guard !links.isEmpty else { return false }
+    let edited = reachable.filter(\.hasEdits)
+    guard !edited.isEmpty else { return false }
     let keys = keys(in: rows, from: date)
-    return reachable.contains { $0.doubtsAny(of: keys, since: date) }
+    return edited.contains { $0.doubtsAny(of: keys, since: date) }
   }
 
   /// Calls `retry` once the saved edits of the items inside some rows have been read. Returns false if they have been.
   func waitForSavedEdits(inside rows: [Item], then retry: @escaping @Sendable () -> Void) -> Bool {
-    guard !links.isEmpty else { return false }
+    let unread = reachable.filter(\.hasUnreadEdits)
+    guard !unread.isEmpty else { return false }
     let keys = keys(in: rows, from: .distantPast)
-    return reachable.contains { $0.waitForSavedEdits(of: keys, then: retry) }
+    return unread.contains { $0.waitForSavedEdits(of: keys, then: retry) }
   }
 
   private func keys(in rows: [Item], from date: Date) -> [ItemKey] {
@@ -191,6 +197,8 @@ final class Embedding<Item: Sendable, ID: Hashable & Sendable> {
 extension Embedding: AnyEmbedding {
   var targets: [any AnyEmbedding] { links.compactMap(\.target) }
   var ownDoubtedUntil: Date { table?.ownDoubtedUntil ?? .distantPast }
+  var hasEdits: Bool { table?.values.hasEdits == true }
+  var hasUnreadEdits: Bool { table?.log?.isWhollyRead == false }
 
   func relink() {
     recursiveLinks = links.filter { $0.target?.reachable.contains { $0 === self } == true }
