@@ -2,7 +2,7 @@ import Foundation
 import TestSupport
 import Testing
 
-@testable import PaginatorCore
+@_spi(Siblings) @testable import PaginatorCore
 
 /// The parts below the public API, each on its own.
 struct PartTests {

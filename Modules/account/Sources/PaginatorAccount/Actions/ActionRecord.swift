@@ -49,7 +49,7 @@ struct ActionRecord: Codable, Sendable {
     self = try JSONDecoder().decode(Self.self, from: data)
   }
 
-  var data: Data { get throws { Data(try jsonText(of: self).utf8) } }
+  var data: Data { get throws { try sortedJSON(of: self) } }
 
   /// An item's name by now, if it was a draft.
   func currentName(of item: ItemName) -> ItemName { sentDrafts.first { $0.draft == item }?.name ?? item }
@@ -104,9 +104,6 @@ struct ActionFileName: Hashable, Sendable, LosslessStringConvertible {
   var description: String { "\(number).\(key.uuidString).json" }
 }
 
-/// The keys are sorted, so that an ID reads the same by itself and inside an action.
 private func jsonText(of value: some Encodable) throws -> String {
-  let encoder = JSONEncoder()
-  encoder.outputFormatting = .sortedKeys
-  return String(decoding: try encoder.encode(value), as: UTF8.self)
+  String(decoding: try sortedJSON(of: value), as: UTF8.self)
 }

@@ -1,3 +1,5 @@
+@_spi(Siblings) import PaginatorCore
+
 /// What has become of the last drafts, for an action that still names one.
 struct EndedDrafts {
   enum End: Equatable {
@@ -10,19 +12,15 @@ struct EndedDrafts {
 
   private static var capacity: Int { 1000 }
 
-  private var ends: [ItemName: End] = [:]
-  private var order: ArraySlice<ItemName> = []
+  private var ends = OrderedMap<ItemName, End>()
 
   subscript(draft: ItemName) -> End? { ends[draft] }
 
   mutating func note(_ end: End, of draft: ItemName) {
-    ends[draft] = end
-    order.append(draft)
-    if order.count > Self.capacity { ends[order.removeFirst()] = nil }
+    ends.set(end, for: draft)
+    if ends.count > Self.capacity, let oldest = ends.first?.key { ends.remove(oldest) }
   }
 
   /// A new draft may have an old one's ID.
-  mutating func forget(_ drafts: [ItemName]) {
-    for draft in drafts where ends.removeValue(forKey: draft) != nil { order.removeAll { $0 == draft } }
-  }
+  mutating func forget(_ drafts: [ItemName]) { for draft in drafts { ends.remove(draft) } }
 }

@@ -66,7 +66,8 @@ extension Outbox {
   private func send(_ action: SavedAction, for account: PagedAccount) {
     guard let handler = action.handler, let value = action.decoded?.action else { return }
     if let error = Result(catching: files.shelf.checkIsOpen).failure {
-      return postpone(action, after: PaginatorError(ofStore: error))
+      postpone(action, after: PaginatorError(ofStore: error))
+      return sendNext()
     }
     action.isSending = true
     action.mayBeOnServer = true
@@ -157,7 +158,6 @@ extension Outbox {
     context.random = account?.config.paginator.random() ?? 0
     let delay = min(Self.backoff.decision(for: context).retryDelay ?? .seconds(60), .seconds(86_400))
     action.nextAttemptAt = clock.uptime + delay
-    wake(after: delay)
   }
 
   private func refuse(_ action: SavedAction, with error: PaginatorError, isFinal: Bool) {

@@ -1,7 +1,7 @@
 /// A dictionary that keeps an order, with every operation in O(1).
 ///
 /// The links are plain integers in an array of their own, so reordering touches no reference counts.
-struct OrderedMap<Key: Hashable, Value> {
+@_spi(Siblings) public struct OrderedMap<Key: Hashable, Value> {
   private struct Link {
     var previous = 0
     var next = 0
@@ -23,9 +23,14 @@ struct OrderedMap<Key: Hashable, Value> {
   private var elements: [Element?] = []
   private var freeIndexes: [Int] = []
 
-  var count: Int { indexes.count }
+  /// Creates an empty map.
+  public init() {}
+
+  /// The number of keys.
+  public var count: Int { indexes.count }
   var isEmpty: Bool { indexes.isEmpty }
-  var first: (key: Key, value: Value)? { isEmpty ? nil : elements[links[0].next]?.pair }
+  /// The oldest entry.
+  public var first: (key: Key, value: Value)? { isEmpty ? nil : elements[links[0].next]?.pair }
   var last: (key: Key, value: Value)? { isEmpty ? nil : elements[links[0].previous]?.pair }
 
   /// Every value, first to last.
@@ -35,7 +40,8 @@ struct OrderedMap<Key: Hashable, Value> {
     return sequence(first: links[0].next) { links[$0].next }.prefix(count).compactMap { elements[$0]?.value }
   }
 
-  subscript(key: Key) -> Value? {
+  /// The value of a key.
+  public subscript(key: Key) -> Value? {
     indexes[key].flatMap { elements[$0]?.value }
   }
 
@@ -45,7 +51,7 @@ struct OrderedMap<Key: Hashable, Value> {
 
   /// Replaces the key's value where it stands, or appends it. Returns the value replaced.
   @discardableResult
-  mutating func set(_ value: Value, for key: Key) -> Value? {
+  public mutating func set(_ value: Value, for key: Key) -> Value? {
     if let index = indexes[key] {
       defer { elements[index] = Element(key: key, value: value) }
       return elements[index]?.value
@@ -82,8 +88,9 @@ struct OrderedMap<Key: Hashable, Value> {
     return elements[index]?.modify(body)
   }
 
+  /// Removes a key, and returns its value.
   @discardableResult
-  mutating func remove(_ key: Key) -> Value? {
+  public mutating func remove(_ key: Key) -> Value? {
     guard let index = indexes.removeValue(forKey: key) else { return nil }
     unlink(index)
     freeIndexes.append(index)

@@ -92,22 +92,24 @@ extension ListContent {
   }
 
   private func apply(_ edit: ListEdit<Item, ID>, valueDate: Date, origin: RowOrigin = .app) {
-    func give(_ item: Item, to id: ID) {
-      guard let handle = handles[id], list.timeline.has(handle) || rows[handle] != nil else { return }
-      setItem(item, of: handle, id: id, from: valueDate, isFromTable: true)
-    }
     switch edit {
     case .put(let item, let itemID, let id):
       if itemID != id { rename(id, to: itemID) }
-      give(item, to: itemID)
+      give(item, to: itemID, from: valueDate)
     case .remove(let id):
       if withdraw(id) { feedTotal.remove(id, at: machine.now) }
     case .insert(let item, let id, let target):
       insert(item, id: id, at: target, valueDate: valueDate, origin: origin)
     case .move(let item, let id, let target):
       let isHeld = withdraw(id)
-      if place(handle(for: id), at: RowPlace(target)), !isHeld { give(item, to: id) }
+      if place(handle(for: id), at: RowPlace(target)), !isHeld { give(item, to: id, from: valueDate) }
     }
+  }
+
+  /// Does nothing if the list lacks that row.
+  private func give(_ item: Item, to id: ID, from valueDate: Date) {
+    guard let handle = handles[id], list.timeline.has(handle) || rows[handle] != nil else { return }
+    setItem(item, of: handle, id: id, from: valueDate, isFromTable: true)
   }
 
   private func insert(
@@ -130,9 +132,7 @@ extension ListContent {
     let wanted =
       ordered.flatMap { place in place.anchor.map { RowPlace.beside($0, place.side) } } ?? RowPlace(target)
     let isPlaced = !holds(id) && place(row, at: wanted)
-    if list.timeline.has(row) || rows[row] != nil {
-      setItem(item, of: row, id: id, from: valueDate, isFromTable: true)
-    }
+    give(item, to: id, from: valueDate)
     putInOrder([row])
     if !hasLoaded, let edge = target.edge { machine.endsWithEarlyRows.insert(edge.direction) }
     guard isPlaced, holds(id) else { return }

@@ -12,7 +12,7 @@ struct RecentPushes<ID: Hashable> {
   /// A hash of an item's value. Nil if it cannot be encoded, and then no push counts as a repeat.
   static func print(of item: Any) -> Int? {
     // `Data` hashes only its first bytes.
-    sortedJSON(of: item).map { Array($0).hashValue }
+    comparableForm(of: item).map { Array($0).hashValue }
   }
 
   /// Returns false for a repeat.

@@ -94,7 +94,7 @@ extension Embedding {
   /// `Equatable` is compared as JSON.
   func areSame(_ one: Item?, _ other: Item?) -> Bool {
     guard isEmbedded, let one, let other, !(one is any Equatable) else { return areKnownEqual(one, other) }
-    return sortedJSON(of: one).map { $0 == sortedJSON(of: other) } ?? false
+    return comparableForm(of: one).map { $0 == comparableForm(of: other) } ?? false
   }
 
   /// The items inside need only be the same ones. Their own values are their tables' affair.

@@ -33,7 +33,7 @@ struct EmbeddingWalk {
   /// before, and a row must not take them all in.
   private var reshapesLeft = 32
 
-  init(for values: Values, copiesAsOf: Date = .distantPast) {
+  init(for values: Values, copiesAsOf: Date) {
     self.values = values
     self.copiesAsOf = copiesAsOf
     rowAsOf = copiesAsOf

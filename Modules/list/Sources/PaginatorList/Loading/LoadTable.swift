@@ -135,14 +135,14 @@ final class LoadTable {
       inquiry.flights.removeAll { $0.ticket == flight.ticket }
     }
     for (ask, policy) in inquiry.needed where !inquiry.knows(ask) {
-      send(ask, policy, isUrgent: load.isUrgent, for: load)
+      send(ask, policy, isUrgent: load.isUrgent, in: inquiry)
     }
     if load.isUrgent { hasten(load) }
   }
 
   func sendAhead(_ ask: Ask, _ policy: PageCachePolicy, of load: Load) {
     guard !load.inquiry.knows(ask), load.inquiry.ahead.insert(ask).inserted else { return }
-    send(ask, policy, isUrgent: false, for: load)
+    send(ask, policy, isUrgent: false, in: load.inquiry)
   }
 
   /// Has a load wait for the effect that `effect` makes of a ticket.
@@ -194,7 +194,7 @@ final class LoadTable {
     }
   }
 
-  private func send(_ ask: Ask, _ policy: PageCachePolicy, isUrgent: Bool, for load: Load) {
+  private func send(_ ask: Ask, _ policy: PageCachePolicy, isUrgent: Bool, in inquiry: Inquiry) {
     let isSavedList = ask.key == PageID.savedList.key
     var request = PaginatorFetchRequest(
       key: ask.key, pageSize: isSavedList ? PageID.savedList.pageSize : pageSize)
@@ -203,7 +203,7 @@ final class LoadTable {
     request.priority = isUrgent ? .high : .medium
     request.isPrefetch = !isUrgent
     lastTicket += 1
-    load.inquiry.flights.append(
+    inquiry.flights.append(
       Inquiry.Flight(
         ask: ask, ticket: lastTicket, request: request, sentInEvent: moment.event, sentAt: moment.uptime))
     effects.append(.fetch(ticket: lastTicket, request))

@@ -209,8 +209,8 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
 
   // MARK: - Feeds and lists
 
-  /// Takes the clock of the first feed, or of the account.
-  func adopt(_ source: any PaginatorClock) {
+  /// Takes the clock of the first feed, unless an account has given its own.
+  private func adopt(_ source: any PaginatorClock) {
     if !family.knowsClock, !(source is SystemPaginatorClock) {
       let earlier = clock.now
       clock = TableClock(source)

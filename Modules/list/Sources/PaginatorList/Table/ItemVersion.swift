@@ -1,4 +1,5 @@
 import Foundation
+@_spi(Siblings) import PaginatorCore
 
 /// A value of one item, and how recent it is.
 struct ItemVersion<Item: Sendable>: Sendable {
@@ -20,9 +21,4 @@ func areKnownEqual<Item>(_ left: Item?, _ right: Item?) -> Bool {
 }
 
 /// The same for equal values. Nil if the item cannot be encoded.
-func sortedJSON(of item: Any) -> Data? {
-  guard let value = item as? any Encodable else { return nil }
-  let encoder = JSONEncoder()
-  encoder.outputFormatting = .sortedKeys
-  return try? encoder.encode(value)
-}
+func comparableForm(of item: Any) -> Data? { (item as? any Encodable).flatMap { try? sortedJSON(of: $0) } }
