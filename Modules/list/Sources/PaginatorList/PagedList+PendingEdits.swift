@@ -38,7 +38,7 @@ extension PagedList {
     -> PagedPendingEdit<Item>
   {
     // A list that has a name stays open with its draft, so that its screen finds both on coming back.
-    let isNamed = runtime.send { $0.home != nil } ?? false
+    let isNamed = runtime.ask { $0.home != nil } ?? false
     return beginInsert(item, at: edge, alwaysVisible: alwaysVisible, keepsListOpen: isNamed)
   }
 

@@ -99,7 +99,7 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
   ///
   /// Reading it has the caches keep the rows around the reader, in the place of those that were kept before.
   public var position: PagedListPosition<ID>? {
-    runtime.send { $0.takePosition() } ?? nil
+    runtime.ask { $0.takePosition() }
   }
 
   /// Says that a row has come into view, which drives prefetching. An unknown ID is ignored.

@@ -2,7 +2,7 @@ import PaginatorAsync
 
 /// A command for ``PagedList/perform(_:completion:)``. Each does what the async method of the same name does.
 public struct PagedListCommand<ID: Hashable & Sendable>: Hashable, Sendable {
-  enum Kind: Hashable {
+  indirect enum Kind: Hashable {
     case start(PagedListPosition<ID>?)
     case jump(PagedListPosition<ID>)
     case refresh, refreshInPlace, retry, settle

@@ -2,16 +2,19 @@ import Foundation
 
 /// What is wrong with a file or a folder. It names no scope or key, since those hold search text and cursors.
 struct FileStoreError: Error, CustomStringConvertible {
-  let description: String
+  private let text: String
   /// The system's error number, if a system call failed.
-  var code: Int32?
+  private(set) var code: Int32?
 
-  init(_ description: String) { self.description = description }
+  init(_ description: String) { text = description }
 
   init(failedTo action: String, code: Int32 = errno) {
-    description = "could not \(action): \(String(cString: strerror(code)))"
+    text = action
     self.code = code
   }
+
+  /// Most such errors only say that a file is absent, and are never read.
+  var description: String { code.map { "could not \(text): \(String(cString: strerror($0)))" } ?? text }
 
   static func damaged(_ how: String) -> Self { Self("a page file is damaged: \(how)") }
 }

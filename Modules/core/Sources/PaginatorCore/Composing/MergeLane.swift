@@ -12,7 +12,7 @@
 struct MergeLane<Item: Sendable>: Sendable {
   typealias Page = PaginatorPage<Item>
 
-  private enum Stage {
+  private indirect enum Stage {
     case searching(PlaceSearch<Item>)
     case reading
     /// Reading `page` again, while the one after it is held.

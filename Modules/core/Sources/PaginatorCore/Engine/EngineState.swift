@@ -35,9 +35,9 @@ struct EngineState {
     return Load.Attempt(
       number: load.attempts, idempotencyKey: idempotencyKey, urgency: load.urgency,
       fallback: load.wasCleared ? nil : load.fallback,
-      identity: load.waiters.lazy.compactMap(\.request.identity).first { _ in true },
+      identity: load.waiters.lazy.compactMap { $0.request.identity }.first { _ in true },
       wantsOverlap: load.waiters.contains { $0.request.wantsOverlap },
-      asksForBatches: load.waiters.allSatisfy(\.request.asksForBatches),
+      asksForBatches: load.waiters.allSatisfy { $0.request.asksForBatches },
       cacheVersion: cacheVersion)
   }
 

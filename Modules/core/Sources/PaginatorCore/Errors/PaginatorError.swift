@@ -1,28 +1,63 @@
 /// Why a call failed.
 public struct PaginatorError: Error, Sendable {
+  private struct Fields {
+    var code: Code
+    var reason: String?
+    var underlyingError: (any Error)?
+    var key: String?
+    var attempts = 0
+    var isTransient: Bool
+    var isOffline = false
+    var retryAfter: Duration?
+  }
+
+  @Boxed private var fields: Fields
+
   /// The kind of failure.
-  public var code: Code
+  public var code: Code {
+    get { fields.code }
+    set { fields.code = newValue }
+  }
   /// The particular cause, in words.
-  public var reason: String?
+  public var reason: String? {
+    get { fields.reason }
+    set { fields.reason = newValue }
+  }
   /// The error that the app's source or store gave.
-  public var underlyingError: (any Error)?
+  public var underlyingError: (any Error)? {
+    get { fields.underlyingError }
+    set { fields.underlyingError = newValue }
+  }
   /// The key of the page concerned.
-  public var key: String?
+  public var key: String? {
+    get { fields.key }
+    set { fields.key = newValue }
+  }
   /// How many times the source was called.
-  public var attempts = 0
+  public var attempts: Int {
+    get { fields.attempts }
+    set { fields.attempts = newValue }
+  }
   /// Whether trying again may succeed.
-  public var isTransient: Bool
+  public var isTransient: Bool {
+    get { fields.isTransient }
+    set { fields.isTransient = newValue }
+  }
   /// Whether the server could not be reached at all, as with no network or behind a captive portal.
-  public var isOffline = false
+  public var isOffline: Bool {
+    get { fields.isOffline }
+    set { fields.isOffline = newValue }
+  }
   /// How long the server asked to be left alone.
-  public var retryAfter: Duration?
+  public var retryAfter: Duration? {
+    get { fields.retryAfter }
+    set { fields.retryAfter = newValue }
+  }
 
   /// Creates an error. A source throws `PaginatorError(.invalidKey)` to reject a key.
   public init(_ code: Code, reason: String? = nil, underlyingError: (any Error)? = nil) {
-    self.code = code
-    self.reason = reason
-    self.underlyingError = underlyingError
-    isTransient = code == .timedOut
+    fields = Fields(
+      code: code, reason: reason, underlyingError: underlyingError, isTransient: code == .timedOut)
   }
 
   /// Creates an error that concerns one page.

@@ -23,7 +23,7 @@ public final class PageWalk<Item: Sendable>: Sendable {
   }
 
   /// What a reply leads to.
-  private enum Move {
+  private indirect enum Move {
     /// `given` is the page as the reader gets it.
     case follow(PaginatorPage<Item>, given: PaginatorPage<Item>)
     case fetch(key: String, Recheck?)

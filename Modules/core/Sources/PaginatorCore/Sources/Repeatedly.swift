@@ -1,5 +1,5 @@
 /// What one call toward a page leads to.
-enum Step<Progress: Sendable, Item: Sendable>: Sendable {
+indirect enum Step<Progress: Sendable, Item: Sendable>: Sendable {
   case again(Progress)
   case done(PaginatorPage<Item>)
 }

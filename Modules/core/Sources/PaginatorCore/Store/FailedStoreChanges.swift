@@ -42,7 +42,7 @@ struct FailedStoreChanges<Item: Sendable>: Sendable {
     guard hasBroadFailure || outdated.contains(id) || undeleted.contains(id) else { return [] }
     let ofKeys = hasPlainKeys && !PageCopy.names(id.key) ? [keys[id.key]] : keys.values.map { $0 }
     let broad = (ofKeys + [everything, freshness]).compactMap { $0 }
-    var changes = broad.filter { $0.number > rewrites[id] ?? 0 }.map(\.change)
+    var changes = broad.filter { $0.number > rewrites[id] ?? 0 }.map { $0.change }
     if outdated.contains(id) { changes.append(.markAllStale) }
     if undeleted.contains(id) { changes.append(.remove(id)) }
     return changes

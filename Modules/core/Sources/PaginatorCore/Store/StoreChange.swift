@@ -1,5 +1,5 @@
 /// One change that a store has yet to make.
-enum StoreChange<Item: Sendable>: Sendable {
+indirect enum StoreChange<Item: Sendable>: Sendable {
   case write(PageID, PaginatorPage<Item>)
   case remove(PageID)
   /// Keeps a page from passing as fresh, since a newer one will not be written over it.

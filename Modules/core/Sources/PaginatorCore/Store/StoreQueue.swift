@@ -20,7 +20,7 @@ struct StoreQueue<Item: Sendable> {
 
   init(maxWrites: Int) { self.maxWrites = maxWrites }
 
-  var pageIDs: [PageID] { entries.values.reversed().compactMap(\.change.pageID) }
+  var pageIDs: [PageID] { entries.values.reversed().compactMap { $0.change.pageID } }
 
   var isRunning: Bool { entries.first.map { $0.key <= lastRunning } ?? false }
 
@@ -64,7 +64,7 @@ struct StoreQueue<Item: Sendable> {
   func changes(affecting id: PageID) -> [StoreChange<Item>] {
     let own = latestForPage[id].flatMap { entries[$0] }
     let broad = broadChanges.values.filter { $0.number > own?.number ?? 0 }
-    return ((own.map { [$0] } ?? []) + broad).map(\.change)
+    return ((own.map { [$0] } ?? []) + broad).map { $0.change }
   }
 
   /// The page's waiting entry with `change` in place of its own, unless a broad change lies between them.

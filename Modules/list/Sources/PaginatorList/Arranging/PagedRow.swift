@@ -5,7 +5,7 @@ public struct PagedRow<Item: Sendable, ItemID: Hashable & Sendable, Separator: E
 {
   /// Names a row. A separator goes by the item after it, unless it is the header or the footer.
   public struct ID: Hashable, Sendable {
-    enum Kind: Hashable {
+    indirect enum Kind: Hashable {
       case item(ItemID)
       case separator(before: ItemID)
       case header

@@ -120,7 +120,7 @@ public struct PagedRows<Item: Sendable, ID: Hashable & Sendable, Separator: Equa
       shift.stayingRows(beforeOld: $0.old.place) == shift.stayingRows(beforeNew: extras.places[$0.new])
     }
     let staying = longestRise(in: pairs) { $0.new < $1.new }
-    let (stayingOld, stayingNew) = (Set(staying.map(\.old.number)), Set(staying.map(\.new)))
+    let (stayingOld, stayingNew) = (Set(staying.map { $0.old.number }), Set(staying.map { $0.new }))
     changes.deletes += update.removed.filter { !stayingOld.contains($0.number) }.map { $0.place + $0.number }
     changes.inserts += update.added.filter { !stayingNew.contains($0) }.map { extras.places[$0] + $0 }
     changes.reloads += staying.filter { old, new in
@@ -138,6 +138,6 @@ extension PagedListSnapshot {
   fileprivate func places(thatDifferFrom other: Self?) -> [Int] {
     (previous.isAtEnd == other?.previous.isAtEnd ? [] : [0])
       + (next.isAtEnd == other?.next.isAtEnd ? [] : [items.count])
-      + gaps.map(\.index).filter((0...items.count).contains)
+      + gaps.map { $0.index }.filter((0...items.count).contains)
   }
 }

@@ -95,9 +95,9 @@ public struct PagedSections<Item: Sendable, ID: Hashable & Sendable, Key: Hashab
     snapshot = new
 
     let rebuilt = lowest..<touched.upperBound + starts.count - oldCount
-    let keys = starts.values[rebuilt].map(\.key)
+    let keys = starts.values[rebuilt].map { $0.key }
     let match = SectionMatch(
-      from: oldSpan, keys: oldIDs.map(\.key), to: span(of: rebuilt), keys: keys, shift: shift)
+      from: oldSpan, keys: oldIDs.map { $0.key }, to: span(of: rebuilt), keys: keys, shift: shift)
     starts.values.replaceSubrange(rebuilt, with: names.rename(keys, after: oldIDs, origins: match.origins))
     guard !shift.changes.reloadsAll else { return .reloadingAll }
     return match.changes { pair in old.map { areEqual($0.items[pair.from], new.items[pair.to]) } == true }

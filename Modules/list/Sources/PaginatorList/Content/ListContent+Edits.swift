@@ -206,7 +206,7 @@ extension ListContent {
 }
 
 /// A place for a row in one list.
-enum RowPlace<ID> {
+indirect enum RowPlace<ID> {
   case edge(PageDirection)
   case beside(ID, PageDirection)
   /// Where a reply has a row that has since gone.

@@ -83,7 +83,8 @@ extension ListContent {
   }
 
   func report(_ handles: [RowHandle], areStale: Bool) {
-    unreported.append((handles.compactMap { list.timeline.holds($0) ? rows[$0] : nil }, areStale))
+    let held = handles.compactMap { list.timeline.holds($0) ? rows[$0] : nil }
+    unreported = (unreported ?? []) + [(held, areStale)]
   }
 
   private func takeItems(

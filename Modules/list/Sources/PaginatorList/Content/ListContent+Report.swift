@@ -7,7 +7,7 @@ extension ListContent {
     let loads = machine.loads.loads.map { $0.goal.name + ($0.isUrgent ? "" : " (prefetch)") }
     let failures = machine.loads.failures.map { "\($0.goal.name) (\($0.error.code))" }
     let counts = [
-      ("shown", screen.count), ("filtered out", screen.filteredCount), ("staged", list.stagedCount),
+      ("shown", list.count), ("filtered out", screen.filteredCount), ("staged", list.stagedCount),
       ("with pending edits", pending.rows.count(where: isInThisFeed)),
     ]
     let reader = list.readersRow.flatMap(list.index).map { "row \($0)" } ?? "none"

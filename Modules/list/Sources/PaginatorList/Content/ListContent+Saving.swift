@@ -51,8 +51,8 @@ extension ListContent {
     }
     position.hasSavedRows = true
     let label = timeline.labels[index]
-    guard lastSaved?.tree !== screen.tree || lastSaved?.label != label else { return (position, nil) }
-    lastSaved = (screen.tree, label)
+    guard lastSaved?.rows != list.rows || lastSaved?.label != label else { return (position, nil) }
+    lastSaved = (list.rows, label)
     return (position, page(of: SavedRows(around: index, of: timeline, source: source), like: piece.reply))
   }
 

@@ -21,14 +21,14 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
   var extra: (value: PageExtra, requestedAt: Date)?
 
   /// For each row that a timeline has, hidden and staged ones too.
-  var rows: [RowHandle: Row<Item, ID>] = [:]
+  var rows = RowStore<Item, ID>()
   var pending = PendingOverlay<Item, ID>()
   var feedTotal = FeedTotal<ID>()
   /// The rows that the table has yet to be told of.
-  var unreported: [(rows: [Row<Item, ID>], areStale: Bool)] = []
+  var unreported: [(rows: [Row<Item, ID>], areStale: Bool)]?
   /// The screen and the reader's part when the rows were last saved.
-  var lastSaved: (tree: RowTree<Item, ID>?, label: Int64)?
-  private(set) var screen = Screen<Item, ID>()
+  var lastSaved: (rows: RowOrder, label: Int64)?
+  let screen: Screen<Item, ID>
 
   private(set) var handles: [ID: RowHandle] = [:]
   private var lastHandle = 0
@@ -36,7 +36,7 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
   private var lastVersion = 0
   /// The rows whose items have changed since they were last shown.
   private var changedRows: [RowHandle] = []
-  private var lastShown: RowTree<Item, ID>?
+  private var lastShown = RowOrder()
   private var isNewTimeline = false
   private let lineage = Snapshot.Lineage()
 
@@ -52,35 +52,19 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
       of: SourceFacts.Declared(by: paginator), pageSize: pageSize,
       showsPlaceholders: config.showsPlaceholders)
     machine = ListMachine(config: config, source: source, list: list)
+    screen = Screen(of: list)
     list.screen = self
   }
 
   var list: ShownList { machine.list }
   var hasLoaded: Bool { list.hasLoaded }
 
-  var snapshot: Snapshot {
-    var snapshot = Snapshot(tree: screen.tree, lineage: lineage)
-    snapshot.refresh = machine.refreshState
-    snapshot.previous = machine.state(at: .backward)
-    snapshot.next = machine.state(at: .forward)
-    // A table's total is the feed's only once the server has no more.
-    snapshot.totalCount = machine.source.traits.isBackfilled && !snapshot.next.isAtEnd ? nil : feedTotal.count
-    snapshot.hasLoaded = hasLoaded
-    snapshot.isStale = list.isStale
-    snapshot.gapList = GapList(of: list.timeline, states: machine.gapStates)
-    if hasLoaded, list.timeline.incompleteCount > 0 {
-      snapshot.leftOutSources = list.timeline.pieces.reduce(into: [:]) { sources, piece in
-        sources.merge(piece.reply.page.leftOutSources) { first, _ in first }
-      }
-    }
-    snapshot.pageExtra = list.timeline.isLoaded ? extra?.value : nil
-    snapshot.stagedCount = list.stagedCount
-    snapshot.hiddenCount = screen.filteredCount
-    snapshot.placeholders = list.slots.placeholders
-    snapshot.anchor = list.anchor.flatMap { rows[$0]?.id }
-    snapshot.anchorVersion = list.anchorVersion
-    snapshot.anchorSlot = list.anchor.flatMap(list.slot)
-    return snapshot
+  var outline: ListOutline {
+    machine.outline(total: feedTotal.count, hiddenCount: screen.filteredCount, extra: extra?.value)
+  }
+
+  func snapshot(of outline: ListOutline) -> Snapshot {
+    Snapshot(outline, anchor: outline.anchor.flatMap { rows[$0]?.id }, lineage: lineage)
   }
 
   // MARK: - Rows by their IDs
@@ -112,7 +96,8 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
 
   func setItem(_ item: Item, of handle: RowHandle, id: ID, from date: Date, isFromTable: Bool) {
     let row = Row(id: id, item: item, version: newVersion(), valueDate: date, isFromTable: isFromTable)
-    if rows.updateValue(row, forKey: handle) != nil { changedRows.append(handle) }
+    if rows[handle] != nil { changedRows.append(handle) }
+    rows[handle] = row
   }
 
   // MARK: - Events
@@ -123,21 +108,21 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
     // Sweeping when the handles have doubled costs each of them a constant.
     if handles.count > 2 * max(handleCountAfterSweep, rows.count) + 500 {
       let inUse = machine.rowsInUse
-      handles = handles.filter { inUse.contains($0.value) }
+      handles = handles.filter { inUse.contains($0.value) || pending.isInsert($0.key) }
       handleCountAfterSweep = handles.count
     }
     return effects
   }
 
   func itemAppeared(_ id: ID) {
-    guard let index = handles[id].flatMap(list.index) ?? screen.index(ofInsert: id) else { return }
-    machine.noteAppearance(of: handle(for: id), at: index)
+    guard let row = handles[id], let index = list.index(of: row) ?? screen.index(ofInsert: id) else { return }
+    machine.noteAppearance(of: row, at: index)
   }
 
   func itemDisappeared(_ id: ID) { list.noteDisappearance(of: handles[id] ?? .missing) }
 
   func setFilter(_ filter: (@Sendable (Item) -> Bool)?) {
-    screen.setFilter(filter)
+    screen.filter = filter
     filterAnew()
   }
 
@@ -145,14 +130,15 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
   func touch(_ ids: some Sequence<ID>) {
     for id in ids {
       pending.touch(id, newVersion: newVersion)
-      guard let handle = handles[id], rows[handle] != nil else { continue }
-      rows[handle]?.version = newVersion()
+      guard let handle = handles[id], let row = rows[handle] else { continue }
+      rows[handle] = row.with(version: newVersion())
       changedRows.append(handle)
     }
   }
 
   func filterAnew() {
-    showEveryPart()
+    screen.filterAnew()
+    show(labels: [], edited: everyInsert)
     list.recountStaged(list.staged?.timeline.parts.flatMap(\.rows) ?? [])
     machine.wake()
   }
@@ -188,8 +174,9 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
   func feedWasPurged(isCurrent: Bool) {
     guard isCurrent || list.isOldFeed else { return }
     pending.dropSentRows()
-    if isCurrent { machine.feedWasPurged() } else { list.clear() }
-    if isCurrent { handles = [:] }
+    guard isCurrent else { return list.clear() }
+    handles = [:]
+    machine.feedWasPurged()
   }
 
   func close() {
@@ -198,9 +185,9 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
     list.clear()
   }
 
-  private func showEveryPart() {
-    show(labels: Set(list.timeline.labels), edited: Set(pending.rows).union(screen.shownInserts))
-  }
+  private var everyInsert: Set<ID> { Set(pending.rows).union(screen.shownInserts) }
+
+  private func showEveryPart() { show(labels: Set(list.timeline.labels), edited: everyInsert) }
 
   private func show(labels: Set<Int64>, edited: Set<ID>) {
     let timeline = list.timeline
@@ -209,29 +196,19 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
       let index = timeline.index(ofLabel: label)
       let isThere = index < timeline.labels.count && timeline.labels[index] == label
       let shown = isThere ? timeline.shownRows(ofPart: index) : []
-      inserts.formUnion(screen.show(shown, at: label, items: rows, under: pending))
+      inserts.formUnion(screen.show(shown, at: label, from: rows, under: pending))
     }
     let showsInserts = Sides(backward: timeline.holdsEnd(.backward), forward: timeline.holdsEnd(.forward))
-    screen.showInserts(inserts, at: showsInserts, under: pending, isHeld: holds)
+    screen.showInserts(inserts, at: showsInserts, under: pending, isHeld: holds, handle: handle)
   }
 }
 
 extension ListContent: ListScreen {
-  var count: Int { screen.count }
-  var pagedIndices: Range<Int> { screen.pagedIndices }
   var total: Int? { feedTotal.count }
-
-  func row(at index: Int) -> RowHandle? { screen.row(at: index) }
-
-  func anyRow(at index: Int) -> RowHandle? { screen.tree?.anyRow(at: index, handles: handles) }
-
-  func index(of row: RowHandle, label: Int64) -> Int? { screen.index(of: row, label: label) }
-
-  func indices(ofLabel label: Int64) -> Range<Int> { screen.indices(ofLabel: label) }
 
   func wouldShow(_ handle: RowHandle) -> Bool {
     guard let row = rows[handle] else { return false }
-    return !pending.isInsert(row.id) && screen.shown(row, under: pending) != nil
+    return !pending.isInsert(row.id) && pending.overriding(row).flatMap(screen.presented) != nil
   }
 
   func wouldShowAny(of reply: Reply) -> Bool {
@@ -240,7 +217,7 @@ extension ListContent: ListScreen {
   }
 
   func beginAnew() {
-    rows = [:]
+    rows = RowStore()
     feedTotal = FeedTotal()
     lastSaved = nil
     extra = nil
@@ -250,8 +227,19 @@ extension ListContent: ListScreen {
     pending.retireMovedRows(before: list.timeline.pieces.map(\.reply.requestedAt).min() ?? .distantFuture)
   }
 
-  func show() -> (any RowOrder)? {
+  func show() -> RowOrder? {
     // This runs for every row that appears, and usually nothing has changed.
+    let hasNews =
+      isNewTimeline || list.timeline.hasChanges || list.staged != nil || !changedRows.isEmpty
+      || pending.hasChangedRows
+    let hasPartsChanged = hasNews && showChanges()
+    guard list.rows != lastShown || hasPartsChanged && machine.config.showsPlaceholders else { return nil }
+    defer { lastShown = list.rows }
+    return lastShown
+  }
+
+  /// Returns whether any part has changed.
+  private func showChanges() -> Bool {
     let changes = list.timeline.takeChanges()
     let stagedChanges = list.staged?.timeline.takeChanges()
     let hasPartsChanged = !changes.labels.isEmpty || isNewTimeline
@@ -274,34 +262,11 @@ extension ListContent: ListScreen {
     for row in departed where !list.timeline.has(row) && list.staged?.timeline.has(row) != true {
       rows[row] = nil
     }
-
-    defer { lastShown = screen.tree }
     isNewTimeline = false
-    let hasChanged = screen.tree !== lastShown || hasPartsChanged && machine.config.showsPlaceholders
-    return hasChanged ? FormerRows(tree: lastShown, content: self) : nil
+    return hasPartsChanged
   }
 
   private func rows(at labels: Set<Int64>, of timeline: Timeline) -> [RowHandle] {
     labels.map(timeline.index).filter { $0 < timeline.parts.count }.flatMap { timeline.parts[$0].rows }
-  }
-}
-
-/// A list's visible rows, as they were before a change.
-private struct FormerRows<Item: Sendable, ID: Hashable & Sendable>: RowOrder {
-  let tree: RowTree<Item, ID>?
-  unowned let content: ListContent<Item, ID>
-
-  var count: Int { tree?.rowCount ?? 0 }
-
-  func anyRow(at index: Int) -> RowHandle? { tree?.anyRow(at: index, handles: content.handles) }
-}
-
-extension RowTree {
-  /// A draft's leaf has no handle, though the draft has one once it has appeared.
-  fileprivate func anyRow(at index: Int, handles: [ID: RowHandle]) -> RowHandle? {
-    guard index >= 0, index < rowCount else { return nil }
-    var index = index
-    let rows = leaf(holding: &index).rows
-    return rows.handles[index] == .missing ? handles[rows.ids[index]] : rows.handles[index]
   }
 }

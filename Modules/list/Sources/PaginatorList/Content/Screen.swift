@@ -1,132 +1,130 @@
 import PaginatorAsync
 
-/// The visible rows: a timeline as seen through the pending edits, the embedded items and the filters.
-struct Screen<Item: Sendable, ID: Hashable & Sendable> {
+/// Makes a list's visible rows: its timeline as seen through the pending edits, the embedded items and the
+/// filters.
+final class Screen<Item: Sendable, ID: Hashable & Sendable> {
   typealias Pending = PendingOverlay<Item, ID>
+  private typealias Leaf = RowLeaf<Item, ID>
 
-  /// Pending inserts have labels beyond this, on either side.
-  private static var insertLabels: Int64 { .max / 2 }
-
-  private(set) var tree: RowTree<Item, ID>?
-  /// How many rows the filter hides, in all and in each part.
-  private(set) var filteredCount = 0
-  private var filteredAt: [Int64: Int] = [:]
-  private var filter: (@Sendable (Item) -> Bool)?
+  /// It takes effect as the rows are next shown.
+  var filter: (@Sendable (Item) -> Bool)?
   /// That of the current feed.
   var table: ItemTable<Item, ID>?
+  /// How many rows the filters hide.
+  private(set) var filteredCount = 0
+
+  private let list: ShownList
+  /// The rows of each part, before the filters.
+  private var unfiltered: [Int64: RowTree] = [:]
   /// Each pending insert that shows has a leaf of its own, beyond the labels of all parts.
   private var labelOfInsert: [ID: Int64] = [:]
   private var showsInserts = Sides(false)
 
-  var count: Int { tree?.rowCount ?? 0 }
-
-  /// The indices of the visible rows, without the pending inserts beyond them.
-  var pagedIndices: Range<Int> {
-    guard !labelOfInsert.isEmpty else { return 0..<count }
-    return indices(ofLabel: -Self.insertLabels).lowerBound..<indices(ofLabel: Self.insertLabels).lowerBound
-  }
+  init(of list: ShownList) { self.list = list }
 
   var shownInserts: some Sequence<ID> { labelOfInsert.keys }
 
-  func index(ofInsert id: ID) -> Int? { labelOfInsert[id].map { indices(ofLabel: $0).lowerBound } }
-
-  /// Nil for a pending insert.
-  func row(at index: Int) -> RowHandle? {
-    guard let tree, index >= 0, index < tree.rowCount else { return nil }
-    var index = index
-    let handle = tree.leaf(holding: &index).rows.handles[index]
-    return handle == .missing ? nil : handle
+  /// The list's own filter together with its table's. Nil if there is neither.
+  private var isVisible: ((Item) -> Bool)? {
+    guard let own = filter, let shared = table?.filter else { return filter ?? table?.filter }
+    return { own($0) && shared($0) }
   }
 
-  func index(of row: RowHandle, label: Int64) -> Int? {
-    guard let place = tree?.place(of: label) else { return nil }
-    return place.rows.handles.firstIndex(of: row).map { place.rowsBefore + $0 }
-  }
-
-  func indices(ofLabel label: Int64) -> Range<Int> {
-    guard let place = tree?.place(of: label) else { return 0..<0 }
-    return place.rowsBefore..<place.rowsBefore + place.rows.count
-  }
+  func index(ofInsert id: ID) -> Int? { labelOfInsert[id].map { list.rows.indices(ofLabel: $0).lowerBound } }
 
   /// Nil if a filter hides the row.
   func presented(_ row: ShownRow<Item, ID>) -> ShownRow<Item, ID>? {
     let item = table?.ownEmbedding.shown(row.item, id: row.id) ?? row.item
-    guard filter?(item) ?? true, table?.filter?(item) ?? true else { return nil }
-    return ShownRow(id: row.id, item: item, version: row.version)
+    return isVisible?(item) == false ? nil : ShownRow(id: row.id, item: item, version: row.version)
   }
 
-  func shown(_ row: Row<Item, ID>, under pending: Pending) -> ShownRow<Item, ID>? {
-    pending.overriding(row).flatMap(presented)
+  func removeAll() {
+    list.rows = RowOrder()
+    filteredCount = 0
+    unfiltered = [:]
+    labelOfInsert = [:]
+    showsInserts = Sides(false)
   }
-
-  mutating func removeAll() { self = Screen(filter: filter, table: table) }
-
-  /// It takes effect as the parts are shown again.
-  mutating func setFilter(_ filter: (@Sendable (Item) -> Bool)?) { self.filter = filter }
 
   /// Shows one part. Gives the pending inserts whose IDs have come or gone there, since each shows only while
   /// the timeline lacks it.
-  mutating func show(
-    _ handles: [RowHandle], at label: Int64, items: [RowHandle: Row<Item, ID>], under pending: Pending
-  )
+  func show(_ handles: [RowHandle], at label: Int64, from rows: RowStore<Item, ID>, under pending: Pending)
     -> [ID]
   {
-    var rows = ShownRows<Item, ID>(capacity: handles.count)
-    var filtered = 0
-    let hasPending = !pending.isEmpty
-    let showsRowsAsGiven = filter == nil && table?.filter == nil && table?.ownEmbedding.links.isEmpty != false
-    for handle in handles {
-      guard let row = items[handle],
-        let shown = hasPending
-          ? pending.overriding(row) : ShownRow(id: row.id, item: row.item, version: row.version)
-      else { continue }
-      if let shown = showsRowsAsGiven ? shown : presented(shown) {
-        rows.append(shown, handle: handle)
-      } else {
-        filtered += 1
-      }
-    }
-    filteredCount += filtered - (filteredAt[label] ?? 0)
-    filteredAt[label] = filtered > 0 ? filtered : nil
-    let old = set(rows, at: label)
-    return hasPending ? (old.ids + rows.ids).filter(pending.isInsert) : []
+    let leaf = handles.isEmpty ? nil : leaf(of: handles, at: label, from: rows, under: pending)
+    let old = unfiltered[label]
+    unfiltered[label] = leaf
+    show(leaf, at: label, replacing: old, isVisible)
+    guard !pending.isEmpty else { return [] }
+    return ((old?.typed(Leaf.self).ids ?? []) + (leaf?.ids ?? [])).filter(pending.isInsert)
+  }
+
+  /// Puts the rows of every part through the filters again.
+  func filterAnew() {
+    let isVisible = isVisible
+    for (label, leaf) in unfiltered { show(leaf.typed(Leaf.self), at: label, replacing: leaf, isVisible) }
   }
 
   /// Brings some pending inserts up to date. `ends` says which ends of the feed the timeline holds.
-  mutating func showInserts(
-    _ changed: Set<ID>, at ends: Sides<Bool>, under pending: Pending, isHeld: (ID) -> Bool
+  func showInserts(
+    _ changed: Set<ID>, at ends: Sides<Bool>, under pending: Pending, isHeld: (ID) -> Bool,
+    handle: (ID) -> RowHandle
   ) {
     let ids = ends == showsInserts ? changed : changed.union(pending.rows)
     showsInserts = ends
     // All go before any comes, since a row that has got another ID keeps its label.
-    let leaves = ids.map { (id: $0, leaf: isHeld($0) ? nil : leaf(ofInsert: $0, pending)) }
-    for (id, leaf) in leaves {
-      if let old = labelOfInsert[id], old != leaf?.label { set(ShownRows(), at: old) }
-      labelOfInsert[id] = leaf?.label
+    var leaves: [RowTree] = []
+    for id in ids {
+      let leaf = isHeld(id) ? nil : leaf(ofInsert: id, pending, handle: handle)
+      let label = leaf?.labels.lowerBound
+      if let old = labelOfInsert[id], old != label { list.rows.set(nil, at: old) }
+      labelOfInsert[id] = label
+      if let leaf { leaves.append(leaf) }
     }
-    for case (_, let leaf?) in leaves { set(ShownRows([leaf.row]), at: leaf.label) }
+    for leaf in leaves { list.rows.set(leaf, at: leaf.labels.lowerBound) }
   }
 
-  private func leaf(ofInsert id: ID, _ pending: Pending) -> (label: Int64, row: ShownRow<Item, ID>)? {
+  private func leaf(
+    of handles: [RowHandle], at label: Int64, from rows: RowStore<Item, ID>, under pending: Pending
+  ) -> Leaf? {
+    var ids: [ID] = []
+    var items: [Item] = []
+    var marks: [RowTree.Mark] = []
+    ids.reserveCapacity(handles.count)
+    items.reserveCapacity(handles.count)
+    marks.reserveCapacity(handles.count)
+    let embedding = table?.ownEmbedding.links.isEmpty == false ? table?.ownEmbedding : nil
+    func append(_ item: Item, id: ID, _ mark: RowTree.Mark) {
+      ids.append(id)
+      if let embedding { items.append(embedding.shown(item, id: id)) } else { items.append(item) }
+      marks.append(mark)
+    }
+
+    let hasPending = !pending.isEmpty
+    for handle in handles {
+      guard let row = rows[handle] else { continue }
+      if !hasPending {
+        append(row.item, id: row.id, .init(handle: handle, version: row.version))
+      } else if let edited = pending.overriding(row) {
+        append(edited.item, id: row.id, .init(handle: handle, version: edited.version))
+      }
+    }
+    return marks.isEmpty ? nil : Leaf(ids: ids, items: items, marks: marks, at: label)
+  }
+
+  private func show(_ leaf: Leaf?, at label: Int64, replacing old: RowTree?, _ isVisible: ((Item) -> Bool)?) {
+    let shown = if let isVisible { leaf?.filtered(isVisible) } else { leaf }
+    let formerCount = list.rows.set(shown, at: label)
+    filteredCount += (leaf?.rowCount ?? 0) - (shown?.rowCount ?? 0)
+    filteredCount -= (old?.rowCount ?? 0) - formerCount
+  }
+
+  private func leaf(ofInsert id: ID, _ pending: Pending, handle: (ID) -> RowHandle) -> RowTree? {
     guard let insert = pending.insert(of: id), showsInserts[insert.side] || insert.isAlwaysVisible,
       let row = pending.insertedRow(id).flatMap(presented)
     else { return nil }
-    return ((Self.insertLabels + Int64(insert.token)) * Int64(insert.side.step), row)
-  }
-
-  /// Gives the rows that were there. Rows that look as they did keep their leaf, so that no snapshot is
-  /// published for nothing.
-  @discardableResult
-  private mutating func set(_ rows: ShownRows<Item, ID>, at label: Int64) -> ShownRows<Item, ID> {
-    let old = tree?.place(of: label).rows ?? ShownRows()
-    if !old.looksLike(rows) { tree = RowTree.setting(rows, at: label, in: tree) }
-    return old
-  }
-}
-
-extension Screen {
-  private init(filter: (@Sendable (Item) -> Bool)?, table: ItemTable<Item, ID>?) {
-    self.filter = filter
-    self.table = table
+    let label = (RowOrder.insertLabels + Int64(insert.token)) * Int64(insert.side.step)
+    return Leaf(
+      ids: [id], items: [row.item], marks: [.init(handle: handle(id), version: row.version)], at: label)
   }
 }

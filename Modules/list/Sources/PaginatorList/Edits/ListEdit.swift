@@ -1,7 +1,7 @@
 import PaginatorAsync
 
 /// A committed edit. Each states a result rather than a step, so applying it twice is harmless.
-enum ListEdit<Item: Sendable, ID: Hashable & Sendable>: Sendable {
+indirect enum ListEdit<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   /// Puts `item` in the place of the row `id`. Its own ID may be another.
   case put(Item, itemID: ID, for: ID)
   case remove(ID)
@@ -34,7 +34,7 @@ enum ListEdit<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   }
 }
 
-enum InsertionTarget<ID: Sendable>: Sendable {
+indirect enum InsertionTarget<ID: Sendable>: Sendable {
   case edge(FeedEdge)
   case beside(ID, PageDirection)
 

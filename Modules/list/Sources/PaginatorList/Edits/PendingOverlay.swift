@@ -3,7 +3,7 @@ import PaginatorAsync
 
 /// What the pending edits make of one row.
 struct PendingRow<Item: Sendable> {
-  enum Value {
+  indirect enum Value {
     case replaced(Item)
     case hidden
     /// The edits wait for the row's value.
@@ -45,6 +45,8 @@ struct PendingOverlay<Item: Sendable, ID: Hashable & Sendable> {
   private var sent: [ID: (row: Row<Item, ID>, place: PendingRow<Item>.Insert, date: Date)] = [:]
 
   var isEmpty: Bool { entries.isEmpty && sent.isEmpty && keptEntries?.isEmpty != false }
+
+  var hasChangedRows: Bool { !changedRows.isEmpty }
 
   var rows: some Sequence<ID> { Array(entries.keys) + sent.keys }
 
@@ -89,7 +91,7 @@ struct PendingOverlay<Item: Sendable, ID: Hashable & Sendable> {
     guard entries[id] != nil || sent[id] != nil else { return }
     entries[id]?.version = newVersion()
     keptEntries?[id]?.version = newVersion()
-    sent[id]?.row.version = newVersion()
+    if let row = sent[id]?.row { sent[id]?.row = row.with(version: newVersion()) }
     changedRows.insert(id)
   }
 

@@ -195,7 +195,7 @@ final class Embedding<Item: Sendable, ID: Hashable & Sendable> {
 }
 
 extension Embedding: AnyEmbedding {
-  var targets: [any AnyEmbedding] { links.compactMap(\.target) }
+  var targets: [any AnyEmbedding] { links.compactMap { $0.target } }
   var ownDoubtedUntil: Date { table?.ownDoubtedUntil ?? .distantPast }
   var hasEdits: Bool { table?.values.hasEdits == true }
   var hasUnreadEdits: Bool { table?.log?.isWhollyRead == false }

@@ -66,7 +66,7 @@ extension ListMachine {
   /// A reader who has scrolled to the newest row goes on to the staged ones, with no word from the app.
   func revealStaged(ifReaderReached index: Int) {
     guard let side = newestEdge, list.staged?.side == side, timeline.holdsEnd(side) else { return }
-    let paged = list.screen.pagedIndices
+    let paged = list.rows.pagedIndices
     let isOutermost = side == .forward ? index >= paged.upperBound - 1 : index <= paged.lowerBound
     if isOutermost { list.revealStaged() }
   }
@@ -79,7 +79,7 @@ extension ShownList {
   /// Whether rows from replies lie between the reader and one end. Pushed rows do not count, since a screen
   /// that follows them may not have drawn the last yet.
   func isReaderAway(from side: PageDirection) -> Bool {
-    let view = reader.view(of: self)
+    let view = reader.view(of: rows)
     guard !view.isEmpty, !config.showsPlaceholders else { return false }
     guard timeline.holdsEnd(side) else { return true }
     let inward = timeline.rows(from: timeline.end(side), toward: side.opposite)

@@ -100,7 +100,7 @@ extension ListMachine {
     }
     guard !due.isEmpty else { return .done }
     let firstDue = timeline.parts[due[0]].piece
-    if isRanked, list.reader.top(of: list) ?? 0 == 0, firstDue.map(isOld) == true {
+    if isRanked, list.reader.top(of: list.rows) ?? 0 == 0, firstDue.map(isOld) == true {
       startOver(for: load)
       return .done
     }

@@ -11,7 +11,7 @@ extension ListMachine {
   func startWantedLoads() {
     guard list.hasLoaded, loads[.opening] == nil else { return }
     // Staging keeps rows in view from moving, and there are none.
-    if list.stagedCount > 0, list.screen.pagedIndices.isEmpty || !timeline.hasRows { list.revealStaged() }
+    if list.stagedCount > 0, list.rows.pagedIndices.isEmpty || !timeline.hasRows { list.revealStaged() }
     if list.staged?.lastRun == nil, list.stagedCount == 0 { list.revealStaged() }
     wantRenewal()
     guard !config.showsPlaceholders else { return wantPages() }
@@ -22,7 +22,7 @@ extension ListMachine {
     guard let outlook = list.outlook else { return }
 
     if config.fillsGapsOnScroll { wantGaps(outlook) }
-    let paged = list.screen.pagedIndices
+    let paged = list.rows.pagedIndices
     for side in PageDirection.both where leadsOn(at: side) && !waitsForReveal(at: side) {
       let last = side == .forward ? paged.upperBound - 1 : paged.lowerBound
       want(.edge(side), beyond: last, toward: side, outlook)
@@ -36,17 +36,17 @@ extension ListMachine {
       guard !loads.loads.contains(where: { $0.ownGap?.id == gap.id && $0.goal != .gap(gap.id) }) else {
         continue
       }
-      let place = list.screen.indices(ofLabel: timeline.labels[index]).lowerBound
+      let place = list.rows.indices(ofLabel: timeline.labels[index]).lowerBound
       let isAhead =
         outlook.index.map { $0 < place }
-        ?? (outlook.visible.contains(place - 1) || place == list.screen.count)
+        ?? (outlook.visible.contains(place - 1) || place == list.rows.count)
       want(.gap(gap.id), beyond: isAhead ? place - 1 : place, toward: isAhead ? .forward : .backward, outlook)
     }
   }
 
   /// With no row to show, the list reads on until it has one.
   var goalForBlankScreen: Load.Goal? {
-    guard !config.showsPlaceholders, list.screen.pagedIndices.isEmpty else { return nil }
+    guard !config.showsPlaceholders, list.rows.pagedIndices.isEmpty else { return nil }
     if let side = PageDirection.both.first(where: leadsOn) { return .edge(side) }
     return config.fillsGapsOnScroll ? timeline.gaps.first.map { .gap($0.id) } : nil
   }

@@ -224,17 +224,16 @@ final class ListMachine {
 
   func noteAppearance(of row: RowHandle, at index: Int) {
     if config.showsPlaceholders { return noteAppearance(ofSlot: list.slots.placeholders.slot(ofItem: index)) }
-    let lastKey = list.readersKey
     switch list.noteAppearance(of: row, at: index) {
     case .move:
       unaskedBatches = 0
       wake()
       revealStaged(ifReaderReached: index)
-      if let key = list.readersKey, key != lastKey { loads.noteUse(of: key) }
+      if let key = list.readersKey { loads.noteUse(of: key) }
     case .arrival:
       unaskedBatches = 0
       // An edge may have come into view all the same.
-      let paged = list.screen.pagedIndices
+      let paged = list.rows.pagedIndices
       if index <= paged.lowerBound { loads.resting.remove(.edge(.backward)) }
       if index >= paged.upperBound - 1 { loads.resting.remove(.edge(.forward)) }
     case .shift: break
@@ -243,7 +242,7 @@ final class ListMachine {
 
   func noteAppearance(ofSlot slot: Int) {
     guard config.showsPlaceholders else {
-      return list.anyRow(at: slot).map { noteAppearance(of: $0, at: slot) } ?? ()
+      return list.rows.anyRow(at: slot).map { noteAppearance(of: $0, at: slot) } ?? ()
     }
     // Otherwise a screen that follows its row through a busy table would never come to rest.
     let hasReaderMoved = !list.slots.reader.isFollowingRow(slot, at: list.uptime)

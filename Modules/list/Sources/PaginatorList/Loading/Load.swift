@@ -1,5 +1,6 @@
 import Foundation
 import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
 
 /// Why stale rows are renewed, which says how many are.
 enum RenewalCause {
@@ -28,7 +29,7 @@ final class Load {
 
   /// What is asked for. A retry asks for the same again.
   struct Order {
-    var destination: Destination?
+    @Boxed var destination: Destination?
     /// An edge that has ended is to be asked again.
     var isCatchUp = false
     /// The latest rows are to be counted, and not shown yet.

@@ -2,7 +2,7 @@ import PaginatorAsync
 @_spi(Siblings) import PaginatorCore
 
 /// What a list asks its shell to do.
-enum ListEffect {
+indirect enum ListEffect {
   case fetch(ticket: Int, PaginatorFetchRequest)
   /// Someone now waits for a fetch that was a prefetch.
   case raise(ticket: Int, PaginatorFetchRequest)
@@ -39,6 +39,7 @@ final class LoadTable {
   private var settlingCallers: [Int] = []
   private var effects: [ListEffect] = []
   private var lastTicket = 0
+  private var lastUsedKey: String?
 
   init(pageSize: Int) { self.pageSize = pageSize }
 
@@ -162,7 +163,12 @@ final class LoadTable {
     return nil
   }
 
-  func noteUse(of key: String) { effects.append(.noteUse(PageID(key: key, pageSize: pageSize))) }
+  /// Tells the caches when the reader has come to another page.
+  func noteUse(of key: String) {
+    guard key != lastUsedKey else { return }
+    lastUsedKey = key
+    effects.append(.noteUse(PageID(key: key, pageSize: pageSize)))
+  }
 
   /// What the shell is to do after this event.
   func takeEffects() -> [ListEffect] {

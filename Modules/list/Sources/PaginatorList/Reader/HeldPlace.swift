@@ -19,7 +19,7 @@ struct HeldPlace {
   private(set) var line = 0
 
   /// Nil if no row near those that were in `view` is left.
-  init?(of view: Range<Int>, in former: some RowOrder, now list: ShownList) {
+  init?(of view: Range<Int>, in former: RowOrder, now list: ShownList) {
     let near = (view.lowerBound - Self.margin..<view.upperBound + Self.margin).clamped(to: 0..<former.count)
     let survivors = near.compactMap { old in
       former.anyRow(at: old).flatMap { row in
@@ -36,7 +36,7 @@ struct HeldPlace {
     //
     //     [ pin 5 6 ] 7       →   pin 1 2 3 4 [ 5 6 ] 7
     func isSteady(_ index: Int) -> Bool {
-      guard let row = list.screen.row(at: index), let part = list.timeline.part(showing: row) else {
+      guard let row = list.rows.row(at: index), let part = list.timeline.part(showing: row) else {
         return false
       }
       let segment = list.timeline.segment(at: Cut(part: part))
@@ -57,7 +57,7 @@ struct HeldPlace {
       row = previous.row
       distance = previous.distance
     } else if let hidden = former.anyRow(at: view.lowerBound).flatMap(list.nearestIndex),
-      let nearest = list.screen.row(at: hidden)
+      let nearest = list.rows.row(at: hidden)
     {
       // A filter has hidden them all.
       row = nearest

@@ -15,7 +15,7 @@ struct Reader {
     case shift
   }
 
-  private(set) var pace = ReadingPace()
+  var pace = ReadingPace()
   private var viewport = Viewport()
   /// The index of the last row that the reader has scrolled to.
   private var lastReached: Int?
@@ -43,25 +43,25 @@ struct Reader {
   func isShifting(awayFrom index: Int) -> Bool { shift.map { !$0.isDrawn && !$0.isHeld(index) } ?? false }
 
   /// The indices that nothing automatic may drop.
-  func view(of rows: some RowOrder) -> Range<Int> {
+  func view(of rows: RowOrder) -> Range<Int> {
     let place = viewport.place(among: rows)
     // Rows that have been taken for echoes may be on the screen with the reader's.
     return shift.map { viewport.widening(place.hull(with: $0.held), among: rows) } ?? place
   }
 
   /// The index of the first row in view. Nil if the list has no screen, and was not opened at a row.
-  func top(of rows: some RowOrder) -> Int? {
+  func top(of rows: RowOrder) -> Int? {
     // A row that a change has just brought there is not the reader's until it has appeared.
     let view = likeliestView(of: rows)
     return (shift == nil ? nil : view.first { viewport.isReported(at: $0, among: rows) }) ?? view.first
   }
 
   /// The index of the last row that the reader has scrolled to, or else of the first in view.
-  func lastReached(of rows: some RowOrder) -> Int? { lastReached ?? top(of: rows) }
+  func lastReached(of rows: RowOrder) -> Int? { lastReached ?? top(of: rows) }
 
   /// Nil if no row is in view that the reader has come to.
   func outlook(on list: ShownList) -> Outlook? {
-    let visible = viewport.visible(among: list)
+    let visible = viewport.visible(among: list.rows)
     guard !visible.isEmpty, !isLeftBehind else { return nil }
     return Outlook(
       visible: visible, index: lastReached, direction: pace.direction,
@@ -74,20 +74,19 @@ struct Reader {
     let isRepeat = viewport.reported.contains(row)
     let appearance = meaning(of: row, at: index, isRepeat: isRepeat, in: list)
     if !viewport.isExact, appearance != .shift {
-      viewport.height.noteAppearance(
-        earlierCount: viewport.reportedCount(among: list), of: list.count, inPass: pass, at: list.uptime)
+      viewport.measureHeight(among: list.rows, inPass: pass, at: list.uptime)
     }
     viewport.record(row)
     mayHaveRoom = false
     if row == destination?.row { destination = nil }
     guard appearance == .move else {
-      if shift?.echoes.isEmpty ?? true { viewport.takeInReportedRows(among: list) }
+      if shift?.echoes.isEmpty ?? true { viewport.takeInReportedRows(among: list.rows) }
       return appearance
     }
 
     let distance = index - (lastReached ?? index)
     let hasTurned =
-      isRepeat && distance * pace.direction.step < 0 && viewport.place(among: list).contains(index)
+      isRepeat && distance * pace.direction.step < 0 && viewport.place(among: list.rows).contains(index)
     if hasTurned { viewport.height.noteTurn(across: abs(distance), at: list.uptime) }
     pace.noteMove(by: distance, at: list.uptime, wasWaiting: isWaiting)
     isWaiting = index == (pace.direction == .forward ? list.count - 1 : 0)
@@ -99,7 +98,7 @@ struct Reader {
   }
 
   mutating func noteDisappearance(of row: RowHandle, in list: ShownList) {
-    viewport.noteDisappearance(of: row, inPass: pass, at: list.uptime, among: list)
+    viewport.noteDisappearance(of: row, inPass: pass, at: list.uptime, among: list.rows)
     shift?.noteDisappearance(of: row, at: list.uptime)
   }
 
@@ -112,12 +111,10 @@ struct Reader {
     shift = nil
     guard let index = overdue.echoes.last.flatMap(list.index) else { return }
     // If the reader's rows have not left, the screen is only taller than it seemed.
-    isLeftBehind = !viewport.isExact || !viewport.areReported(overdue.held, among: list)
+    isLeftBehind = !viewport.isExact || !viewport.areReported(overdue.held, among: list.rows)
     moveViewport(to: index, in: list)
     lastReached = nil
   }
-
-  mutating func noteLatency(_ latency: Duration) { pace.noteLatency(latency) }
 
   /// The reader has been away, so they are heading nowhere until they scroll again.
   mutating func noteReturn() {
@@ -129,7 +126,7 @@ struct Reader {
 
   /// The app is told to scroll: to the row at an index, or to where the list opens.
   mutating func open(at index: Int, row: RowHandle?, from offset: Int, in list: ShownList) {
-    viewport.open(at: row != nil || hasScreen ? index : nil, isTop: row != nil, among: list)
+    viewport.open(at: row != nil || hasScreen ? index : nil, isTop: row != nil, among: list.rows)
     mayHaveRoom = viewport.height.rows == nil && !viewport.isExact
     viewport.height.noteChange(toRowCount: list.count, mayHaveRoom: mayHaveRoom, at: list.uptime)
     destination = row.map { ($0, offset, list.uptime + Shift.duration) }
@@ -142,7 +139,7 @@ struct Reader {
   /// Takes the reader along when the rows have changed. Gives the row to hold still, if the app must scroll.
   ///
   /// - Parameter staysAtTop: A screen at the very top is to show the rows that come there.
-  mutating func follow(_ list: ShownList, from former: some RowOrder, staysAtTop: Bool) -> RowHandle? {
+  mutating func follow(_ list: ShownList, from former: RowOrder, staysAtTop: Bool) -> RowHandle? {
     let view = likeliestView(of: former)
     let mayBeInView = viewport.place(among: former).hull(with: view)
     // A screen that shows every row may have room for more, above the reader's too.
@@ -154,9 +151,9 @@ struct Reader {
       if hasScreen { open(at: list.openingIndex, row: nil, from: 0, in: list) }
       return nil
     }
-    defer { if shift?.echoes.isEmpty ?? true { viewport.takeInReportedRows(among: list) } }
+    defer { if shift?.echoes.isEmpty ?? true { viewport.takeInReportedRows(among: list.rows) } }
     let probes = [mayBeInView.lowerBound, first, mayBeInView.upperBound - 1]
-    guard probes.contains(where: { former.anyRow(at: $0) != list.anyRow(at: $0) }) else { return nil }
+    guard probes.contains(where: { former.anyRow(at: $0) != list.rows.anyRow(at: $0) }) else { return nil }
 
     let top = top(of: former) ?? first
     let held =
@@ -164,7 +161,8 @@ struct Reader {
     let distance = held?.distance ?? 0
     // Without exits, one appearance says nothing of a screen.
     let mayEcho = distance != 0 && (view.count > 1 || viewport.isExact) && !mayHaveRoom
-    viewport.put(at: mayBeInView.shifted(by: distance), likeliest: view.shifted(by: distance), among: list)
+    viewport.put(
+      at: mayBeInView.shifted(by: distance), likeliest: view.shifted(by: distance), among: list.rows)
     shift = Shift(
       to: view.shifted(by: distance), holding: held, among: list.count,
       from: mayEcho ? view.moved(into: list.count) : nil,
@@ -177,7 +175,7 @@ struct Reader {
 
   // MARK: -
 
-  private func likeliestView(of rows: some RowOrder) -> Range<Int> {
+  private func likeliestView(of rows: RowOrder) -> Range<Int> {
     guard let shift, !shift.isDrawn || !shift.echoes.isEmpty else { return viewport.likeliest(among: rows) }
     return viewport.screen(from: shift.held, among: rows)
   }
@@ -190,11 +188,11 @@ struct Reader {
     current.noteDrawing(at: list.uptime)
     guard current.isHeld(index) else {
       // A reader who scrolls on begins beside their rows, and must never be left waiting at an edge.
-      let isBeside = [current.held, viewport.place(among: list)].contains { $0.distance(to: index) == 1 }
+      let isBeside = [current.held, viewport.place(among: list.rows)].contains { $0.distance(to: index) == 1 }
       let mayBeScroll = isBeside && current.echoes.isEmpty
       return !mayBeScroll && current.takeAsEcho(row, at: index) ? .shift : .move
     }
-    viewport.forget(current.takeReturn(), depth: depth(in: list), among: list)
+    viewport.forget(current.takeReturn(), depth: depth(in: list), among: list.rows)
     guard !current.isScrolledTo(row) else {
       current.hasLeftPlace = true
       return .shift
@@ -211,7 +209,7 @@ struct Reader {
   }
 
   private mutating func moveViewport(to index: Int, in list: ShownList) {
-    viewport.move(to: index, among: list, depth: depth(in: list), pageSize: list.pageSize)
+    viewport.move(to: index, among: list.rows, depth: depth(in: list), pageSize: list.pageSize)
   }
 
   private func depth(in list: ShownList) -> Int {

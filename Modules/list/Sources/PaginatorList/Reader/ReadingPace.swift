@@ -15,6 +15,7 @@ struct ReadingPace {
   private static let safetyFactor = 5.0
   private static let rememberedLatencies = 16
 
+  var habit = ReadingHabit()
   private(set) var direction = PageDirection.forward
   private var rows = 0.0
   private var seconds = 0.0
@@ -23,10 +24,16 @@ struct ReadingPace {
   private var burstTime = 0.0
   private var latencies: [Double] = []
 
-  /// In rows a second. A rush of rows in the first moments may be a slow layout, so it counts only as reading.
-  private var speed: Double {
+  /// In rows a second. Nil until the reader has scrolled. A rush of rows in the first moments may be a slow
+  /// layout.
+  private var speed: Double? {
     let mayBeLayout = seconds < Self.layoutTime && rows > seconds * Self.frameRate
-    return mayBeLayout ? Self.readingSpeed : rows / max(seconds, Self.layoutTime)
+    return mayBeLayout || seconds == 0 ? nil : rows / max(seconds, Self.layoutTime)
+  }
+
+  /// A reader who has flung lately is likely to again, but only once they touch this screen.
+  private var expectedSpeed: Double {
+    speed.map { max($0, habit.speed) } ?? (rows > 0 ? Self.readingSpeed : 0)
   }
 
   /// Time spent waiting at an edge says nothing of the reader's own speed.
@@ -41,14 +48,16 @@ struct ReadingPace {
     let (weight, decay) = (min(elapsed, Self.longestPause), exp(-elapsed / Self.memory))
     rows = rows * decay + weight * min(Double(abs(distance)) / elapsed, Self.maxSpeed)
     seconds = seconds * decay + weight
+    if let speed { habit.noteMove(by: abs(distance), at: speed) }
   }
 
   mutating func noteLatency(_ latency: Duration) {
     latencies = latencies.suffix(Self.rememberedLatencies - 1) + [latency / .seconds(1)]
+    habit.latency = latencies.max() ?? 0
   }
 
   /// A new timeline starts a new journey over the same network.
-  mutating func forgetReader() { self = ReadingPace(latencies: latencies) }
+  mutating func forgetReader() { self = ReadingPace(habit: habit, latencies: latencies) }
 
   /// The most rows beyond the reader at which to load, or nil if scrolling loads nothing.
   func distance(_ prefetch: PagedListPrefetch, pageSize: Int) -> Double? {
@@ -56,12 +65,16 @@ struct ReadingPace {
     case .off: return nil
     case .rows(let rows): return Double(rows)
     case .pages(let fewest, let most):
-      let wanted = Self.safetyFactor * speed * (latencies.max() ?? 0)
+      // A list that has opened from its caches has yet to hear from its source.
+      let wanted = Self.safetyFactor * expectedSpeed * (latencies.max() ?? habit.latency)
       return min(max(wanted, fewest * Double(pageSize)), most * Double(pageSize))
     }
   }
 }
 
 extension ReadingPace {
-  private init(latencies: [Double]) { self.latencies = latencies }
+  private init(habit: ReadingHabit, latencies: [Double]) {
+    self.habit = habit
+    self.latencies = latencies
+  }
 }

@@ -41,6 +41,11 @@ struct ScreenHeight {
     return min(likely, max(max(pages - 1, 1) * pageSize - 1, needed))
   }
 
+  /// Whether the exact number of rows that have appeared could tell it anything new.
+  func dependsOnCount(ofAtMost count: Int, among rowCount: Int) -> Bool {
+    !hasScrolled && count >= min(laidOutCount, rowCount)
+  }
+
   /// `earlierCount` is how many rows have appeared before this one, of the list's `rowCount`.
   mutating func noteAppearance(earlierCount: Int, of rowCount: Int, inPass pass: Int, at uptime: Duration) {
     defer { noteBurst(inPass: pass, at: uptime) }

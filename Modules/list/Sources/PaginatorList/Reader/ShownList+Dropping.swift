@@ -87,7 +87,7 @@ extension ShownList {
   private func pageCount(of indices: Range<Int>) -> Double {
     indices.reduce(0) { sum, index in
       let part = timeline.parts[index]
-      guard part.gap == nil, !screen.indices(ofLabel: timeline.labels[index]).isEmpty else { return sum }
+      guard part.gap == nil, !rows.indices(ofLabel: timeline.labels[index]).isEmpty else { return sum }
       return sum + (part.piece?.isWhole == true ? 1 : min(Double(part.rows.count) / Double(pageSize), 1))
     }
   }
@@ -96,7 +96,7 @@ extension ShownList {
   /// once.
   private var readersParts: ClosedRange<Int>? {
     let margin = config.prefetch != .off && reader.hasScreen ? 1 : 0
-    return parts(around: reader.view(of: self), margins: Sides(margin))
+    return parts(around: reader.view(of: rows), margins: Sides(margin))
   }
 
   /// The outermost part that shows rows, with those beyond it that show none. Those go only with one that
@@ -115,7 +115,7 @@ extension ShownList {
         }
         guard timeline.parts[index].gap == nil else { continue }
         parts.append(index)
-        guard !screen.indices(ofLabel: timeline.labels[index]).isEmpty else { continue }
+        guard !rows.indices(ofLabel: timeline.labels[index]).isEmpty else { continue }
         if parts.count(where: { timeline.parts[$0].piece != nil }) < timeline.pieceCount {
           return (side, parts)
         }

@@ -1,18 +1,12 @@
 import PaginatorAsync
 
-extension ShownList: RowOrder {
-  var count: Int { screen.count }
-
-  func anyRow(at index: Int) -> RowHandle? { screen.anyRow(at: index) }
-}
-
 /// Where the reader stands in a timeline.
 extension ShownList {
   var outlook: Outlook? { reader.outlook(on: self) }
 
   /// The row to come back to.
   var readersRow: RowHandle? {
-    config.showsPlaceholders ? slots.reader.row : reader.top(of: self).flatMap(pagedRow)
+    config.showsPlaceholders ? slots.reader.row : reader.top(of: rows).flatMap(pagedRow)
   }
 
   /// The key of the page with the last row that the reader has scrolled to.
@@ -31,7 +25,7 @@ extension ShownList {
     guard let row = readersRow, let index = nearestIndex(to: row) else { return [] }
     let distances = (1...reach).flatMap { [$0, -$0] }
     return [(row, 0)]
-      + distances.compactMap { distance in screen.row(at: index + distance).map { ($0, distance) } }
+      + distances.compactMap { distance in rows.row(at: index + distance).map { ($0, distance) } }
   }
 
   func beginEvent(at uptime: Duration) {
@@ -50,8 +44,13 @@ extension ShownList {
   }
 
   func noteLatency(_ latency: Duration) {
-    reader.noteLatency(latency)
-    slots.reader.noteLatency(latency)
+    reader.pace.noteLatency(latency)
+    slots.reader.pace.noteLatency(latency)
+  }
+
+  func share(_ habit: ReadingHabit) {
+    reader.pace.habit = habit
+    slots.reader.pace.habit = habit
   }
 
   /// Has the app scroll to a row that shows.
@@ -59,7 +58,7 @@ extension ShownList {
     if config.showsPlaceholders {
       slots.reader.open(at: slot(of: row) ?? 0, row: row, uptime: uptime)
     } else {
-      reader.open(at: index(of: row) ?? 0, row: row, from: reader.top(of: self) ?? 0, in: self)
+      reader.open(at: index(of: row) ?? 0, row: row, from: reader.top(of: rows) ?? 0, in: self)
     }
     setAnchor(to: row, scrolls: true)
   }
@@ -67,11 +66,11 @@ extension ShownList {
   /// The parts of some visible rows, and of so many more on each side. Beyond the visible rows lie the parts
   /// that show nothing. Nil if there are no such rows.
   func parts(around indices: Range<Int>, margins: Sides<Int> = Sides(0)) -> ClosedRange<Int>? {
-    guard !indices.isEmpty, !screen.pagedIndices.isEmpty else { return nil }
+    guard !indices.isEmpty, !rows.pagedIndices.isEmpty else { return nil }
     func part(at index: Int, margin: Int) -> Int? {
-      (margin == 0 ? pagedRow(at: index) : screen.row(at: index + margin)).flatMap(timeline.part)
+      (margin == 0 ? pagedRow(at: index) : rows.row(at: index + margin)).flatMap(timeline.part)
     }
-    let paged = screen.pagedIndices
+    let paged = rows.pagedIndices
     let (lower, upper) = (
       min(indices.lowerBound, paged.upperBound), max(indices.upperBound - 1, paged.lowerBound - 1)
     )
@@ -85,7 +84,7 @@ extension ShownList {
     guard !config.showsPlaceholders else {
       return readersFeedIndex ?? 0 < firstIndexes[gap + 1] ? .forward : .backward
     }
-    let place = screen.indices(ofLabel: timeline.labels[gap]).lowerBound
+    let place = rows.indices(ofLabel: timeline.labels[gap]).lowerBound
     if let outlook, outlook.visible.contains(place - 1), outlook.visible.contains(place) {
       return outlook.direction
     }
@@ -110,7 +109,7 @@ extension ShownList {
     guard hasScreen else { return true }
     let inView =
       config.showsPlaceholders
-      ? partsInView : [parts(around: reader.view(of: self)).map(Range.init) ?? timeline.parts.indices]
+      ? partsInView : [parts(around: reader.view(of: rows)).map(Range.init) ?? timeline.parts.indices]
     return inView.joined().contains { timeline.parts[$0].piece?.freshness ?? .fresh != .fresh }
   }
 
@@ -124,12 +123,12 @@ extension ShownList {
     }
   }
 
-  private var lastReachedPart: Int? { reader.lastReached(of: self).flatMap(pagedRow).flatMap(timeline.part) }
+  private var lastReachedPart: Int? { reader.lastReached(of: rows).flatMap(pagedRow).flatMap(timeline.part) }
 
   /// The row at an index, or for a draft beyond the timeline the row next to it.
   private func pagedRow(at index: Int) -> RowHandle? {
-    let paged = screen.pagedIndices
-    return screen.row(at: max(min(index, paged.upperBound - 1), paged.lowerBound))
+    let paged = rows.pagedIndices
+    return rows.row(at: max(min(index, paged.upperBound - 1), paged.lowerBound))
   }
 
   /// The part that the list has had for longest, at which it opened.
@@ -141,7 +140,7 @@ extension ShownList {
   }
 
   private func nearParts(for cause: RenewalCause) -> Range<Int>? {
-    var view = reader.view(of: self)
+    var view = reader.view(of: rows)
     var margins = Sides(cause == .command ? pageSize : 0)
     if view.isEmpty {
       // Nobody reads it, so the list counts as being at the end where it opened.

@@ -16,7 +16,7 @@ struct SlotView {
 }
 
 extension ShownList {
-  var slotCount: Int { screen.count + slots.placeholders.count }
+  var slotCount: Int { rows.count + slots.placeholders.count }
   var firstIndexes: [Int] { slots.firstIndexes }
 
   var readersFeedIndex: Int? { slots.reader.slot.map { feedIndex(ofSlot: min($0, max(slotCount - 1, 0))) } }
@@ -114,7 +114,7 @@ extension ShownList {
   }
 
   /// Lays the slots out, and has the app hold the reader's row still if it has put rows above that or taken some.
-  func layOutSlots(after former: any RowOrder, isAppsChange: Bool) {
+  func layOutSlots(after former: RowOrder, isAppsChange: Bool) {
     let (before, placeholders) = (slots.reader, slots.placeholders)
     layOutSlots()
     guard before.hasAppeared, let old = before.slot, let row = before.row, let new = slot(of: row),
@@ -133,7 +133,7 @@ extension ShownList {
     for mark in timeline.gaps {
       let index = timeline.index(ofLabel: mark.label)
       let indexes = firstIndexes[index]..<firstIndexes[index + 1]
-      slots.placeholders.add(indexes, beforeItem: screen.indices(ofLabel: mark.label).lowerBound)
+      slots.placeholders.add(indexes, beforeItem: rows.indices(ofLabel: mark.label).lowerBound)
     }
     guard timeline.isLoaded else { return slots.reader.leaveRows() }
     guard let old = slots.reader.slot else { return }
@@ -163,7 +163,7 @@ extension ShownList {
 
   private func row(inSlot slot: Int) -> RowHandle? {
     guard slot >= 0, case .item(let index) = slots.placeholders.content(ofSlot: slot) else { return nil }
-    return screen.row(at: index)
+    return rows.row(at: index)
   }
 
   /// The index in the feed, or for a draft that of its end.
@@ -171,9 +171,9 @@ extension ShownList {
     switch slots.placeholders.content(ofSlot: slot) {
     case .placeholder(let index): return index
     case .item(let item):
-      let index = screen.row(at: item).flatMap { timeline.feedIndex(of: $0, firstIndexes: firstIndexes) }
+      let index = rows.row(at: item).flatMap { timeline.feedIndex(of: $0, firstIndexes: firstIndexes) }
       return index
-        ?? (item < screen.pagedIndices.lowerBound ? 0 : max(firstIndexes[firstIndexes.count - 1] - 1, 0))
+        ?? (item < rows.pagedIndices.lowerBound ? 0 : max(firstIndexes[firstIndexes.count - 1] - 1, 0))
     }
   }
 
@@ -189,7 +189,7 @@ extension ShownList {
   private func evictSlots(sparing new: [Reply], rowsPerPage: Int) {
     guard config.maxPages != nil else { return }
     let hidesRows =
-      screen.pagedIndices.count < timeline.parts.map { $0.gap == nil ? $0.span : 0 }.reduce(0, +)
+      rows.pagedIndices.count < timeline.parts.map { $0.gap == nil ? $0.span : 0 }.reduce(0, +)
     guard slots.hasMoved || !hidesRows else { return }
     while exceedsMaxPages {
       let near = (indexesInView + [indexesAhead(rowsPerPage: pageSize) ?? 0..<0]).filter { !$0.isEmpty }
@@ -199,7 +199,7 @@ extension ShownList {
       // Dropping rows that are hidden would give them slots again.
       let spare = timeline.parts.indices.filter { index in
         let indexes = firstIndexes[index]..<firstIndexes[index + 1]
-        return !screen.indices(ofLabel: timeline.labels[index]).isEmpty
+        return !rows.indices(ofLabel: timeline.labels[index]).isEmpty
           && !wanted.contains(where: indexes.overlaps)
           && !new.contains { $0 === timeline.parts[index].piece?.reply }
       }

@@ -1,17 +1,10 @@
 import PaginatorAsync
 
 /// The items of a list's rows, and which of them show. It is all that the machine knows of ``ListContent``.
-protocol ListScreen: AnyObject, RowOrder {
-  /// The indices of the visible rows, without the drafts and sent rows beyond them.
-  var pagedIndices: Range<Int> { get }
+protocol ListScreen: AnyObject {
   /// The number of rows in the whole feed, with the app's edits.
   var total: Int? { get }
 
-  /// Nil for a row that lies beyond the timeline.
-  func row(at index: Int) -> RowHandle?
-  func index(of row: RowHandle, label: Int64) -> Int?
-  /// The indices of one part's visible rows.
-  func indices(ofLabel label: Int64) -> Range<Int>
   /// Whether the filter and the pending edits would let a staged row show.
   func wouldShow(_ row: RowHandle) -> Bool
   /// Whether the filter would let any row of a reply show, which has yet to be taken.
@@ -30,7 +23,7 @@ protocol ListScreen: AnyObject, RowOrder {
   /// Comes when another timeline has been put in, before its pieces are taken.
   func beginAnew()
   /// Brings the visible rows up to date with the timeline. If they have changed, gives them as they were.
-  func show() -> (any RowOrder)?
+  func show() -> RowOrder?
 }
 
 /// A timeline, its screen and its reader. Whatever changes the rows goes through here, so that it spares the
@@ -65,6 +58,8 @@ final class ShownList {
   var uptime = Duration.zero
 
   var timeline = Timeline()
+  /// The visible rows, which its screen keeps up to date.
+  var rows = RowOrder()
   /// The timeline is still that of the feed before a switch, whose keys mean nothing to the new one.
   private(set) var isOldFeed = false
   var staged: StagedRows?
@@ -81,13 +76,15 @@ final class ShownList {
   private(set) var anchor: RowHandle?
   private(set) var anchorVersion = 0
   /// How things stood before this event first changed the rows.
-  private var eventStart: (reader: Reader, rows: any RowOrder, anchor: RowHandle?, anchorVersion: Int)?
+  private var eventStart: (reader: Reader, rows: RowOrder, anchor: RowHandle?, anchorVersion: Int)?
 
   init(config: PagedListConfig, pageSize: Int, shownSide: PageDirection) {
     self.config = config
     self.pageSize = min(max(pageSize, 1), 10_000)
     timeline.shownSide = shownSide
   }
+
+  var count: Int { rows.count }
 
   /// Whether it holds pages of the current feed.
   var hasLoaded: Bool { timeline.isLoaded && !isOldFeed }
@@ -105,13 +102,13 @@ final class ShownList {
   }
 
   func index(of row: RowHandle) -> Int? {
-    timeline.label(showing: row).flatMap { screen.index(of: row, label: $0) }
+    timeline.label(showing: row).flatMap { rows.index(of: row, label: $0) }
   }
 
   /// The row's index, or if it is hidden, that of the last visible row of its part or before.
   func nearestIndex(to row: RowHandle) -> Int? {
     guard let label = timeline.label(showing: row) else { return nil }
-    return screen.index(of: row, label: label) ?? max(screen.indices(ofLabel: label).upperBound - 1, 0)
+    return rows.index(of: row, label: label) ?? max(rows.indices(ofLabel: label).upperBound - 1, 0)
   }
 
   /// Shows what has changed, and keeps the reader at their rows.
@@ -184,10 +181,10 @@ final class ShownList {
 
   /// Shows a new timeline in the place of the last.
   func install(_ draft: Timeline, at destination: Destination, firstKey: String) {
-    let leavesRows = screen.pagedIndices.count > 0
+    let leavesRows = rows.pagedIndices.count > 0
     formerNewestRows = newestRows ?? destination.newestRows
     if isOldFeed { slots.reader.leaveRows() }
-    let offset = reader.top(of: self) ?? 0
+    let offset = reader.top(of: rows) ?? 0
     replaceTimeline(with: draft)
 
     var row = destination.rows.first { index(of: $0.row) != nil }?.row
@@ -248,18 +245,18 @@ final class ShownList {
   private func change(
     by run: Run, _ laying: Laying, evictingFrom far: PageDirection? = nil, _ lay: (inout Timeline) -> Bool
   ) -> Outcome {
-    let rows = run.rows
-    let unseen = rows.filter { index(of: $0) == nil }
-    let kept = laying.isRenewal ? [] : Set(rows.filter(isHeldAndFresh))
+    let laid = run.rows
+    let unseen = laid.filter { index(of: $0) == nil }
+    let kept = laying.isRenewal ? [] : Set(laid.filter(isHeldAndFresh))
     let edges = PageDirection.both.map { timeline.edgePiece($0)?.reply }
-    let count = screen.count
+    let count = rows.count
     var outcome = Outcome()
     outcome.passesHeldRows = lay(&timeline)
     take(run.pieces, kept: kept, isRenewal: laying.isRenewal)
     show()
     dropStagedRows(overtakenBy: run)
 
-    outcome.addsRows = screen.count > count || unseen.contains { index(of: $0) != nil }
+    outcome.addsRows = rows.count > count || unseen.contains { index(of: $0) != nil }
     outcome.movedEdges = zip(PageDirection.both, edges).filter { timeline.edgePiece($0)?.reply !== $1 }.map(
       \.0)
     outcome.gap = gap(following: run).map { ($0, run.side) }

@@ -17,7 +17,7 @@ struct SlotReader {
   private(set) var row: RowHandle?
   /// How far below that lies the last slot to appear.
   private var lead = 0
-  private(set) var pace = ReadingPace()
+  var pace = ReadingPace()
   /// The runs of slots that have appeared, the last one's first.
   private var seen: [Range<Int>] = []
   /// Where they are if the app has scrolled as it should.
@@ -98,8 +98,6 @@ struct SlotReader {
     noteRow(rowInSlot(top), in: top)
     lead = new - top
   }
-
-  mutating func noteLatency(_ latency: Duration) { pace.noteLatency(latency) }
 
   /// The reader's row is now in `new`, and the app has not been told to scroll.
   mutating func noteRow(_ row: RowHandle?, in new: Int) {

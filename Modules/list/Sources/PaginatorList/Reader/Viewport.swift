@@ -1,9 +1,3 @@
-/// The visible rows, in their order. Drafts are among them.
-protocol RowOrder {
-  var count: Int { get }
-  func anyRow(at index: Int) -> RowHandle?
-}
-
 /// Which of a list's indices are in view: a run of rows that the app has reported.
 ///
 /// Once the app has said that a row has left, the reports are exact. Until then, a row may be in view if it
@@ -42,7 +36,7 @@ struct Viewport {
   private(set) var hasScreen = false
 
   /// The rows that may be in view now. It is empty if they have all left.
-  func visible(among rows: some RowOrder) -> Range<Int> {
+  func visible(among rows: RowOrder) -> Range<Int> {
     // Rows that have been forgotten will not appear again on a screen that has shown them all along.
     let showsEveryRow = !isExact && range.count == rows.count && rows.count <= height.rows ?? 0
     guard !showsEveryRow else { return range }
@@ -53,36 +47,33 @@ struct Viewport {
   }
 
   /// Likewise, but a screen that has left, or is yet to be drawn, counts as being where it will return.
-  func place(among rows: some RowOrder) -> Range<Int> {
+  func place(among rows: RowOrder) -> Range<Int> {
     guard isExact else { return range }
     let visible = visible(among: rows)
     return visible.isEmpty ? range : visible
   }
 
   /// The rows that are likeliest to be in view.
-  func likeliest(among rows: some RowOrder) -> Range<Int> {
+  func likeliest(among rows: RowOrder) -> Range<Int> {
     isExact ? screen(from: place(among: rows), among: rows) : guess
   }
 
   /// Some rows, and those that will fill the screen with them. Rows that have gone from the list are on it
   /// until it is drawn, so the reports say how many it shows.
-  func screen(from place: Range<Int>, among rows: some RowOrder) -> Range<Int> {
+  func screen(from place: Range<Int>, among rows: RowOrder) -> Range<Int> {
     guard isExact, !place.isEmpty else { return place }
     return (place.lowerBound..<place.lowerBound + max(place.count, reported.count)).moved(into: rows.count)
   }
 
   /// Some indices, and the reported rows that adjoin them.
-  func widening(_ indices: Range<Int>, among rows: some RowOrder) -> Range<Int> {
+  func widening(_ indices: Range<Int>, among rows: RowOrder) -> Range<Int> {
     var (lower, upper) = (indices.lowerBound, indices.upperBound)
     while isReported(at: lower - 1, among: rows) { lower -= 1 }
     while isReported(at: upper, among: rows) { upper += 1 }
     return lower..<upper
   }
 
-  /// How many of the rows that may be in view have appeared. Others have only come in between those.
-  func reportedCount(among rows: some RowOrder) -> Int { range.count { isReported(at: $0, among: rows) } }
-
-  func areReported(_ indices: Range<Int>, among rows: some RowOrder) -> Bool {
+  func areReported(_ indices: Range<Int>, among rows: RowOrder) -> Bool {
     indices.allSatisfy { isReported(at: $0, among: rows) }
   }
 
@@ -93,6 +84,14 @@ struct Viewport {
 
   // MARK: - Reports
 
+  /// Comes before an appearance is recorded, for an app that does not say when rows leave.
+  mutating func measureHeight(among rows: RowOrder, inPass pass: Int, at uptime: Duration) {
+    // Rows in `range` that have not appeared have only come in between the others. Finding those is slow.
+    let matters = height.dependsOnCount(ofAtMost: range.count, among: rows.count)
+    let earlierCount = matters ? range.count { isReported(at: $0, among: rows) } : range.count
+    height.noteAppearance(earlierCount: earlierCount, of: rows.count, inPass: pass, at: uptime)
+  }
+
   /// A row has appeared, and the screen has not moved.
   mutating func record(_ row: RowHandle) {
     reported.insert(row)
@@ -101,7 +100,7 @@ struct Viewport {
   }
 
   /// The screen has moved to a row. `depth` is how many rows may be in view, if that is not known exactly.
-  mutating func move(to index: Int, among rows: some RowOrder, depth: Int, pageSize: Int) {
+  mutating func move(to index: Int, among rows: RowOrder, depth: Int, pageSize: Int) {
     let own = index..<index + 1
     let before = isExact ? visible(among: rows) : range
     let continuesRun = !before.isEmpty && before.distance(to: index) <= Self.mostSkipped
@@ -112,7 +111,7 @@ struct Viewport {
 
     let near = index - depth + 1..<index + depth
     forgetRows(in: range, outside: near, among: rows)
-    forgetRows(in: former, outside: near, among: rows)
+    if former.hull(with: range) != range { forgetRows(in: former, outside: near, among: rows) }
     // A refresh leaves rows behind that are in no run.
     if reported.count > Self.mostRemembered { reported = Set(range.compactMap(rows.anyRow)) }
     isLongRun = continuesRun && isLongRun
@@ -128,7 +127,7 @@ struct Viewport {
   /// Rows that have left earlier were scrolled off. Those that leave together may be the whole screen, whose
   /// place is to be kept. A call of the app's in between parts them only once, since one may follow each.
   mutating func noteDisappearance(
-    of row: RowHandle, inPass pass: Int, at uptime: Duration, among rows: some RowOrder
+    of row: RowHandle, inPass pass: Int, at uptime: Duration, among rows: RowOrder
   ) {
     isExact = true
     var othersWereScrolledOff = uptime - lastExitAt >= Self.exitTime
@@ -146,7 +145,7 @@ struct Viewport {
 
   /// Takes back echoes, for an app that will not say that those rows have left. Near the list's end they may
   /// not have, since a screen cannot scroll past that.
-  mutating func forget(_ echoes: [RowHandle], depth: Int, among rows: some RowOrder) {
+  mutating func forget(_ echoes: [RowHandle], depth: Int, among rows: RowOrder) {
     guard !isExact, !echoes.isEmpty else { return }
     let isNearEnd = rows.count - range.lowerBound < (height.rows == nil ? 0 : depth)
     let lastScreen = isNearEnd ? (rows.count - depth..<rows.count).compactMap(rows.anyRow) : []
@@ -156,7 +155,7 @@ struct Viewport {
   // MARK: - Changes of the list
 
   /// The app is told to scroll to an index: to the top of its screen, or else to an end of the list.
-  mutating func open(at index: Int?, isTop: Bool, among rows: some RowOrder) {
+  mutating func open(at index: Int?, isTop: Bool, among rows: RowOrder) {
     let own = index.map { $0..<$0 + 1 } ?? 0..<0
     let screen = index.map { $0..<$0 + max(guess.count, 1) } ?? 0..<0
     put(at: own, likeliest: own, among: rows)
@@ -166,14 +165,14 @@ struct Viewport {
   }
 
   /// The screen is, or is about to be, at other indices.
-  mutating func put(at place: Range<Int>, likeliest: Range<Int>, among rows: some RowOrder) {
+  mutating func put(at place: Range<Int>, likeliest: Range<Int>, among rows: RowOrder) {
     range = place.moved(into: rows.count)
     guess = likeliest.moved(into: rows.count)
     exits = .none
   }
 
   /// Rows that have stayed in view do not appear again, so the run goes on over those beside it.
-  mutating func takeInReportedRows(among rows: some RowOrder) {
+  mutating func takeInReportedRows(among rows: RowOrder) {
     guard !range.isEmpty else { return }
     range = widening(range, among: rows)
     // No row has been scrolled off a screen that is still being laid out.
@@ -183,16 +182,19 @@ struct Viewport {
     guess = guess.hull(with: screen.clamped(to: range))
   }
 
-  func isReported(at index: Int, among rows: some RowOrder) -> Bool {
+  func isReported(at index: Int, among rows: RowOrder) -> Bool {
     rows.anyRow(at: index).map(reported.contains) ?? false
   }
 
   private mutating func forgetRows(
-    in indices: Range<Int>, outside kept: Range<Int>, among rows: some RowOrder
+    in indices: Range<Int>, outside kept: Range<Int>, among rows: RowOrder
   ) {
     let staying = kept.clamped(to: indices)
-    for leaving in [indices.lowerBound..<staying.lowerBound, staying.upperBound..<indices.upperBound] {
-      for index in leaving { reported.remove(rows.anyRow(at: index) ?? .missing) }
+    for index in indices.lowerBound..<staying.lowerBound {
+      reported.remove(rows.anyRow(at: index) ?? .missing)
+    }
+    for index in staying.upperBound..<indices.upperBound {
+      reported.remove(rows.anyRow(at: index) ?? .missing)
     }
   }
 }

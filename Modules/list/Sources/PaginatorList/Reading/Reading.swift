@@ -3,7 +3,7 @@ import PaginatorAsync
 @_spi(Siblings) import PaginatorCore
 
 /// What a step of a load has found is to be done to the timeline.
-enum Move {
+indirect enum Move {
   /// The run follows the cut.
   case lay(Run, after: Cut)
   /// Nothing shows that it does, so a gap comes between.

@@ -11,13 +11,16 @@ import PaginatorAsync
 /// Whatever is lost or cannot be read makes the pages from before this launch stale.
 extension EditLog {
   func lacks(hints: [EditHint]) -> Bool {
-    stage == .needsIndex || stage == .hasIndex && shelves.firstUnread(for: hints) != nil
+    stage == .needsIndex || stage == .hasIndex && shelves.hasUnread(for: hints)
   }
 
   /// Lets the waiters go that have what they need, and begins the next read.
   func readOn() {
-    for waiter in waiters where !lacks(hints: waiter.hints) { Visit.afterwards(waiter.retry) }
-    waiters.removeAll { !lacks(hints: $0.hints) }
+    let all = waiters
+    waiters = []
+    for waiter in all {
+      if lacks(hints: waiter.hints) { waiters.append(waiter) } else { Visit.afterwards(waiter.retry) }
+    }
     guard !isReading, !isWhollyRead else { return }
     let wanted = waiters.first.flatMap { shelves.firstUnread(for: $0.hints) }
     let shelf = wanted ?? (readsRest ? shelves.unread.min() : nil)
@@ -95,7 +98,7 @@ extension EditLog {
         doubtEdits(thatMayBeReplacedOn: key)
       }
       // With no index, only the edits themselves show how late the earlier launch's clock was.
-      if hasLoss, let latest = edits.map(\.date).max() { noteEarlierLaunch(until: latest) }
+      if hasLoss, let latest = edits.map({ $0.date }).max() { noteEarlierLaunch(until: latest) }
       shelves.adopt(edits, shelf: key)
       // Left as it is, it would make the pages stale again in every launch.
       if isDamaged { shelves.empty(key) }

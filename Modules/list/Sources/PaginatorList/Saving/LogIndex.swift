@@ -15,7 +15,8 @@ struct LogIndex {
     /// `wanted` is sorted.
     func mayHold(_ wanted: [EditHint]) -> Bool {
       hints?.contains { hint in
-        hint == .everyPage || wanted[wanted.firstIndex(afterAll: { $0 < hint })...].first == hint
+        let index = wanted.firstIndex(afterAll: { $0 < hint })
+        return hint == .everyPage || index < wanted.count && wanted[index] == hint
       } ?? true
     }
   }

@@ -2,13 +2,13 @@ import Foundation
 
 /// One entry of an ``EditLog``.
 struct SavedEdit<Item: Sendable, ID: Hashable & Sendable> {
-  enum Content {
+  indirect enum Content {
     case value(SharedItems<Item, ID>.Record)
     case place(Placement<Item, ID>)
   }
 
   /// An entry replaces an older one with its key.
-  enum Key: Hashable {
+  indirect enum Key: Hashable {
     case value(ID)
     case place(ID, Date)
   }

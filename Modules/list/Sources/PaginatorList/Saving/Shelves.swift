@@ -19,14 +19,17 @@ struct Shelves<Item: Sendable, ID: Hashable & Sendable> {
   private var unsaved: Set<String> = []
   private(set) var hasChanges = false
 
-  /// The edits that have been made or read, oldest first. A launch has none, and should not pay for building
-  /// the generic key path.
-  var all: [Edit] { edits.isEmpty ? [] : edits.values.flatMap(\.values).sorted { $0.date < $1.date } }
+  /// The edits that have been made or read, oldest first.
+  var all: [Edit] { edits.values.flatMap { $0.values }.sorted { $0.date < $1.date } }
 
   subscript(key: Edit.Key) -> Edit? { shelfOfEdit[key].flatMap { edits[$0]?[key] } }
 
-  func firstUnread(for hints: [EditHint]) -> String? {
-    unread.filter { index.labels[$0]?.mayHold(hints) == true }.min()
+  func hasUnread(for hints: [EditHint]) -> Bool { unread.contains { mayHold(hints, on: $0) } }
+
+  func firstUnread(for hints: [EditHint]) -> String? { unread.sorted().first { mayHold(hints, on: $0) } }
+
+  private func mayHold(_ hints: [EditHint], on shelf: String) -> Bool {
+    index.labels[shelf]?.mayHold(hints) == true
   }
 
   /// Takes in the stored index. Another process may have added shelves to it.
@@ -49,7 +52,7 @@ struct Shelves<Item: Sendable, ID: Hashable & Sendable> {
     guard unread.remove(shelf) != nil else { return }
     edits[shelf] = [:]
     if index.labels[shelf]?.hints == nil {
-      index.labels[shelf]?.hints = stored.map(\.hint)
+      index.labels[shelf]?.hints = stored.map { $0.hint }
       hasChanges = true
     }
     for edit in stored {
@@ -108,7 +111,7 @@ struct Shelves<Item: Sendable, ID: Hashable & Sendable> {
     for key in unsaved.sorted() {
       guard let shelf = edits[key]?.values.sorted(by: { $0.date < $1.date }) else { continue }
       let version = (index.labels[key]?.version ?? 0) &+ 1
-      index.labels[key] = .init(version: version, hints: shelf.map(\.hint))
+      index.labels[key] = .init(version: version, hints: shelf.map { $0.hint })
       written.append((key, version, shelf))
     }
     let deleted = unsaved.filter { index.labels[$0] == nil }.sorted()

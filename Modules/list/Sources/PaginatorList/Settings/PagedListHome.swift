@@ -41,5 +41,5 @@ import PaginatorAsync
   }
 
   /// Lines of text on its segments, gaps, loads, age and pending edits. They hold no item, ID or key.
-  public var report: [String] { runtime.send { $0.content.report } ?? [] }
+  public var report: [String] { runtime.ask { $0.content.report } ?? [] }
 }

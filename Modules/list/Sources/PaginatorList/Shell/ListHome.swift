@@ -2,7 +2,7 @@ import PaginatorAsync
 @_spi(Siblings) import PaginatorCore
 
 /// A list's side of its ``PagedListHome``: when its place is next saved.
-struct ListHome<ID: Hashable & Sendable> {
+final class ListHome<ID: Hashable & Sendable> {
   enum Saving {
     case idle
     case scheduled
@@ -32,18 +32,18 @@ extension ListRuntime.State {
     return position
   }
 
-  mutating func savePlace() {
+  func savePlace() {
     guard let home, home.saving != .over, let position = takePosition() else { return }
     // A list that nobody has read opens at its first page. A server's `no-store` covers its keys and IDs too.
     let hasReader = position.anchor != nil || content.list.slots.reader.hasAppeared
     let place = hasReader && member.feed.isCacheable ? position : nil
     guard home.lastPlace != .some(place) else { return }
-    self.home?.lastPlace = place
+    home.lastPlace = place
     Visit.afterwards { home.keeper.keep(place) }
   }
 
   /// Comes at the end of each event, any of which may have moved the reader.
-  mutating func scheduleSave(by runtime: ListRuntime) {
+  func scheduleSave(by runtime: ListRuntime) {
     if home?.saving == .running {
       home?.saving = .idle
     } else if home?.saving == .idle, content.hasLoaded {

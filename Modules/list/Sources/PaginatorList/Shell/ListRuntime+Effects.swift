@@ -35,7 +35,7 @@ extension ListRuntime {
     case .wait(let ticket, let delay):
       executions[ticket] = paginator.clock.schedule(after: delay) { [weak self] in
         self?.send { state in
-          self?.finish(ticket, &state)
+          self?.finish(ticket, state)
           state.machine.timerFired(ticket: ticket)
         }
       }
@@ -48,7 +48,7 @@ extension ListRuntime {
     }
   }
 
-  private func finish(_ ticket: Int, _ state: inout State) {
+  private func finish(_ ticket: Int, _ state: State) {
     state.jobs.append { self.executions[ticket] = nil }
   }
 
@@ -65,17 +65,17 @@ extension ListRuntime {
     send { [self] state in
       var result = result
       if case .success(let page) = result, fetch.member === state.member, Batch(key: page.key) == nil {
-        guard let admitted = admit(page, of: fetch, &state) else { return }
+        guard let admitted = admit(page, of: fetch, state) else { return }
         result = .success(admitted)
       }
-      finish(fetch.ticket, &state)
+      finish(fetch.ticket, state)
       state.content.receive(result, ticket: fetch.ticket)
     }
   }
 
   /// Gives the page as the machine is to get it, or nil if it has to wait for saved edits or is asked for
   /// again.
-  private func admit(_ given: PaginatorPage<Item>, of fetch: Fetch, _ state: inout State) -> PaginatorPage<
+  private func admit(_ given: PaginatorPage<Item>, of fetch: Fetch, _ state: State) -> PaginatorPage<
     Item
   >? {
     let feed = fetch.member.feed
@@ -89,7 +89,7 @@ extension ListRuntime {
       guard let revised = state.content.revised(page) else { return page }
       let mayAskAgain = !page.isStale && fetch.request.cachePolicy != .cacheOnly && fetch.repeatsLeft > 0
       guard !revised.isInDoubt || !mayAskAgain else {
-        sendAgain(fetch, &state)
+        sendAgain(fetch, state)
         return nil
       }
       feed.saveEdits(in: revised, of: page)
@@ -98,7 +98,7 @@ extension ListRuntime {
   }
 
   /// For a page that may lack an edit, as if the paginator had found it stale.
-  private func sendAgain(_ fetch: Fetch, _ state: inout State) {
+  private func sendAgain(_ fetch: Fetch, _ state: State) {
     var again = fetch
     again.repeatsLeft -= 1
     again.sent = fetch.member.table.clock.moment

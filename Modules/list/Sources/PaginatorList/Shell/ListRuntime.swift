@@ -7,13 +7,13 @@ import PaginatorAsync
 /// `Sendable` is guarded by the lock of the current feed's table, and for what is read without that by
 /// `frontLock`. The list calls the app's `id`, filter and merge closures during a turn. Should one of them,
 /// or an item's `deinit`, call back in, that call waits until the lock is released.
-final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendable {
+final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: PublishingList, @unchecked Sendable {
   typealias Member = TableMember<Item, ID>
   typealias Snapshot = PagedListSnapshot<Item, ID>
   /// Receives each snapshot, and nil when the list is gone.
   typealias Observer = @Sendable (Snapshot?) -> Void
 
-  struct State {
+  final class State {
     let content: ListContent<Item, ID>
     var member: Member
     /// For the feed before a switch, while its rows are still shown.
@@ -21,10 +21,15 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     var home: ListHome<ID>?
     var callers: [Int: @Sendable () -> Void] = [:]
     var observers: [UUID: Observer] = [:]
-    var lastNumber = 0
+    var lastCaller = 0
     /// The published snapshot is a preview's, and stays.
     var isFixed = false
     var jobs: [() -> Void] = []
+
+    init(content: ListContent<Item, ID>, member: Member) {
+      self.content = content
+      self.member = member
+    }
 
     var machine: ListMachine { content.machine }
 
@@ -32,9 +37,10 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
       if sender === member || sender === kept { content.take(news, areOfKeptRows: sender === kept) }
     }
 
-    mutating func newNumber() -> Int {
-      lastNumber += 1
-      return lastNumber
+    func addCaller(_ completion: @escaping @Sendable () -> Void) -> Int {
+      lastCaller += 1
+      callers[lastCaller] = completion
+      return lastCaller
     }
   }
 
@@ -44,9 +50,12 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
 
   private let jobs = JobQueue()
   private let ungrouped = UngroupedFeeds<Item>()
-  private var state: State
-  /// The effects of this event's turns, or nil if the list has had none.
+  private let state: State
+  /// Whether the list has had a turn in this event, and the effects of those turns.
+  private var hasHadTurn = false
   private var effects: [(effect: ListEffect, member: Member)]?
+  /// That of the published snapshot.
+  private var outline: ListOutline
 
   private let frontLock = NSLock()
   private var published: Snapshot
@@ -59,7 +68,8 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     directory = FeedDirectory(sharing: table, identify: identify)
     current = directory.member(for: paginator)
     state = State(content: content, member: current)
-    published = content.snapshot
+    outline = content.outline
+    published = content.snapshot(of: outline)
     whenFree { [self] table in
       table.event { join(state.member) }
     }
@@ -70,7 +80,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
   /// Of the current feed. It stays so for whoever holds that table's lock.
   var member: Member { frontLock.withLock { current } }
 
-  var table: ItemTable<Item, ID> { member.table }
+  var table: ItemTable<Item, ID> { frontLock.withLock { current.table } }
 
   func close() {
     send { state in
@@ -94,66 +104,74 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
 
   // MARK: - Events
 
-  /// Runs `body` under the lock of the list's table. During an event it gives nil, and runs afterwards.
-  @discardableResult
-  func whenFree<Value>(_ body: @escaping (ItemTable<Item, ID>) -> Value) -> Value? {
+  /// Runs `body` under the lock of the list's table. During an event it runs afterwards.
+  func whenFree(_ body: @escaping (ItemTable<Item, ID>) -> Void) {
     while true {
       let table = table
-      let outcome: Value?? = table.lock.run {
+      let isCurrent = table.lock.run {
         // The list may have switched to another table while this thread waited.
-        guard self.table === table else { return nil }
-        guard table.isInEvent else { return .some(body(table)) }
-        Visit.afterwards { self.whenFree(body) }
-        return .some(nil)
+        guard self.table === table else { return false }
+        if table.isInEvent { Visit.afterwards { self.whenFree(body) } } else { body(table) }
+        return true
       }
-      if let outcome { return outcome }
+      if isCurrent { return }
     }
   }
 
   /// Runs an event that begins with a turn of this list.
-  @discardableResult
-  func send<Value>(_ event: @escaping (inout State) -> Value) -> Value? {
+  func send(_ event: @escaping (State) -> Void) {
     whenFree { [self] table in table.event { takeTurn(event) } }
+  }
+
+  /// Likewise, and gives what the turn does. That is nil if it has to wait for the end of another event.
+  func ask<Value>(_ event: @escaping (State) -> Value?) -> Value? {
+    var value: Value?
+    send { value = event($0) }
+    return value
   }
 
   /// Runs an event on behalf of a caller, who is called back once its outcome is in the snapshot.
   func call(
-    completion: @escaping @Sendable () -> Void, _ event: @escaping (inout State, _ caller: Int) -> Void
+    completion: @escaping @Sendable () -> Void, _ event: @escaping (State, _ caller: Int) -> Void
   ) -> PaginatorExecution {
-    execution(for: whenFree { [self] table in table.event { takeTurn(completion: completion, event) } })
+    execution(
+      for: ask { state in
+        let caller = state.addCaller(completion)
+        event(state, caller)
+        return caller
+      })
   }
 
   /// Changes the machine during an event of the table, and tells the table of the rows that have come.
-  @discardableResult
-  func takeTurn<Value>(_ body: (inout State) -> Value) -> Value {
-    let (member, table) = (state.member, state.member.table)
-    state.machine.beginEvent(now: member.paginator.clock.timestamp(), uptime: member.paginator.clock.uptime)
-    let value = body(&state)
-    if effects == nil { table.publishAfterEvent(self) }
-    effects = (effects ?? []) + state.content.endEvent().map { ($0, member) }
-    let unreported = state.content.unreported
-    state.content.unreported = []
-    for (rows, areStale) in unreported {
-      table.changing { table.take(rows, areStale: areStale, from: member) }
+  func takeTurn(_ body: (State) -> Void) {
+    let (member, content) = (state.member, state.content)
+    let clock = member.clock
+    content.machine.beginEvent(now: clock.timestamp(), uptime: clock.uptime)
+    body(state)
+    if !hasHadTurn { member.table.family.publishAfterEvent(self) }
+    hasHadTurn = true
+    let new = content.endEvent()
+    if !new.isEmpty { effects = (effects ?? []) + new.map { ($0, member) } }
+    if let unreported = content.unreported {
+      content.unreported = nil
+      let table = member.table
+      for (rows, areStale) in unreported {
+        table.changing { table.take(rows, areStale: areStale, from: member) }
+      }
     }
-    if !state.content.list.isOldFeed, let old = state.kept.take() { state.jobs.append(old.leave) }
-    return value
+    if let old = state.kept, !content.list.isOldFeed {
+      state.kept = nil
+      state.jobs.append(old.leave)
+    }
   }
 
   /// Ends an event, when every list has had its turns.
   func publish() {
+    hasHadTurn = false
     if !state.isFixed { publishSnapshot() }
-    for (effect, member) in effects.take() ?? [] {
-      guard case .resume(let caller) = effect else {
-        let moment = state.member.table.clock.moment
-        state.jobs.append { [home = state.home?.keeper] in
-          self.perform(effect, for: member, at: moment, home: home)
-        }
-        continue
-      }
-      if !state.machine.loads.owes(caller), let resume = state.callers.removeValue(forKey: caller) {
-        state.jobs.append(resume)
-      }
+    if let effects {
+      self.effects = nil
+      for (effect, member) in effects { queue(effect, of: member) }
     }
     state.scheduleSave(by: self)
     jobs.add(state.jobs)
@@ -164,14 +182,15 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     state.member.feed.log?.readRest()
   }
 
-  private func takeTurn(completion: @escaping @Sendable () -> Void, _ event: (inout State, Int) -> Void)
-    -> Int
-  {
-    takeTurn { state in
-      let caller = state.newNumber()
-      state.callers[caller] = completion
-      event(&state, caller)
-      return caller
+  private func queue(_ effect: ListEffect, of member: Member) {
+    guard case .resume(let caller) = effect else {
+      let moment = state.member.table.clock.moment
+      return state.jobs.append { [home = state.home?.keeper] in
+        self.perform(effect, for: member, at: moment, home: home)
+      }
+    }
+    if !state.machine.loads.owes(caller), let resume = state.callers.removeValue(forKey: caller) {
+      state.jobs.append(resume)
     }
   }
 
@@ -186,8 +205,14 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
   }
 
   private func publishSnapshot() {
-    let (old, new) = (snapshot, state.content.snapshot)
-    guard !new.isUnchanged(since: old) else { return }
+    let new = state.content.outline
+    guard new != outline else { return }
+    outline = new
+    publish(state.content.snapshot(of: new))
+  }
+
+  private func publish(_ new: Snapshot) {
+    let old = snapshot
     frontLock.withLock { published = new }
     // The old snapshot rides along, so that its items are let go outside the lock.
     state.jobs.append { [observers = state.observers] in
@@ -226,35 +251,39 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     completion: @escaping @Sendable () -> Void
   ) -> PaginatorExecution {
     let feed = SourceFacts.Declared(by: paginator)
-    let caller: Int?? = whenFree { [self] table in
+    var caller: Int?
+    func takeTurn(_ command: (ListContent<Item, ID>, _ caller: Int) -> Void) {
+      self.takeTurn { state in
+        let number = state.addCaller(completion)
+        caller = number
+        command(state.content, number)
+      }
+    }
+    whenFree { [self] table in
       guard paginator !== state.member.paginator else {
-        return table.event { takeTurn(completion: completion) { $0.content.perform(.start, caller: $1) } }
+        return table.event { takeTurn { $0.perform(.start, caller: $1) } }
       }
       let new = directory.member(for: paginator)
       // Both locks are held, since the list's state passes from one to the other.
-      return new.table.lock.run {
+      new.table.lock.run {
         guard !new.table.isInEvent else {
           Visit.afterwards {
             _ = self.switchFeed(
               to: paginator, debounce: debounce, keepingRows: keepingRows, completion: completion)
           }
-          return nil
+          return
         }
-        return new.table.event {
+        new.table.event {
           state.savePlace()
           state.home?.saving = .over
           // A feed that never got to show a row has nothing left to keep.
           if state.kept == nil { state.kept = state.member } else { state.jobs.append(state.member.leave) }
           enter(new)
-          return takeTurn(completion: completion) { state, caller in
-            state.content.switchFeed(
-              to: feed, keepingRows: keepingRows, debounce: debounce, caller: caller
-            )
-          }
+          takeTurn { $0.switchFeed(to: feed, keepingRows: keepingRows, debounce: debounce, caller: $1) }
         }
       }
     }
-    return execution(for: caller ?? nil)
+    return execution(for: caller)
   }
 
   /// Takes the list, with its rows, from its paginator's own table to the shared items that another list has
@@ -283,6 +312,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
   private func join(_ member: Member) {
     member.list = self
     state.content.feed = member.feed
+    state.content.list.share(member.table.family.habit)
     member.table.changing {
       member.feed.attach(to: member.paginator)
       member.table.add(member)
@@ -302,7 +332,7 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
     // The eraser keeps `ungrouped` alive, so its address stays its own.
     let isLive = account.eraseOnPurge("\(ObjectIdentifier(ungrouped))") { [weak self, ungrouped] completion in
       ungrouped.clear { [weak self] error in
-        let shown = self?.send { [$0.kept, $0.member].compactMap { $0 } } ?? []
+        let shown = self?.ask { [$0.kept, $0.member].compactMap { $0 } } ?? []
         for member in shown where ungrouped.contains(member.paginator) {
           member.feed.take(PaginatorChange(.purged))
           self?.take(PaginatorChange(.purged), of: member)

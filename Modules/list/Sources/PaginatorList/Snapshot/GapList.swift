@@ -10,15 +10,12 @@ struct GapList: Equatable, Sendable {
 
   init(fixed: [PagedListGap]? = nil) { self.fixed = fixed }
 
-  init(of timeline: Timeline, states: [PagedListGap.ID: PagedLoadState]) {
-    hasEdgeGap = Sides(each: { timeline.edgeGap($0) != nil })
-    let edgeCount = PageDirection.both.count { hasEdgeGap[$0] }
-    guard timeline.gaps.count > edgeCount else {
-      hasEdgeGap = Sides(false)
-      return
-    }
+  init(of timeline: Timeline, states: @autoclosure () -> [PagedListGap.ID: PagedLoadState]) {
+    let edges = Sides(each: { timeline.edgeGap($0) != nil })
+    guard timeline.gaps.count > PageDirection.both.count(where: { edges[$0] }) else { return }
+    hasEdgeGap = edges
     marks = timeline.gaps
-    self.states = states
+    self.states = states()
   }
 
   /// Of gaps with no visible row between them, apps see only the first. It tells of the loads in all.

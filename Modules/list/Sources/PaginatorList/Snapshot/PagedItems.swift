@@ -1,6 +1,8 @@
 /// The visible items of a snapshot. Copying it is O(1), and reaching an index O(log n).
 public struct PagedItems<Item: Sendable, ID: Hashable & Sendable>: RandomAccessCollection, Sendable {
-  @usableFromInline let tree: RowTree<Item, ID>?
+  @usableFromInline typealias Leaf = RowLeaf<Item, ID>
+
+  @usableFromInline let tree: RowTree?
 
   /// Zero.
   public var startIndex: Int { 0 }
@@ -8,33 +10,60 @@ public struct PagedItems<Item: Sendable, ID: Hashable & Sendable>: RandomAccessC
   @inlinable public var endIndex: Int { tree?.rowCount ?? 0 }
 
   /// The item at `index`, which as with any collection must be valid.
-  @inlinable public subscript(index: Int) -> Item {
+  @inlinable @inline(__always) public subscript(index: Int) -> Item {
     precondition(tree != nil, "Index out of range")
     var index = index
     // Binding the tree would count a reference to it.
-    return tree.unsafelyUnwrapped.leaf(holding: &index).rows.items[index]
+    let leaf = tree.unsafelyUnwrapped.leaf(holding: &index)
+    return leaf.typed(Leaf.self).items[leaf.offset(at: index)]
   }
 
   /// The ID of the item at `index`, which must be valid.
   public func id(at index: Int) -> ID {
     guard let tree else { return [][index] }
     var index = index
-    return tree.leaf(holding: &index).rows.ids[index]
+    let leaf = tree.leaf(holding: &index)
+    return leaf.typed(Leaf.self).ids[leaf.offset(at: index)]
   }
 
   /// The next index.
   @inlinable public func index(after index: Int) -> Int { index + 1 }
 
-  /// Calls `body` with each item in order. It is quicker than `for`-`in`, which searches for each item and copies it.
-  @inlinable @inline(__always)
-  public func forEach(_ body: (Item) throws -> Void) rethrows {
-    // An iterator could do this too, but the type of `Iterator` is public and cannot change.
-    var passed = 0
-    while let tree, passed < tree.rowCount {
-      var index = passed
-      let items = tree.leaf(holding: &index).rows.items
-      for item in items { try body(item) }
-      passed += items.count
+  /// An iterator that searches once for each page, and not for each item.
+  @inlinable public func makeIterator() -> Iterator { Iterator(tree: tree) }
+
+  /// Goes through the items in order.
+  public struct Iterator: IteratorProtocol, Sendable {
+    @usableFromInline let tree: RowTree?
+    /// The rows of the current leaf.
+    @usableFromInline var items: [Item] = []
+    @usableFromInline var offsets: [Int]?
+    @usableFromInline var count = 0
+    @usableFromInline var index = 0
+    /// How many rows the earlier leaves have.
+    @usableFromInline var passed = 0
+
+    @inlinable init(tree: RowTree?) { self.tree = tree }
+
+    /// The next item, or nil after the last.
+    @inlinable @inline(__always)
+    public mutating func next() -> Item? {
+      guard index < count || enterNextLeaf() else { return nil }
+      defer { index &+= 1 }
+      return items[offsets?[index] ?? index]
+    }
+
+    @inlinable @inline(__always)
+    mutating func enterNextLeaf() -> Bool {
+      var first = passed + count
+      guard first < tree?.rowCount ?? 0 else { return false }
+      passed = first
+      let leaf = tree.unsafelyUnwrapped.leaf(holding: &first)
+      items = leaf.typed(Leaf.self).items
+      offsets = leaf.offsets
+      count = leaf.rowCount
+      index = 0
+      return true
     }
   }
 }

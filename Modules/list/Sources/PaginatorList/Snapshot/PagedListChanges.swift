@@ -75,8 +75,7 @@ extension PagedListSnapshot {
   /// The fewest changes, which UIKit may not take as one batch.
   func difference(since older: Self, areEqual: (Item, Item) -> Bool = { _, _ in false }) -> PagedListChanges {
     guard lineage === older.lineage else { return .reloadingAll }
-    return RowDifference(from: older.items.tree, to: items.tree).changes { old, new in
-      old.version == new.version || areEqual(old.item, new.item)
-    }
+    return RowDifference(from: older.items.tree, to: items.tree)
+      .changes(of: RowLeaf<Item, ID>.self, areEqual: areEqual)
   }
 }

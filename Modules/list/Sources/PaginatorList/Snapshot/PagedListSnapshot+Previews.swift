@@ -4,21 +4,21 @@ import PaginatorAsync
 extension PagedListSnapshot {
   /// A list that is loading its first page.
   public static var loading: Self {
-    var snapshot = Self(tree: nil, lineage: Lineage())
+    var snapshot = Self(ListOutline(), anchor: nil, lineage: Lineage())
     snapshot.refresh.isLoading = true
     return snapshot
   }
 
   /// A list whose feed has no items.
   public static var empty: Self {
-    var snapshot = Self(tree: nil, lineage: Lineage())
+    var snapshot = Self(ListOutline(), anchor: nil, lineage: Lineage())
     (snapshot.hasLoaded, snapshot.previous.isAtEnd, snapshot.next.isAtEnd) = (true, true, true)
     return snapshot
   }
 
   /// A list whose first page has failed, as if its source had thrown `error`.
   public static func failed(_ error: any Error) -> Self {
-    var snapshot = Self(tree: nil, lineage: Lineage())
+    var snapshot = Self(ListOutline(), anchor: nil, lineage: Lineage())
     snapshot.refresh.error = PaginatorError(sourceError: error)
     return snapshot
   }

@@ -26,7 +26,7 @@ public struct PagedSlots<Item: Sendable, ID: Hashable & Sendable>: RandomAccessC
 extension PagedSlots: Equatable where Item: Equatable {
   /// Whether both have equal items in the same slots. Placeholders cost nothing to compare.
   public static func == (left: Self, right: Self) -> Bool {
-    left.placeholders.hasSameSlots(as: right.placeholders) && left.items == right.items
+    left.placeholders == right.placeholders && left.items == right.items
   }
 }
 

@@ -1,5 +1,5 @@
 /// Where a list's placeholders lie among its items, as runs.
-struct Placeholders: Sendable {
+struct Placeholders: Equatable, Sendable {
   struct Run: Sendable {
     /// The index of the item after it.
     let item: Int
@@ -35,7 +35,10 @@ struct Placeholders: Sendable {
     lastRun { $0.item <= item }.map { $0.slots.upperBound + item - $0.item } ?? item
   }
 
-  func hasSameSlots(as other: Self) -> Bool { runs.elementsEqual(other.runs) { $0.slots == $1.slots } }
+  /// Whether they lie in the same slots, which is all that an app sees of them.
+  static func == (left: Self, right: Self) -> Bool {
+    left.runs.elementsEqual(right.runs) { $0.slots == $1.slots }
+  }
 
   private func lastRun(where isEarly: (Run) -> Bool) -> Run? {
     let end = runs.firstIndex(afterAll: isEarly)

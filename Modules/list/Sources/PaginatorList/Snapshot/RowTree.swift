@@ -1,55 +1,66 @@
-/// The visible rows, as an immutable binary trie over the labels of a timeline's parts, with a part's rows in
+/// The visible rows, as an immutable, and so `Sendable`, binary trie over the labels of a timeline's parts, with a part's rows in
 /// each leaf.
 ///
 /// Changing a part copies only its path, so snapshots share everything else, and comparing two of them
-/// skips whatever they share.
+/// skips whatever they share. Only a ``RowLeaf`` knows its items, so the rest needs no generic code.
 @usableFromInline
-final class RowTree<Item: Sendable, ID: Hashable & Sendable>: Sendable {
-  @usableFromInline typealias Rows = ShownRows<Item, ID>
+class RowTree: @unchecked Sendable {
+  struct Mark: Equatable {
+    let handle: RowHandle
+    let version: Int
+  }
 
   /// Both are nil in a leaf, and neither in a branch.
-  @usableFromInline let left: RowTree?
-  @usableFromInline let right: RowTree?
+  @usableFromInline final let left: RowTree?
+  @usableFromInline final let right: RowTree?
   /// The rows under `left`. It is zero only in a leaf.
-  @usableFromInline let leftCount: Int
-  @usableFromInline let rowCount: Int
-  /// Empty in a branch, and never in a leaf.
-  @usableFromInline let rows: Rows
+  @usableFromInline final let leftCount: Int
+  /// Never zero.
+  @usableFromInline final let rowCount: Int
+  /// Those of a leaf's rows, hidden ones too.
+  final let marks: [Mark]
+  /// Where the visible rows are among those, or nil if all are. A new filter thus copies no item.
+  @usableFromInline final let offsets: [Int]?
   /// The lowest and highest label below this node.
-  let labels: ClosedRange<Int64>
+  final let labels: ClosedRange<Int64>
 
-  private init(label: Int64, rows: Rows) {
-    (left, right, leftCount) = (nil, nil, 0)
-    rowCount = rows.count
-    self.rows = rows
+  init(marks: [Mark], showing offsets: [Int]?, at label: Int64) {
+    left = nil
+    right = nil
+    leftCount = 0
+    rowCount = offsets?.count ?? marks.count
+    self.marks = marks
+    self.offsets = offsets
     labels = label...label
   }
 
   private init(_ left: RowTree, _ right: RowTree) {
-    (self.left, self.right, leftCount) = (left, right, left.rowCount)
+    self.left = left
+    self.right = right
+    leftCount = left.rowCount
     rowCount = left.rowCount + right.rowCount
-    rows = Rows()
+    marks = []
+    offsets = nil
     labels = left.labels.lowerBound...right.labels.upperBound
   }
 
-  /// `tree` with `rows` as the rows of `label`.
-  static func setting(_ rows: Rows, at label: Int64, in tree: RowTree?) -> RowTree? {
-    let leaf = { rows.count == 0 ? nil : RowTree(label: label, rows: rows) }
-    guard let tree, tree.labels != label...label else { return leaf() }
+  /// `tree` with `leaf` as that of `label`.
+  static func setting(_ leaf: RowTree?, at label: Int64, in tree: RowTree?) -> RowTree? {
+    guard let tree, tree.labels != label...label else { return leaf }
     let low = tree.labels.lowerBound
     guard let left = tree.left, let right = tree.right,
       sharedBits(label, low) >= sharedBits(tree.labels.upperBound, low)
     else {
-      return label < low ? branch(leaf(), tree) : branch(tree, leaf())
+      return label < low ? branch(leaf, tree) : branch(tree, leaf)
     }
     return sharedBits(label, low) > sharedBits(tree.labels.upperBound, low)
-      ? branch(setting(rows, at: label, in: left), right)
-      : branch(left, setting(rows, at: label, in: right))
+      ? branch(setting(leaf, at: label, in: left), right)
+      : branch(left, setting(leaf, at: label, in: right))
   }
 
   /// The leaf with the row at `index`, which becomes the row's index in that leaf.
   @inlinable @inline(__always)
-  func leaf(holding index: inout Int) -> RowTree {
+  final func leaf(holding index: inout Int) -> RowTree {
     // `self` keeps every node alive. Counting references on the way down would take five times as long.
     unowned(unsafe) var node = self
     defer { withExtendedLifetime(self as AnyObject) {} }
@@ -64,18 +75,26 @@ final class RowTree<Item: Sendable, ID: Hashable & Sendable>: Sendable {
     return node
   }
 
-  /// The rows of `label`, and how many rows come before them.
-  func place(of label: Int64) -> (rowsBefore: Int, rows: Rows) {
-    if label > labels.upperBound { return (rowCount, Rows()) }
-    guard let left, let right else { return (0, label == labels.lowerBound ? rows : Rows()) }
-    if label <= left.labels.upperBound { return left.place(of: label) }
-    let place = right.place(of: label)
-    return (leftCount + place.rowsBefore, place.rows)
+  /// The leaf of `label`, if it has one, and how many rows come before that place.
+  final func place(of label: Int64) -> (rowsBefore: Int, leaf: RowTree?) {
+    guard label <= labels.upperBound else { return (rowCount, nil) }
+    unowned(unsafe) var node = self
+    defer { withExtendedLifetime(self as AnyObject) {} }
+    var rowsBefore = 0
+    while node.leftCount > 0 {
+      if label <= node.left.unsafelyUnwrapped.labels.upperBound {
+        node = node.left.unsafelyUnwrapped
+      } else {
+        rowsBefore += node.leftCount
+        node = node.right.unsafelyUnwrapped
+      }
+    }
+    return (rowsBefore, label == node.labels.lowerBound ? node : nil)
   }
 
   /// This node's parts in the two halves of a range that holds its labels. The range's first differing bit
   /// halves it.
-  func halves(of range: ClosedRange<Int64>) -> (lower: RowTree?, upper: RowTree?) {
+  final func halves(of range: ClosedRange<Int64>) -> (lower: RowTree?, upper: RowTree?) {
     let bits = Self.sharedBits(range.lowerBound, range.upperBound)
     if Self.sharedBits(labels.lowerBound, labels.upperBound) == bits { return (left, right) }
     return Self.sharedBits(labels.lowerBound, range.lowerBound) > bits ? (self, nil) : (nil, self)

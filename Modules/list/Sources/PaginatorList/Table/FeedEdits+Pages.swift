@@ -50,7 +50,7 @@ extension FeedEdits {
       let id = table.identify(item)
       guard !log.has(.value(id)), let record = table.values.record(of: id) else { continue }
       let witnesses =
-        record.item == nil ? [item] + revised.localRows.compactMap(\.version.item) + page.content : []
+        record.item == nil ? [item] + revised.localRows.compactMap { $0.version.item } + page.content : []
       log.save(SavedEdit(.value(record), witnesses: witnesses))
       guard let successor = record.successor.flatMap(table.values.record) else { continue }
       log.save(SavedEdit(.value(successor)))

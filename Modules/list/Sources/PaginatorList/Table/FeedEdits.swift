@@ -60,12 +60,17 @@ final class FeedEdits<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
     if let own = predecessor.take() {
       inherit(from: own)
       // The end of any event has its lists move.
-      Visit.afterwards { own.table.whenFree { own.table.event { own.successor = self } } }
+      Visit.afterwards { own.table.whenFree { own.table.event { own.giveWay(to: self) } } }
     }
     Visit.afterwards {
       let observation = paginator.observe { [weak self] change in self?.take(change) }
       self.table.lock.run { self.observation = observation }
     }
+  }
+
+  private func giveWay(to shared: FeedEdits) {
+    successor = shared
+    table.hasSuccessor = true
   }
 
   func take(_ change: PaginatorChange) {

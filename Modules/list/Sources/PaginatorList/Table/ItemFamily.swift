@@ -11,6 +11,11 @@ protocol AnyItemTable: AnyObject {
   var embedding: any AnyEmbedding { get }
 }
 
+/// What an event needs of a list.
+protocol PublishingList: AnyObject {
+  func publish()
+}
+
 /// The tables that have one lock, one clock and one event at a time. A table is alone in its family, unless it is an
 /// account's: there a row may hold items of other tables.
 ///
@@ -21,19 +26,21 @@ protocol AnyItemTable: AnyObject {
   }
 
   let lock = TableLock()
+  let habit = ReadingHabit()
   var clock: TableClock
   /// False until a feed or an account has said which clock to use.
   var knowsClock: Bool
   /// An event is running, so the app's code that it calls cannot begin another.
-  var isInEvent = false
+  private(set) var isInEvent = false
   /// A table is being changed, so the app's code cannot even read it.
   var isChanging = false
   /// Those of the tables whose rows hold other items.
   var embeddings: [any AnyEmbedding] = []
 
   private var weakTables: [WeakTable] = []
-  /// The tables that have had a part in this event.
+  /// The tables that have changed in this event, and the lists that have had a turn.
   private var involved: [any AnyItemTable] = []
+  private var listsToPublish: [any PublishingList] = []
   private var holdsSnapshotsBack = false
 
   /// Creates a family for an account.
@@ -57,7 +64,6 @@ protocol AnyItemTable: AnyObject {
       holdsSnapshotsBack = false
       isInEvent = true
       finishEvent()
-      isInEvent = false
     }
   }
 
@@ -67,12 +73,22 @@ protocol AnyItemTable: AnyObject {
     if !involved.contains(where: { $0 === table }) { involved.append(table) }
   }
 
+  func publishAfterEvent(_ list: any PublishingList) { listsToPublish.append(list) }
+
+  func beginEvent() {
+    assert(!isInEvent, "Events do not nest.")
+    isInEvent = true
+    clock.tick()
+  }
+
   func finishEvent() {
+    defer { isInEvent = false }
     if clock.takeSetBack() {
       for table in tables { table.noteClockWasSetBack() }
     }
     while let table = involved.first(where: \.hasNews) { table.deliverNews() }
     guard !holdsSnapshotsBack else { return }
     while let table = involved.popLast() { table.publish() }
+    while let list = listsToPublish.popLast() { list.publish() }
   }
 }

@@ -31,7 +31,7 @@ extension ItemTable {
         commit(version, for: id)
       }
     }
-    let followers = pending.followers.removeValue(forKey: draft.token)?.map(\.placement) ?? []
+    let followers = pending.followers.removeValue(forKey: draft.token)?.map { $0.placement } ?? []
     version = values[itemID]?.version ?? version
     let later = isBack ? nil : laterPlacement(of: itemID, than: draft, hasNewID: itemID != id)
     let placement = later ?? place(draft, version: version, id: itemID, before: followers, isBack: isBack)
@@ -94,8 +94,8 @@ extension ItemTable {
     let loaded = members(of: feed).filter { $0.loadedContent != nil }
     // A reply may have brought the row already. It then stays where the server put it, and only earlier pages
     // lack it.
-    let brought = loaded.compactMap(\.content).filter { $0.hasFromReply(id) }.compactMap { $0.row(id) }
-    let seenAt = isBack ? nil : brought.map(\.valueDate).min()
+    let brought = loaded.compactMap { $0.content }.filter { $0.hasFromReply(id) }.compactMap { $0.row(id) }
+    let seenAt = isBack ? nil : brought.map { $0.valueDate }.min()
 
     // One that has since been moved or removed says nothing of the draft's place.
     let follower = followers.first {
@@ -126,7 +126,7 @@ extension ItemTable {
       guard let id = pending.row(of: token), let item = pending[id]?.base?.item else { continue }
       // A list that has loaded since it first stepped in shows it beyond the rows again, and may lack some of
       // them.
-      for follower in followers.map(\.placement.id) + [placement.id] {
+      for follower in followers.map({ $0.placement.id }) + [placement.id] {
         let edit = ListEdit.insert(item, itemID: id, .beside(follower, side.opposite))
         for member in members(of: sent.feed) { post(.draft(edit), to: member) }
       }

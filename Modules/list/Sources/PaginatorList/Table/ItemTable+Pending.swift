@@ -54,7 +54,7 @@ extension ItemTable {
   /// Changes a row's pending edits, and has the lists show that. They go with the row if it gets another ID.
   func changePending(of id: ID, becoming newID: ID? = nil, _ change: (inout Stack) -> Void) {
     guard var stack = pending.take(id) else { return }
-    let drafts = stack.layers.compactMap(\.draft)
+    let drafts = stack.layers.compactMap { $0.draft }
     change(&stack)
     let newID = newID ?? id
     // The server's row may have come, and been edited, before the temporary one could be replaced.

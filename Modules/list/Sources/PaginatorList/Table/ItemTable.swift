@@ -40,8 +40,11 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   var filter: (@Sendable (Item) -> Bool)?
   /// The rows whose `update` closures are running.
   var rowsInUpdate: [ID] = []
+  /// Whether shared items have taken over one of its feeds.
+  var hasSuccessor = false
   /// In the order of their numbers.
   private(set) var members: [Member] = []
+  private var memberNumbers: [Int] = []
   private(set) var purgeCount = 0
 
   private let jobs = JobQueue()
@@ -51,7 +54,6 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   private var weakFeeds: [WeakFeed] = []
   private var feedCountAfterSweep = 0
   private var membersWithNews: [Member] = []
-  private var listsToPublish: [ListRuntime<Item, ID>] = []
   private var lastNumber = 0
   private var createdAt: Date
   private var store: SharedStore<Record>?
@@ -89,7 +91,7 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   var isClosed: Bool { sharing?.account?.isPurged == true }
 
   /// The feeds whose paginators are alive, though their lists may have closed.
-  var feeds: [Feed] { weakFeeds.compactMap(\.feed) }
+  var feeds: [Feed] { weakFeeds.compactMap { $0.feed } }
 
   /// The log in the shared items' own store. It is opened at the first need, when the lists' clock is likely known.
   var log: EditLog<Record, Item, ID>? {
@@ -121,27 +123,37 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   /// Runs an event that begins by changing the table. The lock is held, and no other event is running.
   @discardableResult
   func edit<Output>(_ body: () -> Output) -> Output {
-    event { changing(body) }
+    beginEvent()
+    defer { endEvent() }
+    return changing(body)
   }
 
   /// Runs an event. The lock is held, and no other event is running.
-  func event<Output>(_ body: () -> Output) -> Output {
-    assert(!isInEvent, "Events do not nest.")
-    family.isInEvent = true
-    defer { family.isInEvent = false }
-    family.clock.tick()
-    family.involve(self)
+  func event(_ body: () -> Void) {
+    beginEvent()
+    body()
+    endEvent()
+  }
+
+  private func beginEvent() {
+    family.beginEvent()
     if groups.contains(where: \.isPurged) { changing(purge) }
-    let output = body()
+  }
+
+  private func endEvent() {
     family.finishEvent()
-    // A paginator's own table gives way to shared items, once its handles have no more use for it.
-    for member in sharing == nil && pending.isEmpty ? members : [] where member.feed.successor != nil {
+    if hasSuccessor { moveListsToSuccessors() }
+  }
+
+  /// A paginator's own table gives way to shared items, once its handles have no more use for it.
+  private func moveListsToSuccessors() {
+    for member in pending.isEmpty ? members : [] where member.feed.successor != nil {
       Visit.afterwards { [list = member.list] in list?.followPaginator(from: member) }
     }
-    return output
   }
 
   func changing<Output>(_ body: () -> Output) -> Output {
+    if family.isInEvent { family.involve(self) }
     let wasChanging = family.isChanging
     family.isChanging = true
     defer { family.isChanging = wasChanging }
@@ -153,8 +165,6 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
     if member.news.isEmpty { membersWithNews.append(member) }
     member.news.append(change)
   }
-
-  func publishAfterEvent(_ list: ListRuntime<Item, ID>) { listsToPublish.append(list) }
 
   /// Gives the items inside every row their newest values.
   func showEveryRowAnew() {
@@ -234,6 +244,7 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   func add(_ member: Member) {
     member.numbers = [newNumber()]
     members.append(member)
+    memberNumbers.append(member.number)
     for id in pending.rows { post(.pending(id, pending[id]?.row(in: member.feed)), to: member) }
     log?.open()
     member.feed.log?.open()
@@ -241,15 +252,15 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
 
   func remove(_ member: Member) {
     members.removeAll { $0 === member }
+    memberNumbers.removeAll { $0 == member.number }
     if members.isEmpty { sweep() }
   }
 
   func members(of feed: Feed) -> [Member] { members.filter { $0.feed === feed } }
 
   func member(numbered number: Int) -> Member? {
-    members[members.firstIndex(afterAll: { $0.number < number })...].first.flatMap {
-      $0.number == number ? $0 : nil
-    }
+    let index = memberNumbers.firstIndex(afterAll: { $0 < number })
+    return index < memberNumbers.count && memberNumbers[index] == number ? members[index] : nil
   }
 
   private func sweep() {
@@ -321,7 +332,6 @@ extension ItemTable: AnyItemTable {
         }
       ])
     }
-    while let list = listsToPublish.popLast() { list.publish() }
   }
 
   func noteClockWasSetBack() {

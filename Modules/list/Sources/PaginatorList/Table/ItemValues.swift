@@ -105,10 +105,11 @@ struct ItemValues<Item: Sendable, ID: Hashable & Sendable> {
   /// Lets go of the values that are neither edits, recent nor in use.
   mutating func sweep(isInUse: (ID, _ holders: [Int]) -> Bool) {
     let lastOldSerial = lastSerial - recentCount
-    let unused = entries.filter { id, entry in
-      entry.editedAt == nil && entry.serial <= lastOldSerial && !isInUse(id, entry.holders)
+    var unused: [ID] = []
+    for (id, entry) in entries where entry.editedAt == nil && entry.serial <= lastOldSerial {
+      if !isInUse(id, entry.holders) { unused.append(id) }
     }
-    for id in unused.keys { entries[id] = nil }
+    for id in unused { entries[id] = nil }
     countAfterSweep = entries.count
   }
 

@@ -35,7 +35,7 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
     outcome = RevisedPage()
   }
 
-  var items: [Item] { entries.compactMap(\.version.item) }
+  var items: [Item] { entries.compactMap { $0.version.item } }
 
   mutating func rename(_ currentID: (ID) -> ID) {
     for index in entries.indices.reversed() {
@@ -138,11 +138,11 @@ struct PageRows<Item: Sendable, ID: Hashable & Sendable> {
     var outcome = outcome
     outcome.isInDoubt = outcome.isInDoubt || isInDoubt
     guard hasChanged || outcome.isInDoubt else { return nil }
-    let own = Set(entries.filter { !$0.isLocal }.map(\.id))
+    let own = Set(entries.filter { !$0.isLocal }.map { $0.id })
     outcome.vacated = givenIDs.filter { !own.contains($0) }
     outcome.localRows = localRows
     if !outcome.additions.isEmpty {
-      let kept = Set(entries.map(\.id))
+      let kept = Set(entries.map { $0.id })
       outcome.additions.removeAll { !kept.contains($0.id) }
     }
     return outcome

@@ -8,7 +8,7 @@ import PaginatorAsync
 struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
   typealias Version = ItemVersion<Item>
 
-  enum Change {
+  indirect enum Change {
     case update(@Sendable (inout Item) -> Void)
     case remove
     case dismiss(from: FeedEdits<Item, ID>)
@@ -58,7 +58,7 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
     begunAt = date
   }
 
-  var isOver: Bool { layers.allSatisfy(\.isCommitted) }
+  var isOver: Bool { layers.allSatisfy { $0.isCommitted } }
 
   /// The value beneath the layers.
   var start: Item? { origin?.item ?? draftItem }
@@ -74,7 +74,9 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
   /// The value without the edits that may yet be rolled back. A committed update starts from it.
   var base: Version? {
     // With nothing pending, that is the value on screen, and no closure need run again.
-    guard let item = (isOver ? shown : nil) ?? value(of: layers.filter(\.isCommitted)) else { return nil }
+    guard let item = (isOver ? shown : nil) ?? value(of: layers.filter({ $0.isCommitted })) else {
+      return nil
+    }
     return Version(
       item: item, asOf: origin?.asOf ?? begunAt, isInDoubt: isOvertaken || origin?.isInDoubt == true)
   }
@@ -101,7 +103,7 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
   /// Takes note of a value from the server.
   mutating func note(_ version: Version, isNewer: Bool, merge: ((Item, Item) -> Item)?) {
     guard let item = version.item else { return }
-    let hasUpdate = layers.contains(where: \.isUpdate)
+    let hasUpdate = layers.contains { $0.isUpdate }
     // One from before the update began cannot hold it. And an origin that may lack an edit is not worth keeping.
     let replacesOrigin = isNewer && (version.asOf < begunAt || origin?.isInDoubt == true)
     guard let own = origin?.item, hasUpdate, !replacesOrigin else {
@@ -117,7 +119,7 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
 
   /// Says that the server may have had the updates since `date`, and so may a value from after that.
   mutating func noteUpdatesMayBeIn(since date: Date) {
-    guard layers.contains(where: \.isUpdate) else { return }
+    guard layers.contains(where: { $0.isUpdate }) else { return }
     begunAt = min(begunAt, date)
     if origin?.asOf ?? .distantPast > date { isOvertaken = true }
   }
@@ -134,22 +136,22 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
   /// Gives the tokens of those among them that are pending, if it cannot be told whether the server had them yet.
   mutating func settle(_ index: Int, as version: Version) -> [Int] {
     let (earlier, own) = (layers[..<index], layers[index])
-    let pendingUpdates = earlier.filter(\.isPendingUpdate)
+    let pendingUpdates = earlier.filter { $0.isPendingUpdate }
     // A like is pending, and the reply to a later bookmark has come. Does that reply have the like?
     let hasThem = !pendingUpdates.isEmpty && areKnownEqual(version.item, value(of: layers[...index]))
     let lacksThem =
       !pendingUpdates.isEmpty && !hasThem
-      && areKnownEqual(version.item, value(of: earlier.filter(\.isCommitted) + [own]))
+      && areKnownEqual(version.item, value(of: earlier.filter { $0.isCommitted } + [own]))
     layers = earlier.filter { !$0.isUpdate || lacksThem && !$0.isCommitted } + layers[(index + 1)...]
     if isUnsent, own.isUpdate { draftItem = version.item } else { origin = version }
     isOvertaken = false
-    return hasThem || lacksThem ? [] : pendingUpdates.map(\.token)
+    return hasThem || lacksThem ? [] : pendingUpdates.map { $0.token }
   }
 
   /// Takes a whole value that the app has given, such as a push. Like a page, it may have the pending updates already.
   mutating func receive(_ version: Version) {
     guard !isUnsent else { return draftItem = version.item }
-    let hasUpdate = layers.contains(where: \.isPendingUpdate)
+    let hasUpdate = layers.contains { $0.isPendingUpdate }
     if hasUpdate, areKnownEqual(version.item, value(of: layers)) { return }
     rebase(on: version)
     // `isLiked = true` may be made twice, but `likes += 1` may not.
@@ -160,16 +162,19 @@ struct PendingStack<Item: Sendable, ID: Hashable & Sendable> {
   mutating func rebase(on version: Version) {
     isOvertaken = version.isInDoubt
     // A like is pending, and a later unlike is committed. Beneath the like, the unlike would lose its place.
-    if let last = layers.lastIndex(where: \.isCommitted), layers[..<last].contains(where: \.isPendingUpdate) {
+    if let last = layers.lastIndex(where: { $0.isCommitted }),
+      layers[..<last].contains(where: { $0.isPendingUpdate })
+    {
       let inOrder = value(of: layers[...last])
-      let committedFirst = layers[...last].filter(\.isCommitted) + layers[...last].filter { !$0.isCommitted }
+      let committedFirst =
+        layers[...last].filter { $0.isCommitted } + layers[...last].filter { !$0.isCommitted }
       if areKnownEqual(inOrder, base?.item) {
         layers = layers[...last].filter { !$0.isUpdate } + layers[(last + 1)...]
       } else if !areKnownEqual(inOrder, value(of: committedFirst)) {
         isOvertaken = true
       }
     }
-    layers.removeAll(where: \.isCommitted)
+    layers.removeAll { $0.isCommitted }
     for index in layers.indices where layers[index].formerOrigin == nil {
       layers[index].formerOrigin = start
     }

@@ -2,7 +2,7 @@ import Foundation
 import PaginatorAsync
 
 /// An insert, move or dismissal in one feed.
-struct Placement<Item: Sendable, ID: Hashable & Sendable> {
+final class Placement<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   let id: ID
   /// The row's value at the time. A dismissal has none, and nor has the move of an unknown row.
   let version: ItemVersion<Item>
@@ -13,6 +13,14 @@ struct Placement<Item: Sendable, ID: Hashable & Sendable> {
   let isMove: Bool
 
   /// The row beside which it puts its own.
+  init(id: ID, version: ItemVersion<Item>, date: Date, target: InsertionTarget<ID>?, isMove: Bool) {
+    self.id = id
+    self.version = version
+    self.date = date
+    self.target = target
+    self.isMove = isMove
+  }
+
   var neighbour: ID? {
     if case .beside(let id, _)? = target { id } else { nil }
   }
@@ -68,7 +76,7 @@ struct Placements<Item: Sendable, ID: Hashable & Sendable> {
       if let neighbour = placement.neighbour { movedLater.remove(neighbour) }
     }
     all = kept.reversed()
-    ids = Set(all.map(\.id))
+    ids = Set(all.map { $0.id })
     countAfterTidying = all.count
     return dropped
   }

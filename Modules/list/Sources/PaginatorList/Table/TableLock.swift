@@ -10,23 +10,37 @@ final class TableLock: Sendable {
     let wanted: TableLock
   }
 
+  private enum Entry {
+    case heldAlready
+    case held(by: Visit, didLock: Bool)
+  }
+
   private static let waitsLock = NSLock()
   /// The threads that hold one lock and wait for another. It is guarded by `waitsLock`.
   nonisolated(unsafe) private static var waits: [Wait] = []
 
   private let mutex = NSLock()
 
+  @inline(__always)
   func run<Output>(_ body: () throws -> Output) rethrows -> Output {
-    try Visit.run { visit in
-      guard !visit.holds(self) else { return try body() }
-      let didLock = lock(for: visit)
-      visit.locks.append(self)
-      defer {
-        visit.locks.removeLast()
-        if didLock { mutex.unlock() }
-      }
-      return try body()
-    }
+    let entry = enter()
+    defer { leave(entry) }
+    return try body()
+  }
+
+  private func enter() -> Entry {
+    let visit = Visit.ofThisThread
+    guard !visit.holds(self) else { return .heldAlready }
+    let didLock = lock(for: visit)
+    visit.locks.append(self)
+    return .held(by: visit, didLock: didLock)
+  }
+
+  private func leave(_ entry: Entry) {
+    guard case .held(let visit, let didLock) = entry else { return }
+    visit.locks.removeLast()
+    if didLock { mutex.unlock() }
+    if visit.locks.isEmpty { visit.runJobs() }
   }
 
   /// Returns false if the holder is waiting for this very thread, and so will not move until this one is done.
@@ -54,15 +68,22 @@ final class TableLock: Sendable {
 }
 
 /// One thread's stay under the locks of tables. Observers, and whatever else must not run there, follow it.
+/// Each thread has one, which serves for all of its stays.
 final class Visit {
   private static let key = {
     var key = pthread_key_t()
-    pthread_key_create(&key, nil)
+    pthread_key_create(&key) { value in
+      // It is an optional on Linux alone.
+      if let visit = value as UnsafeMutableRawPointer? { Unmanaged<Visit>.fromOpaque(visit).release() }
+    }
     return key
   }()
 
-  private static var current: Visit? {
-    pthread_getspecific(key).map { Unmanaged<Visit>.fromOpaque($0).takeUnretainedValue() }
+  fileprivate static var ofThisThread: Visit {
+    if let known = pthread_getspecific(key) { return Unmanaged.fromOpaque(known).takeUnretainedValue() }
+    let visit = Visit()
+    pthread_setspecific(key, Unmanaged.passRetained(visit).toOpaque())
+    return visit
   }
 
   fileprivate var locks: [TableLock] = []
@@ -70,20 +91,17 @@ final class Visit {
 
   /// Runs `job` once this thread holds no table's lock, which may be now.
   static func afterwards(_ job: @escaping () -> Void) {
-    if let current { current.jobs.append(job) } else { job() }
+    let visit = ofThisThread
+    if visit.locks.isEmpty { job() } else { visit.jobs.append(job) }
   }
 
   fileprivate func holds(_ lock: TableLock) -> Bool { locks.contains { $0 === lock } }
 
-  /// Runs `body` as part of this thread's visit, or as the whole of a new one.
-  fileprivate static func run<Output>(_ body: (Visit) throws -> Output) rethrows -> Output {
-    if let current { return try body(current) }
-    let visit = Visit()
-    pthread_setspecific(key, Unmanaged.passUnretained(visit).toOpaque())
-    defer {
-      pthread_setspecific(key, nil)
-      for job in visit.jobs { job() }
-    }
-    return try body(visit)
+  /// A job may begin the next stay.
+  fileprivate func runJobs() {
+    guard !jobs.isEmpty else { return }
+    let due = jobs
+    jobs = []
+    for job in due { job() }
   }
 }

@@ -2,7 +2,7 @@ import Foundation
 import PaginatorAsync
 
 /// What a table tells a list.
-enum ItemChange<Item: Sendable, ID: Hashable & Sendable> {
+indirect enum ItemChange<Item: Sendable, ID: Hashable & Sendable> {
   /// `isOfCachedRow` says that the list's feed has the row, though the list does not hold it.
   case committed(ListEdit<Item, ID>, valueDate: Date, isOfCachedRow: Bool = false, origin: RowOrigin = .app)
   /// A row that the list holds has a newer value.
@@ -40,7 +40,9 @@ enum RowOrigin: Equatable {
 /// Ties a list, for one of its feeds, to that feed's table. `Sendable` is guarded by the table's lock.
 final class TableMember<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sendable {
   let paginator: any Paginator<Item>
+  let clock: any PaginatorClock
   let feed: FeedEdits<Item, ID>
+  let table: ItemTable<Item, ID>
   weak var list: ListRuntime<Item, ID>?
   /// Its number in the table. All the rows that it alone holds share this one array.
   var numbers = [0]
@@ -51,10 +53,11 @@ final class TableMember<Item: Sendable, ID: Hashable & Sendable>: @unchecked Sen
 
   init(of feed: FeedEdits<Item, ID>, paginator: any Paginator<Item>) {
     self.feed = feed
+    table = feed.table
     self.paginator = paginator
+    clock = paginator.clock
   }
 
-  var table: ItemTable<Item, ID> { feed.table }
   var number: Int { numbers[0] }
 
   /// Nil unless the list shows this feed now.

@@ -1,7 +1,7 @@
 import PaginatorAsync
 
 /// One stretch of a timeline.
-enum Part {
+indirect enum Part {
   case piece(Piece)
   /// Rows that the app has put there. They lie over the segments, and are never evidence. When the rows
   /// around them are replaced, they stay beside whatever lies on the side that they cling to.

@@ -104,6 +104,8 @@ struct Timeline {
 
   // MARK: - Changing parts
 
+  var hasChanges: Bool { !changes.labels.isEmpty || !changes.departed.isEmpty }
+
   mutating func takeChanges() -> Changes {
     defer { changes = Changes() }
     return changes
