@@ -10,7 +10,9 @@ enum Benchmarks {
     "metrics": { try await MetricsBenchmarks().run() },
     "store": { try await StoreBenchmarks().run() },
     "reader": { try ReaderBenchmarks().run() },
-    "rows": { await RowBenchmarks().run() },
+    "scroll": { try await ScrollBenchmarks().run() },
+    "launch": { try await LaunchBenchmarks().run() },
+    "rows": { await RowBenchmarks.run() },
     "list": { try await ListBenchmarks().run() },
     "sections": { await SectionBenchmarks().run() },
     "slots": { try await SlotBenchmarks().run() },
@@ -28,9 +30,12 @@ enum Benchmarks {
     if let work = wanted.first.flatMap(PeakMemory.init), let rows = wanted.last.flatMap({ Int($0) }) {
       return print(try await work.measure(rows: rows))
     }
+    if let launch = wanted.first.flatMap(LaunchBenchmarks.Launch.init), let path = wanted.last {
+      return try await launch.run(at: path)
+    }
     let names = suites.map(\.key)
     if let unknown = wanted.first(where: { !names.contains($0) }) {
-      print("There is no suite '\(unknown)'. The suites are: \(names.joined(separator: ", ")).")
+      print("There is no suite '\(unknown)'. The suites are: \(names.joined(separator: ", ")), size.")
       exit(2)
     }
     var misses = 0
@@ -41,7 +46,7 @@ enum Benchmarks {
         if !comparison.isMet { misses += 1 }
       }
     }
-    print(misses == 0 ? "\nEvery target is met." : "\nTargets missed: \(misses).")
+    print(misses == 0 ? "\nEvery target of these suites is met." : "\nTargets missed: \(misses).")
     exit(misses == 0 ? 0 : 1)
   }
 }

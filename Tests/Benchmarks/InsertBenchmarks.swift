@@ -26,23 +26,17 @@ struct InsertBenchmarks {
       list.perform(.start)
       clock.settle()
 
-      let start = Self.processTime
+      let start = processTime()
       for post in posts.dropFirst(20) {
         list.insert(post, at: direction == .forward ? .end : .start)
         paginator.flush { _ in }
         clock.settle()
       }
-      let elapsed = Self.processTime - start
+      let elapsed = processTime() - start
 
       keep(folder)
       guard list.snapshot.items.count == posts.count else { throw Broken() }
       return elapsed
-    }
-
-    private static var processTime: Double {
-      var time = timespec()
-      clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time)
-      return Double(time.tv_sec) * 1e3 + Double(time.tv_nsec) / 1e6
     }
   }
 

@@ -24,7 +24,7 @@ struct Comparison: CustomStringConvertible {
     let target = limit.map { String(format: " (at most %.3g)", $0) } ?? ""
     let figures =
       (baseline == 0 ? "no ratio" : String(format: "%.3gx", value / baseline)) + target
-      + String(format: ": %.1f against %.1f", value, baseline)
+      + String(format: ": %.2f against %.2f", value, baseline)
     return "\(limit == nil ? "      " : isMet ? "met   " : "MISSED") \(name): \(figures) \(unit)"
   }
 }
@@ -36,6 +36,22 @@ func time(each count: Int = 1, isolation: isolated (any Actor)? = #isolation, _ 
   let start = ContinuousClock.now
   try await body()
   return (ContinuousClock.now - start) / .nanoseconds(1) / Double(count)
+}
+
+/// Milliseconds of CPU that all threads have used, which leaves out waits for the disk.
+func processTime() -> Double {
+  var time = timespec()
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time)
+  return Double(time.tv_sec) * 1e3 + Double(time.tv_nsec) / 1e6
+}
+
+/// Those that are used while `body` runs.
+func processTime(isolation: isolated (any Actor)? = #isolation, _ body: () async throws -> Void)
+  async rethrows -> Double
+{
+  let start = processTime()
+  try await body()
+  return processTime() - start
 }
 
 /// The medians of two measurements that take turns, so that a change in the machine's load hits both.

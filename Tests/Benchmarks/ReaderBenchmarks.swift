@@ -6,9 +6,9 @@ struct ReaderBenchmarks {
 
   private static let policies = [Policy.adaptive, .lastRow, .onePage, .fivePages, .paging3]
 
-  func run() throws -> [Comparison] { try toTheEnd() + leavingEarly() + onOffsets() }
+  func run() throws -> [Comparison] { try toTheEnd() + shortVisits() + leavingEarly() + onOffsets() }
 
-  private func toTheEnd() -> [Comparison] {
+  private func toTheEnd() throws -> [Comparison] {
     let visits: KeyValuePairs<String, SimulatedVisit> = [
       "5 rows/s": SimulatedVisit(reader: .steady(rowsPerSecond: 5), medianLatency: 1.5),
       "20 rows/s": SimulatedVisit(reader: .steady(rowsPerSecond: 20)),
@@ -16,14 +16,38 @@ struct ReaderBenchmarks {
       "flinging": SimulatedVisit(reader: .flinging),
       "flinging, even latency": SimulatedVisit(reader: .flinging, spread: 0, failureRate: 0),
     ]
-    return visits.flatMap { name, visit in
-      let (adaptive, onePage) = (visit.mean(under: .adaptive), visit.mean(under: .onePage))
+    return try visits.flatMap { name, visit in
+      let (adaptive, onePage) = try (visit.mean(under: .adaptive), visit.mean(under: .onePage))
       let others: [(Policy, Double?)] = [(.lastRow, 0.05), (.fivePages, nil), (.paging3, nil)]
-      return [wait(name, adaptive, against: .onePage, onePage, atMost: 0.12)]
-        + others.map { wait(name, adaptive, against: $0, visit.mean(under: $0), atMost: $1) }
+      return try [wait(name, adaptive, against: .onePage, onePage, atMost: 0.12)]
+        + others.map { wait(name, adaptive, against: $0, try visit.mean(under: $0), atMost: $1) }
         + [
           Comparison("\(name): requests", (adaptive.requests, onePage.requests), unit: "calls", atMost: 1.15)
         ]
+    }
+  }
+
+  private func shortVisits() throws -> [Comparison] {
+    let visits: KeyValuePairs<String, SimulatedVisit> = [
+      "steady": SimulatedVisit(reader: .steady(rowsPerSecond: 20)),
+      "flinging": SimulatedVisit(reader: .flinging),
+      "flinging, from another list": SimulatedVisit(reader: .flinging, comesFromOtherList: true),
+      "browsing": SimulatedVisit(reader: .browsing),
+      "browsing, from another list": SimulatedVisit(reader: .browsing, comesFromOtherList: true),
+    ]
+    return try visits.flatMap { reader, usual in
+      try [100, 300, 1000].flatMap { rowCount in
+        var visit = usual
+        visit.rowsRead = rowCount
+        let (adaptive, onePage) = try (visit.mean(under: .adaptive), visit.mean(under: .onePage))
+        let name = "\(rowCount) rows, \(reader)"
+        let hasTarget = rowCount == 300 && reader.hasPrefix("flinging")
+        return [
+          wait(name, adaptive, against: .onePage, onePage, atMost: hasTarget ? 0.15 : nil),
+          Comparison(
+            "\(name): wasted requests", (adaptive.wasted, onePage.wasted), unit: "calls", atMost: nil),
+        ]
+      }
     }
   }
 
@@ -35,7 +59,7 @@ struct ReaderBenchmarks {
       "Slow, 50 rows": SimulatedVisit(reader: .steady(rowsPerSecond: 0.5), rowsRead: 50),
       "Untouched screen": untouched,
     ]
-    let panels = visits.map { name, visit in (title: name, outcomes: Self.policies.map(visit.mean)) }
+    let panels = try visits.map { name, visit in (title: name, outcomes: try Self.policies.map(visit.mean)) }
     try WaitChart(policies: Self.policies.map(\.name), panels: panels).svg
       .write(to: manualFolder.appendingPathComponent("reader-wait.svg"), atomically: true, encoding: .utf8)
     let comparisons = panels.flatMap { name, outcomes in
@@ -48,12 +72,12 @@ struct ReaderBenchmarks {
         ]
       }
     }
-    let requests = untouched.mean(under: .adaptive).requests
+    let requests = try untouched.mean(under: .adaptive).requests
     return comparisons + [Comparison("Untouched screen: requests", (requests, 1), unit: "calls", atMost: 1)]
   }
 
   /// The reader is faster than one call at a time can serve.
-  private func onOffsets() -> [Comparison] {
+  private func onOffsets() throws -> [Comparison] {
     let usual = SimulatedVisit(reader: .steady(rowsPerSecond: 60), usesOffsets: true)
     var (reliable, growing, brief) = (usual, usual, usual)
     (reliable.failureRate, growing.isGrowing, brief.rowsRead) = (0, true, 200)
@@ -61,8 +85,8 @@ struct ReaderBenchmarks {
       ("", usual, true), (", no failures", reliable, true), (", growing", growing, false),
       (", leaving early", brief, false),
     ]
-    return cases.flatMap { note, visit, hasTargets in
-      let (adaptive, onePage) = (visit.mean(under: .adaptive), visit.mean(under: .onePage))
+    return try cases.flatMap { note, visit, hasTargets in
+      let (adaptive, onePage) = try (visit.mean(under: .adaptive), visit.mean(under: .onePage))
       let name = "60 rows/s on offsets\(note)"
       return [
         wait(name, adaptive, against: .onePage, onePage, atMost: hasTargets ? 0.3 : nil),

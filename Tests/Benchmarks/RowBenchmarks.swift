@@ -1,26 +1,29 @@
 import PaginatorList
 import PaginatorTesting
 
-/// What it costs to read a snapshot of 100,000 rows, beside an array of the same items.
+/// What it costs to read and filter a list's rows, beside an array of the same items.
 struct RowBenchmarks {
-  private static let count = 100_000
+  private let count: Int
 
-  func run() async -> [Comparison] {
-    let posts = SamplePost.page(0, size: Self.count)
-    return await compare("posts", posts) { $0.likes + $0.text.utf8.count }
-      + compare("two integers", posts.map { ListBenchmarks.Row(id: $0.id) }) { $0.id }
+  static func run() async -> [Comparison] { await Self(count: 1000).run() + Self(count: 100_000).run() }
+
+  private func run() async -> [Comparison] {
+    let posts = SamplePost.page(0, size: count)
+    return await compare("\(count) posts", posts) { $0.likes + $0.text.utf8.count }
+      + compare("\(count) pairs of integers", posts.map { ListBenchmarks.Row(id: $0.id) }) { $0.id }
   }
 
   @inline(__always)
   private func compare<Item: Identifiable<Int> & Sendable>(
     _ name: String, _ array: [Item], read: (Item) -> Int
   ) async -> [Comparison] {
+    let isPost = Item.self == SamplePost.self
     let clock = ManualPaginatorClock(mode: .stepped)
     var config = PaginatorConfig()
     config.clock = clock
     let list = PagedList(
       CallbackPaginator(dataSource: CollectionDataSource(array), config: config), pageSize: 20)
-    for _ in 0..<Self.count / 20 {
+    for _ in 0..<count / 20 {
       list.perform(.loadNext)
       clock.settle()
     }
@@ -34,11 +37,10 @@ struct RowBenchmarks {
     } against: {
       await timeSum { for item in array { $0 &+= read(item) } }
     }
-    let forEach = await alternating(rounds: 21) {
-      // swift-format-ignore: ReplaceForEachWithForLoop
-      await timeSum { sum in all.items.forEach { sum &+= read($0) } }
+    let mapping = await alternating(rounds: 21) {
+      await time(each: count) { keep(all.items.map(\.id)) }
     } against: {
-      await timeSum { for item in array { $0 &+= read(item) } }
+      await time(each: count) { keep(array.map(\.id)) }
     }
     let indexing = await alternating(rounds: 21) {
       await timeSum { $0 = sumByIndex(all.items) }
@@ -50,11 +52,27 @@ struct RowBenchmarks {
     } against: {
       await timeSum { $0 = array.filter(isShown).count }
     }
-    return [
-      Comparison("\(name): for-in, against an array", loop, atMost: 12),
-      Comparison("\(name): forEach, against an array", forEach, atMost: 12),
-      Comparison("\(name): unspecialized indexing, against an array", indexing, atMost: 3),
-      Comparison("\(name): changes after a filter hides 0.4%, against Array.filter", changes, atMost: 2.5),
+    var filters: [Comparison] = []
+    for share in [250, 2] {
+      // Each round hides other rows than the last.
+      var hidden = 0
+      let times = await alternating(rounds: 21) {
+        hidden = (hidden + 1) % share
+        return await time(each: count) { list.setFilter { [hidden] in $0.id % share != hidden } }
+      } against: {
+        await time(each: count) { keep(array.filter { $0.id % share != hidden }) }
+      }
+      filters.append(
+        Comparison("\(name): hiding one in \(share), against Array.filter", times, atMost: isPost ? 3 : nil))
+    }
+    let isLong = count > 1000
+    return filters + [
+      Comparison("\(name): for-in, against an array", loop, atMost: isPost ? 4 : isLong ? 12 : nil),
+      Comparison("\(name): map, against an array", mapping, atMost: nil),
+      Comparison("\(name): unspecialized indexing, against an array", indexing, atMost: isLong ? 3 : nil),
+      Comparison(
+        "\(name): changes after a filter hides 0.4%, against Array.filter", changes,
+        atMost: isLong ? 2.5 : nil),
     ]
   }
 
@@ -62,7 +80,7 @@ struct RowBenchmarks {
   @inline(__always)
   private func timeSum(_ body: (inout Int) -> Void) async -> Double {
     var sum = 0
-    let elapsed = await time(each: Self.count) { body(&sum) }
+    let elapsed = await time(each: count) { body(&sum) }
     return sum > 0 ? elapsed : .nan
   }
 

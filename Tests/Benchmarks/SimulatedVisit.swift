@@ -1,14 +1,20 @@
 import Foundation
-import PaginatorList
+import PaginatorAccount
 import PaginatorTesting
 import TestSupport
 
-/// One kind of reader on one kind of server, on the manual clock.
+/// One kind of reader on one kind of server, in an account's list on the manual clock.
 struct SimulatedVisit {
   enum Reader {
     case steady(rowsPerSecond: Double)
     /// Sees eight rows laid out. Then pauses for 3 to 8 s and flings 20 to 80 rows at 60 a second, over and over.
     case flinging
+    /// Likewise, but reads 3 to 8 rows, one a second, before each fling.
+    case browsing
+  }
+
+  private struct Row: Codable, Identifiable {
+    let id: Int
   }
 
   struct Policy {
@@ -47,23 +53,36 @@ struct SimulatedVisit {
   var isGrowing = false
   /// Where the reader stops.
   var rowsRead = rowCount
+  /// Whether they have just read 300 rows of another list.
+  var comesFromOtherList = false
 
-  func mean(under policy: Policy) -> Outcome {
-    let runs = Self.seeds.map { run(policy, seed: $0) }
+  func mean(under policy: Policy) throws -> Outcome {
+    let runs = try Self.seeds.map { try run(policy, seed: $0) }
     func mean(_ figure: (Outcome) -> Double) -> Double { runs.map(figure).reduce(0, +) / Double(runs.count) }
     return Outcome(wait: mean(\.wait), requests: mean(\.requests), wasted: mean(\.wasted))
   }
 
-  private func run(_ policy: Policy, seed: Int) -> Outcome {
-    let (clock, starts) = (ManualPaginatorClock(mode: .stepped), Box<[Int]>([]))
-    var (config, listConfig) = (PaginatorConfig(), PagedListConfig())
-    config.clock = clock
-    config.random = { 0.5 }
-    listConfig.prefetch = policy.prefetch
+  private func run(_ policy: Policy, seed: Int) throws -> Outcome {
+    let clock = ManualPaginatorClock(mode: .stepped)
+    var config = PagedAccountConfig()
+    config.paginator.random = { 0.5 }
+    let account = try PagedAccount(id: "me", in: InMemoryAccountStore(), clock: clock, config: config)
+    if comesFromOtherList {
+      var earlier = self
+      earlier.rowsRead = 300
+      _ = earlier.visit("other", of: account, policy, seed: seed + Self.seeds.count, clock: clock)
+    }
+    return visit("home", of: account, policy, seed: seed, clock: clock)
+  }
+
+  private func visit(
+    _ name: String, of account: PagedAccount, _ policy: Policy, seed: Int, clock: ManualPaginatorClock
+  ) -> Outcome {
+    let starts = Box<[Int]>([])
+    var config = PagedListConfig()
+    config.prefetch = policy.prefetch
     let source = source(firstPages: policy.firstPages, seed: seed, clock: clock, starts: starts)
-    let list = PagedList(
-      CallbackPaginator(dataSource: source, config: config), id: \.self, pageSize: Self.pageSize,
-      config: listConfig)
+    let list = account.list(name, source, pageSize: Self.pageSize, config: config)
     list.perform(.start)
 
     var wait = Duration.zero
@@ -92,6 +111,7 @@ struct SimulatedVisit {
     )
     while seconds.count < rowsRead {
       seconds.append(.random(in: 3...8, using: &random))
+      if case .browsing = reader { seconds += Array(repeating: 1, count: .random(in: 3...8, using: &random)) }
       seconds += Array(repeating: 1.0 / 60, count: Int.random(in: 20...80, using: &random) - 1)
     }
     return seconds
@@ -99,7 +119,7 @@ struct SimulatedVisit {
 
   /// `starts` gets the first row of each request.
   private func source(firstPages: Int, seed: Int, clock: ManualPaginatorClock, starts: Box<[Int]>)
-    -> any PaginatorDataSource<Int>
+    -> any PaginatorDataSource<Row>
   {
     // Pages are asked for in one order whatever the distance, so every distance meets the same latencies.
     let random = Box(SeededRandom(seed: seed))
@@ -115,16 +135,16 @@ struct SimulatedVisit {
       }
     }
     if usesOffsets {
-      return OffsetDataSource<Int> { offset, limit, _, completion in
+      return OffsetDataSource<Row> { offset, limit, _, completion in
         let total = Self.rowCount + (isGrowing ? starts.value.count : 0)
-        let rows = Array((offset..<offset + limit).clamped(to: 0..<total))
+        let rows = (offset..<offset + limit).clamped(to: 0..<total).map(Row.init)
         return reply(PageSlice(rows, totalCount: total), from: offset, to: completion)
       }
     }
-    return CursorDataSource<Int>(isDirectional: false) { cursor, _, limit, _, completion in
+    return CursorDataSource<Row>(isDirectional: false) { cursor, _, limit, _, completion in
       let start = cursor.flatMap { Int($0) } ?? 0
       let end = start + limit * (cursor == nil ? firstPages : 1)
-      let slice = CursorSlice(Array(start..<end), next: end < Self.rowCount ? "\(end)" : nil)
+      let slice = CursorSlice((start..<end).map(Row.init), next: end < Self.rowCount ? "\(end)" : nil)
       return reply(slice, from: start, to: completion)
     }
   }

@@ -64,10 +64,15 @@ struct ChangesTests {
     #expect(iterated == expected)
     #expect(items.indices.map { items[$0].id } == expected)
     #expect(items.indices.map(items.id) == expected)
-    var visited: [Int] = []
-    // swift-format-ignore: ReplaceForEachWithForLoop
-    items.forEach { visited.append($0.id) }
-    #expect(visited == expected)
+
+    // Some pages keep all their rows, some a few, and some none.
+    rig.list.setFilter { $0.id % 9 < 5 && $0.id % 9 != 3 }
+    let (filtered, kept) = (rig.snapshot.items, expected.filter { $0 % 9 < 5 && $0 % 9 != 3 })
+    #expect(Array(filtered).map(\.id) == kept)
+    #expect(filtered.indices.map { filtered[$0].id } == kept)
+    #expect(filtered.indices.map(filtered.id) == kept)
+    #expect(rig.snapshot.hiddenCount == expected.count - kept.count)
+    #expect(Array(items).map(\.id) == expected, "an earlier snapshot stays as it was")
   }
 
   @Test func itemsNeedNotBeEquatable() {

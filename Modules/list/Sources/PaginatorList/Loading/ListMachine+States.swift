@@ -20,7 +20,7 @@ extension ListMachine {
   private var leftOutSources: [Int: PaginatorError] {
     guard list.hasLoaded, timeline.incompleteCount > 0 else { return [:] }
     return timeline.pieces.reduce(into: [:]) { sources, piece in
-      sources.merge(piece.reply.page.leftOutSources) { first, _ in first }
+      sources.merge(piece.reply.leftOutSources) { first, _ in first }
     }
   }
 

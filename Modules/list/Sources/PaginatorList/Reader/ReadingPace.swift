@@ -12,6 +12,8 @@ struct ReadingPace {
   private static let layoutTime = 0.1
   /// In rows a second: someone who reads each row, a row in each frame, and the most that is not a jump.
   private static let (readingSpeed, frameRate, maxSpeed) = (1.0, 64.0, 300.0)
+  /// Fewer rows than this may appear by themselves, as when a header collapses.
+  private static let movesOfScroll = 3
   private static let safetyFactor = 5.0
   private static let rememberedLatencies = 16
 
@@ -19,6 +21,7 @@ struct ReadingPace {
   private(set) var direction = PageDirection.forward
   private var rows = 0.0
   private var seconds = 0.0
+  private var moveCount = 0
   private var lastMoveAt: Duration?
   /// For how long rows have been appearing less than a frame apart.
   private var burstTime = 0.0
@@ -28,12 +31,13 @@ struct ReadingPace {
   /// layout.
   private var speed: Double? {
     let mayBeLayout = seconds < Self.layoutTime && rows > seconds * Self.frameRate
-    return mayBeLayout || seconds == 0 ? nil : rows / max(seconds, Self.layoutTime)
+    return mayBeLayout || moveCount == 0 ? nil : rows / max(seconds, Self.layoutTime)
   }
 
-  /// A reader who has flung lately is likely to again, but only once they touch this screen.
+  /// A reader who has flung lately is likely to again, but only once they scroll this screen.
   private var expectedSpeed: Double {
-    speed.map { max($0, habit.speed) } ?? (rows > 0 ? Self.readingSpeed : 0)
+    guard let speed else { return moveCount > 0 ? Self.readingSpeed : 0 }
+    return moveCount >= Self.movesOfScroll ? max(speed, habit.speed) : speed
   }
 
   /// Time spent waiting at an edge says nothing of the reader's own speed.
@@ -48,6 +52,7 @@ struct ReadingPace {
     let (weight, decay) = (min(elapsed, Self.longestPause), exp(-elapsed / Self.memory))
     rows = rows * decay + weight * min(Double(abs(distance)) / elapsed, Self.maxSpeed)
     seconds = seconds * decay + weight
+    moveCount += 1
     if let speed { habit.noteMove(by: abs(distance), at: speed) }
   }
 

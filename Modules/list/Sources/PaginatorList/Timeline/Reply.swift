@@ -30,6 +30,8 @@ final class Reply {
   let rowBefore: RowHandle?
   /// Where its first row stood in the feed. Nil if the keys are cursors.
   let offset: Int?
+  /// Those of a merge that it lacks. Every event needs them, and the page has them as JSON.
+  let leftOutSources: [Int: PaginatorError]
   /// The page with its items, until ``ListContent`` has taken those.
   var items: AnyObject?
 
@@ -39,6 +41,7 @@ final class Reply {
     self.rows = rows ?? page.content
     self.offset = offset
     rowBefore = page.values.precedingItem
+    leftOutSources = page.leftOutSources
   }
 
   var key: String { page.key }

@@ -241,7 +241,7 @@ struct Timeline {
     pieceCount += step
     if piece.freshness != .fresh { staleCount += step }
     if piece.freshness == .due { dueCount += step }
-    if !piece.reply.page.leftOutSources.isEmpty { incompleteCount += step }
+    if !piece.reply.leftOutSources.isEmpty { incompleteCount += step }
   }
 
   /// The invariants, around parts that have changed: labels rise, no two gaps touch, no run of local rows is
