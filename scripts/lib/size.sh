@@ -17,11 +17,15 @@ measure_sizes() {
     return
   fi
   local build=$1/.build/release plain list account verdict='met   '
-  local with_list=(-I "$build/Modules" "$build"/Paginator{Core,Async,List}.build/*.swift.o)
-  local with_account=(
-    -D WITH_ACCOUNT -I "$1/Modules/store-file/Sources/CPaginatorZlib" -lz
-    "$build"/Paginator{FileStore,Account}.build/*.swift.o
-  )
+  local with_list=(-I "$build/Modules") with_account=(-D WITH_ACCOUNT -I "$1/Modules/store-file/Sources/CPaginatorZlib" -lz)
+  # The build's folders also have the objects of files that have been deleted.
+  local object
+  while IFS= read -r object; do
+    case $object in
+      */PaginatorCore.build/* | */PaginatorAsync.build/* | */PaginatorList.build/*) with_list+=("$object") ;;
+      */PaginatorFileStore.build/* | */PaginatorAccount.build/*) with_account+=("$object") ;;
+    esac
+  done < <(xargs printf '%s\n' <"$build/paginator-benchmarks.product/Objects.LinkFileList")
   plain=$(program_bytes "$1") || return
   list=$(program_bytes "$1" "${with_list[@]}") || return
   account=$(program_bytes "$1" "${with_list[@]}" "${with_account[@]}") || return

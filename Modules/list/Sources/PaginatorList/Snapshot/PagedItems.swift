@@ -12,18 +12,14 @@ public struct PagedItems<Item: Sendable, ID: Hashable & Sendable>: RandomAccessC
   /// The item at `index`, which as with any collection must be valid.
   @inlinable @inline(__always) public subscript(index: Int) -> Item {
     precondition(tree != nil, "Index out of range")
-    var index = index
     // Binding the tree would count a reference to it.
-    let leaf = tree.unsafelyUnwrapped.leaf(holding: &index)
-    return leaf.typed(Leaf.self).items[leaf.offset(at: index)]
+    return tree.unsafelyUnwrapped.withLeaf(holding: index) { $0.typed(Leaf.self).item(at: $1) }
   }
 
   /// The ID of the item at `index`, which must be valid.
   public func id(at index: Int) -> ID {
     guard let tree else { return [][index] }
-    var index = index
-    let leaf = tree.leaf(holding: &index)
-    return leaf.typed(Leaf.self).ids[leaf.offset(at: index)]
+    return tree.withLeaf(holding: index) { $0.typed(Leaf.self).ids[$0.offset(at: $1)] }
   }
 
   /// The next index.
@@ -35,9 +31,8 @@ public struct PagedItems<Item: Sendable, ID: Hashable & Sendable>: RandomAccessC
   /// Goes through the items in order.
   public struct Iterator: IteratorProtocol, Sendable {
     @usableFromInline let tree: RowTree?
-    /// The rows of the current leaf.
-    @usableFromInline var items: [Item] = []
-    @usableFromInline var offsets: [Int]?
+    /// The current leaf, which `tree` keeps alive. Counting references to it would take longer than a short page does.
+    @usableFromInline var leaf: Unmanaged<RowTree>?
     @usableFromInline var count = 0
     @usableFromInline var index = 0
     /// How many rows the earlier leaves have.
@@ -49,19 +44,20 @@ public struct PagedItems<Item: Sendable, ID: Hashable & Sendable>: RandomAccessC
     @inlinable @inline(__always)
     public mutating func next() -> Item? {
       guard index < count || enterNextLeaf() else { return nil }
-      defer { index &+= 1 }
-      return items[offsets?[index] ?? index]
+      defer {
+        index &+= 1
+        withExtendedLifetime(tree) {}
+      }
+      return leaf.unsafelyUnwrapped._withUnsafeGuaranteedRef { $0.typed(Leaf.self).item(at: index) }
     }
 
     @inlinable @inline(__always)
     mutating func enterNextLeaf() -> Bool {
-      var first = passed + count
-      guard first < tree?.rowCount ?? 0 else { return false }
-      passed = first
-      let leaf = tree.unsafelyUnwrapped.leaf(holding: &first)
-      items = leaf.typed(Leaf.self).items
-      offsets = leaf.offsets
-      count = leaf.rowCount
+      guard passed + count < tree?.rowCount ?? 0 else { return false }
+      passed += count
+      (leaf, count) = tree.unsafelyUnwrapped.withLeaf(holding: passed) { leaf, _ in
+        (Unmanaged.passUnretained(leaf), leaf.rowCount)
+      }
       index = 0
       return true
     }

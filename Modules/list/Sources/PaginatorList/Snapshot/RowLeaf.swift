@@ -20,6 +20,9 @@ final class RowLeaf<Item: Sendable, ID: Hashable & Sendable>: RowTree, @unchecke
     super.init(marks: marks, showing: offsets, at: label)
   }
 
+  @inlinable @inline(__always)
+  func item(at index: Int) -> Item { items[offset(at: index)] }
+
   /// The same rows, of which only some show. Nil if none does.
   func filtered(_ isVisible: (Item) -> Bool) -> RowLeaf? {
     var offsets: [Int] = []

@@ -21,8 +21,7 @@ struct RowOrder: Equatable {
 
   func anyRow(at index: Int) -> RowHandle? {
     guard let tree, index >= 0, index < tree.rowCount else { return nil }
-    var index = index
-    return tree.leaf(holding: &index).mark(at: index).handle
+    return tree.withLeaf(holding: index) { $0.mark(at: $1).handle }
   }
 
   func index(of row: RowHandle, label: Int64) -> Int? {

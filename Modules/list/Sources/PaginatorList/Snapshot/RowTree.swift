@@ -58,28 +58,31 @@ class RowTree: @unchecked Sendable {
       : branch(left, setting(leaf, at: label, in: right))
   }
 
-  /// The leaf with the row at `index`, which becomes the row's index in that leaf.
+  /// Calls `body` with the leaf that has the row at `index`, and the row's index in that leaf.
   @inlinable @inline(__always)
-  final func leaf(holding index: inout Int) -> RowTree {
+  final func withLeaf<Value>(holding index: Int, _ body: (RowTree, Int) -> Value) -> Value {
+    var index = index
     // `self` keeps every node alive. Counting references on the way down would take five times as long.
-    unowned(unsafe) var node = self
-    defer { withExtendedLifetime(self as AnyObject) {} }
-    while node.leftCount > 0 {
-      if index < node.leftCount {
-        node = node.left.unsafelyUnwrapped
-      } else {
-        index -= node.leftCount
-        node = node.right.unsafelyUnwrapped
-      }
-    }
-    return node
+    defer { withExtendedLifetime(self) {} }
+    var node = Unmanaged.passUnretained(self)
+    while let child = node._withUnsafeGuaranteedRef({ $0.child(holding: &index) }) { node = child }
+    return node._withUnsafeGuaranteedRef { body($0, index) }
+  }
+
+  /// Nil for a leaf. `index` becomes the row's index in that child.
+  @inlinable @inline(__always)
+  final func child(holding index: inout Int) -> Unmanaged<RowTree>? {
+    guard leftCount > 0 else { return nil }
+    if index < leftCount { return .passUnretained(left.unsafelyUnwrapped) }
+    index -= leftCount
+    return .passUnretained(right.unsafelyUnwrapped)
   }
 
   /// The leaf of `label`, if it has one, and how many rows come before that place.
   final func place(of label: Int64) -> (rowsBefore: Int, leaf: RowTree?) {
     guard label <= labels.upperBound else { return (rowCount, nil) }
     unowned(unsafe) var node = self
-    defer { withExtendedLifetime(self as AnyObject) {} }
+    defer { withExtendedLifetime(self) {} }
     var rowsBefore = 0
     while node.leftCount > 0 {
       if label <= node.left.unsafelyUnwrapped.labels.upperBound {
