@@ -54,7 +54,7 @@ struct AccountBenchmarks {
     func measure(_ work: Work, expectingCalls expected: Int, _ body: () throws -> Void) async throws {
       calls.value = 0
       costs[work] = try await time { try body() } / 1e6
-      guard calls.value == expected else { throw Broken() }
+      guard calls.value == expected else { throw WrongResult() }
     }
 
     var lists: [PagedListOf<SamplePageItem>] = []

@@ -45,6 +45,8 @@ enum Benchmarks {
         print("  \(comparison)")
         if !comparison.isMet { misses += 1 }
       }
+      // A later suite may crash.
+      fflush(nil)
     }
     print(misses == 0 ? "\nEvery target of these suites is met." : "\nTargets missed: \(misses).")
     exit(misses == 0 ? 0 : 1)

@@ -35,7 +35,7 @@ struct InsertBenchmarks {
       let elapsed = processTime() - start
 
       keep(folder)
-      guard list.snapshot.items.count == posts.count else { throw Broken() }
+      guard list.snapshot.items.count == posts.count else { throw WrongResult() }
       return elapsed
     }
   }

@@ -33,7 +33,7 @@ import TestSupport
     fileprivate func milliseconds(at url: URL) async throws -> Double {
       guard let time = Double(try await ProgramRun("paginator-benchmarks", [rawValue, url.path]).output)
       else {
-        throw Broken()
+        throw WrongResult()
       }
       return time
     }

@@ -29,6 +29,13 @@ struct Comparison: CustomStringConvertible {
   }
 }
 
+/// The work that was timed has not had the outcome that it should.
+struct WrongResult: Error, CustomStringConvertible {
+  let description: String
+
+  init(file: String = #fileID, line: Int = #line) { description = "the check at \(file):\(line) has failed" }
+}
+
 /// Nanoseconds for each of `count` operations that `body` performs.
 func time(each count: Int = 1, isolation: isolated (any Actor)? = #isolation, _ body: () async throws -> Void)
   async rethrows -> Double

@@ -108,7 +108,7 @@ struct OfflineBenchmarks {
       app.account.resume {}
       clock.settle()
     }
-    guard sent.value == count, app.home.snapshot.hasLoaded else { throw Broken() }
+    guard sent.value == count, app.home.snapshot.hasLoaded else { throw WrongResult() }
     return [saving, reopening, sending].map { $0 / 1e6 }
   }
 
@@ -126,7 +126,7 @@ struct OfflineBenchmarks {
     for round in 0..<51 {
       costs.append(await time { account.items(Author.self).update(7) { $0.name = "\(round)" } })
     }
-    guard list.snapshot.items.count(where: { $0.author.name == "50" }) == holders else { throw Broken() }
+    guard list.snapshot.items.count(where: { $0.author.name == "50" }) == holders else { throw WrongResult() }
     return median(costs) / 1e3
   }
 }

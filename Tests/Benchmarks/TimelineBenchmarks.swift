@@ -47,7 +47,7 @@ struct TimelineBenchmarks {
     }
     let snapshot = list.snapshot
     let hasEveryRow = snapshot.items.count + snapshot.stagedCount >= 20 + count
-    guard hasEveryRow, work != .gaps || snapshot.gaps.count == count else { throw Broken() }
+    guard hasEveryRow, work != .gaps || snapshot.gaps.count == count else { throw WrongResult() }
     return nanoseconds / 1e6
   }
 

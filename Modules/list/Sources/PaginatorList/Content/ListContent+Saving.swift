@@ -60,7 +60,7 @@ extension ListContent {
     var destination = Destination(key: position.key, offset: position.offset, total: position.totalCount)
     if let anchor = position.anchor {
       let neighbours = PageDirection.both.flatMap { side in
-        zip(position.neighbours[side], 1...).map { (row: handle(for: $0), distance: $1 * side.step) }
+        position.neighbours[side].map(handle).enumerated().map { (row: $1, distance: ($0 + 1) * side.step) }
       }
       destination.rows =
         [(handle(for: anchor), 0)] + neighbours.sorted { abs($0.distance) < abs($1.distance) }

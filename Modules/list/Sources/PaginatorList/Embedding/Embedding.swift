@@ -162,10 +162,10 @@ final class Embedding<Item: Sendable, ID: Hashable & Sendable> {
   }
 
   /// Whether rows from `date` hold an item that has changed since, in a way that nobody here knows.
-  func doubts(_ rows: [Item], from date: Date) -> Bool {
+  func doubts(_ rows: @autoclosure () -> [Item], from date: Date) -> Bool {
     let edited = reachable.filter(\.hasEdits)
     guard !edited.isEmpty else { return false }
-    let keys = keys(in: rows, from: date)
+    let keys = keys(in: rows(), from: date)
     return edited.contains { $0.doubtsAny(of: keys, since: date) }
   }
 

@@ -25,15 +25,21 @@ final class RowLeaf<Item: Sendable, ID: Hashable & Sendable>: RowTree, @unchecke
 
   /// The same rows, of which only some show. Nil if none does.
   func filtered(_ isVisible: (Item) -> Bool) -> RowLeaf? {
-    var offsets: [Int] = []
-    offsets.reserveCapacity(marks.count)
-    items.withUnsafeBufferPointer { items in
-      for offset in 0..<items.count where isVisible(items[offset]) { offsets.append(offset) }
-    }
+    let offsets = items.withUnsafeBufferPointer { findOffsets(in: $0, where: isVisible) }
     guard offsets.count < marks.count else { return self }
     guard !offsets.isEmpty else { return nil }
     return RowLeaf(ids: ids, items: items, marks: marks, showing: offsets, at: labels.lowerBound)
   }
+}
+
+/// `~Copyable` has each element lent. Generic code would copy it first, which takes longer than most filters.
+private func findOffsets<Element: ~Copyable>(
+  in elements: UnsafeBufferPointer<Element>, where matches: (borrowing Element) -> Bool
+) -> [Int] {
+  var offsets: [Int] = []
+  offsets.reserveCapacity(elements.count)
+  for offset in 0..<elements.count where matches(elements[offset]) { offsets.append(offset) }
+  return offsets
 }
 
 /// What only a leaf can say. An index counts its visible rows.
