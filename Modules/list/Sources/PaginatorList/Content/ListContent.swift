@@ -24,7 +24,8 @@ final class ListContent<Item: Sendable, ID: Hashable & Sendable> {
   var rows = RowStore<Item, ID>()
   var pending = PendingOverlay<Item, ID>()
   var feedTotal = FeedTotal<ID>()
-  /// The rows that the table has yet to be told of.
+  /// The rows that the table has yet to be told of. Every event asks, and nil is quicker to tell than an empty
+  /// array of a generic type.
   var unreported: [(rows: [Row<Item, ID>], areStale: Bool)]?
   /// The screen and the reader's part when the rows were last saved.
   var lastSaved: (rows: RowOrder, label: Int64)?

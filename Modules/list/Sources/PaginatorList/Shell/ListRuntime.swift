@@ -51,8 +51,9 @@ final class ListRuntime<Item: Sendable, ID: Hashable & Sendable>: PublishingList
   private let jobs = JobQueue()
   private let ungrouped = UngroupedFeeds<Item>()
   private let state: State
-  /// Whether the list has had a turn in this event, and the effects of those turns.
+  /// Whether the list has had a turn in this event.
   private var hasHadTurn = false
+  /// Those of this event's turns. Nil if there are none, as after most appearances.
   private var effects: [(effect: ListEffect, member: Member)]?
   /// That of the published snapshot.
   private var outline: ListOutline

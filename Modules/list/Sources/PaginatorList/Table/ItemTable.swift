@@ -44,6 +44,7 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
   var hasSuccessor = false
   /// In the order of their numbers.
   private(set) var members: [Member] = []
+  /// Theirs, for a search that needs no generic code.
   private var memberNumbers: [Int] = []
   private(set) var purgeCount = 0
 
@@ -152,6 +153,7 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
     }
   }
 
+  /// A table that changes has a part in the end of the event. An appearance changes none.
   func changing<Output>(_ body: () -> Output) -> Output {
     if family.isInEvent { family.involve(self) }
     let wasChanging = family.isChanging
