@@ -20,11 +20,9 @@ struct AccountBenchmarks {
     var runs: [(many: [Work: Double], few: [Work: Double])] = []
     for _ in 0..<5 { runs.append((try await costs(ofLists: 1000), try await costs(ofLists: 100))) }
     return Work.allCases.map { work in
-      let medians = [runs.compactMap { $0.many[work] }, runs.compactMap { $0.few[work] }].map {
-        $0.sorted()[$0.count / 2]
-      }
+      let medians = (median(runs.compactMap { $0.many[work] }), median(runs.compactMap { $0.few[work] }))
       return Comparison(
-        "\(work.rawValue) 1000 lists against 100", (medians[0], medians[1]), unit: "ms",
+        "\(work.rawValue) 1000 lists against 100", medians, unit: "ms",
         atMost: work == .launch ? 2 : 15)
     }
   }

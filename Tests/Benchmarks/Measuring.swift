@@ -61,6 +61,8 @@ func processTime(isolation: isolated (any Actor)? = #isolation, _ body: () async
   return processTime() - start
 }
 
+func median(_ values: [Double]) -> Double { values.sorted()[values.count / 2] }
+
 /// The medians of two measurements that take turns, so that a change in the machine's load hits both.
 func alternating(
   rounds: Int = 9, isolation: isolated (any Actor)? = #isolation, _ value: () async throws -> Double,
@@ -71,7 +73,7 @@ func alternating(
     values.append(try await value())
     baselines.append(try await baseline())
   }
-  return (values.sorted()[rounds / 2], baselines.sorted()[rounds / 2])
+  return (median(values), median(baselines))
 }
 
 /// Keeps the optimizer from dropping the work that made `value`.

@@ -68,8 +68,6 @@ struct OfflineBenchmarks {
     ]
   }
 
-  private func median(_ values: [Double]) -> Double { values.sorted()[values.count / 2] }
-
   private func home(of account: PagedAccount, rows: Int, authors: Int) -> PagedListOf<Story> {
     account.embed(\Story.author)
     let source = CollectionDataSource((0..<rows).map { Story(id: $0, author: Author(id: $0 % authors)) })

@@ -25,8 +25,8 @@ public final class PagedAccount: Sendable {
 
   /// Opens an account on disk, and finishes any logout there that was cut off. It reads no list.
   ///
-  /// It looks at its folders on the calling thread, so that it can throw, and a logout is finished before it returns. All other disk work is
-  /// done in the background, but for the empty file with which ``logOut(isolation:)`` begins.
+  /// It does that on the calling thread, so that it can throw and that logout is over when it returns. All other
+  /// disk work is done in the background, but for the empty file with which ``logOut(isolation:)`` begins.
   ///
   /// - Parameters:
   ///   - id: Any text that tells this user from the others, such as their ID and server.

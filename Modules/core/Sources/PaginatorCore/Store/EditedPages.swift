@@ -22,7 +22,7 @@ final class EditedPages<Item: Sendable>: Sendable {
       guard let head = try? result.get() else { return completion(nil) }
       guard Marker.ofStorage.contains(where: { head.metadata[$0] != nil }) else { return completion(head) }
       let pieces = Self.pieces(of: head, id: id)
-      if !pieces.isEmpty { self.knownPieces.withLock { $0[id] = pieces.map({ $0.id }) } }
+      if !pieces.isEmpty { self.knownPieces.withLock { $0[id] = pieces.map { $0.id } } }
       let plain = head.with { values in
         for name in Marker.ofStorage { values.metadata[name] = nil }
       }

@@ -19,4 +19,3 @@
 }
 
 extension Boxed: Sendable where Value: Sendable {}
-extension Boxed: Equatable where Value: Equatable {}

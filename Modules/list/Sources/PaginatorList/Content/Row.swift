@@ -30,6 +30,14 @@ final class Row<Item: Sendable, ID: Hashable & Sendable>: AnyRow {
   }
 }
 
+/// A row on its way to the screen, with its pending edits.
+struct ShownRow<Item: Sendable, ID: Hashable & Sendable>: Sendable {
+  let id: ID
+  let item: Item
+  /// Differs between two snapshots of a list if the item may have changed.
+  let version: Int
+}
+
 /// Rows by their handles. A dictionary of a generic type would look that type up on every use.
 struct RowStore<Item: Sendable, ID: Hashable & Sendable> {
   private var rows: [RowHandle: AnyRow] = [:]

@@ -1,11 +1,3 @@
-/// A row as a snapshot shows it.
-struct ShownRow<Item: Sendable, ID: Hashable & Sendable>: Sendable {
-  let id: ID
-  let item: Item
-  /// Differs between two snapshots of a list if the item may have changed.
-  let version: Int
-}
-
 /// The rows of one part, with any that a filter hides. Each field has its own array, so that reading items or
 /// IDs touches nothing else.
 @usableFromInline

@@ -1,5 +1,5 @@
-/// The visible rows, as an immutable, and so `Sendable`, binary trie over the labels of a timeline's parts, with a part's rows in
-/// each leaf.
+/// The visible rows, as a binary trie over the labels of a timeline's parts, with a part's rows in each leaf.
+/// No node ever changes, which makes it `Sendable`.
 ///
 /// Changing a part copies only its path, so snapshots share everything else, and comparing two of them
 /// skips whatever they share. Only a ``RowLeaf`` knows its items, so the rest needs no generic code.

@@ -12,7 +12,6 @@ final class Placement<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   /// Whether the row leaves any place that it had. If not, a page that has it keeps it there.
   let isMove: Bool
 
-  /// The row beside which it puts its own.
   init(id: ID, version: ItemVersion<Item>, date: Date, target: InsertionTarget<ID>?, isMove: Bool) {
     self.id = id
     self.version = version
@@ -21,6 +20,7 @@ final class Placement<Item: Sendable, ID: Hashable & Sendable>: Sendable {
     self.isMove = isMove
   }
 
+  /// The row beside which it puts its own.
   var neighbour: ID? {
     if case .beside(let id, _)? = target { id } else { nil }
   }
