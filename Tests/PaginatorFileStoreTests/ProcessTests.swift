@@ -25,7 +25,7 @@ struct ProcessTests {
 
   @Test func writerKilledAtRandomMomentsLeavesWholePages() async throws {
     var random = SeededRandom(seed: 1)
-    for _ in 0..<200 {
+    for _ in seedsToRun(of: 0..<200) {
       #expect(try await run("killed", random.int(below: 8000)).status == SIGKILL)
       #expect(try pagesAreWhole())
     }

@@ -3,7 +3,7 @@ import TestSupport
 import Testing
 
 struct ModelTests {
-  /// LIST_MODEL_SEEDS is a number of seeds to run, or a list of them with a comma after each.
+  /// LIST_MODEL_SEEDS is a number of seeds to run, or a list of them with a comma after each. Use it with `scripts/test`.
   static var seeds: [Int] {
     guard let setting = ProcessInfo.processInfo.environment["LIST_MODEL_SEEDS"] else {
       // The later ones reach rare overlaps between pages that are dropped and come back.

@@ -27,12 +27,13 @@ enum Stress {
           for seed in seeds { try Simulation.run(seed: seed) }
         }
         print("\(numbers[0]) seeds kept every invariant.")
+      case ("regressions", 0): print("\(try Regressions.run()) seeds that once failed kept every invariant.")
       case ("threads", 0...1): print(try ThreadStress(operationCount: numbers.first ?? 100_000).run())
       case ("limits", 0): print(try Limits.run(floods: arguments.dropFirst().compactMap(URL.init(string:))))
       default:
         throw Violation(
           description:
-            "Usage: paginator-stress simulate|list|slots|edits|accounts|actions COUNT [FIRST-SEED] | threads [COUNT] | limits [URL...]"
+            "Usage: paginator-stress simulate|list|slots|edits|accounts|actions COUNT [FIRST-SEED] | regressions | threads [COUNT] | limits [URL...]"
         )
       }
     } catch {

@@ -1,3 +1,5 @@
+import Foundation
+
 /// SplitMix64: the same numbers for the same seed, on every platform.
 package struct SeededRandom: RandomNumberGenerator, Sendable {
   private var state: UInt64
@@ -18,9 +20,15 @@ package struct SeededRandom: RandomNumberGenerator, Sendable {
   }
 }
 
+/// Every fifth seed, so that a plain `swift test` ends within a minute. `scripts/test` asks for them all.
+package func seedsToRun(of seeds: some Sequence<Int>) -> [Int] {
+  let step = ProcessInfo.processInfo.environment["PAGINATOR_ALL_SEEDS"] == nil ? 5 : 1
+  return seeds.enumerated().filter { $0.offset.isMultiple(of: step) }.map(\.element)
+}
+
 /// Gives way between seeds, since a long loop would keep one of the few test threads from every other test.
 package func forEachSeed(in seeds: some Sequence<Int>, _ body: (Int) -> Void) async {
-  for seed in seeds {
+  for seed in seedsToRun(of: seeds) {
     body(seed)
     await Task.yield()
   }
