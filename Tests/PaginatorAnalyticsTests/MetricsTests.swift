@@ -1,5 +1,6 @@
 import Foundation
 import PaginatorAnalytics
+@_spi(Siblings) import PaginatorCore
 import PaginatorTesting
 import TestSupport
 import Testing

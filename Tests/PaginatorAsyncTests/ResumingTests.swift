@@ -1,4 +1,5 @@
 import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
 import PaginatorTesting
 import TestSupport
 import Testing

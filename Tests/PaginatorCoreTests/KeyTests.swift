@@ -1,3 +1,4 @@
+@_spi(Siblings) import PaginatorCore
 import PaginatorTesting
 import TestSupport
 import Testing

@@ -1,4 +1,5 @@
 import Foundation
+@_spi(Siblings) import PaginatorCore
 import PaginatorFileStore
 import PaginatorList
 import PaginatorTesting

@@ -1,5 +1,6 @@
 import Foundation
 import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
 import PaginatorFileStore
 import PaginatorHTTP
 import PaginatorTesting

@@ -1,4 +1,5 @@
 import Foundation
+@_spi(Siblings) import PaginatorCore
 import PaginatorList
 import PaginatorTesting
 import TestSupport

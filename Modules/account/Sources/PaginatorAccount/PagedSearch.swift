@@ -8,11 +8,11 @@ extension PagedAccount {
   ///
   /// - Parameters:
   ///   - pageSize: How many rows to ask for at a time.
-  ///   - pause: How long typing must pause before a query is sent.
+  ///   - debounce: How long typing must pause before a query is sent.
   ///   - config: The settings of its list.
   ///   - source: Gives the source of a query's results. A query is text, or any value with text and filters.
   public func search<Query, Item: Codable & Identifiable>(
-    pageSize: Int = 20, pause: Duration = .milliseconds(300), config: PagedListConfig = PagedListConfig(),
+    pageSize: Int = 20, debounce: Duration = .milliseconds(300), config: PagedListConfig = PagedListConfig(),
     _ source: @escaping @Sendable (Query) -> some PaginatorDataSource<Item>
   ) -> PagedSearch<Query, Item> where Item.ID: Codable & Sendable {
     let nothing = CursorDataSource<Item>(isDirectional: false) { _, _, _, _, completion in
@@ -24,7 +24,7 @@ extension PagedAccount {
     let recent = RecentQueries<Query, Item>(pageSize: pageSize)
     // The list, and not the search, says for how long resuming and invalidating reach it.
     lists.addSearch(OpenList(search: list) { [weak recent] in recent?.invalidate() })
-    return PagedSearch(list: list, blank: blank, recent: recent, pause: pause) { [self] query in
+    return PagedSearch(list: list, blank: blank, recent: recent, debounce: debounce) { [self] query in
       paginator(over: source(query), named: "search")
     }
   }
@@ -38,18 +38,18 @@ where Item.ID: Sendable {
 
   private let blank: CallbackPaginator<Item>
   private let recent: RecentQueries<Query, Item>
-  private let pause: Duration
+  private let debounce: Duration
   private let makePaginator: @Sendable (Query) -> CallbackPaginator<Item>
 
   fileprivate init(
     list: PagedListOf<Item>, blank: CallbackPaginator<Item>, recent: RecentQueries<Query, Item>,
-    pause: Duration,
+    debounce: Duration,
     makePaginator: @escaping @Sendable (Query) -> CallbackPaginator<Item>
   ) {
     self.list = list
     self.blank = blank
     self.recent = recent
-    self.pause = pause
+    self.debounce = debounce
     self.makePaginator = makePaginator
     list.declareRanked()
     list.perform(.start)
@@ -85,6 +85,6 @@ where Item.ID: Sendable {
   private func choosePaginator(for query: Query) -> (CallbackPaginator<Item>, delay: Duration?) {
     let paginator = recent.paginator(for: query) ?? makePaginator(query)
     recent.noteUse(of: paginator, for: query)
-    return (paginator, recent.hasResults(paginator) ? nil : pause)
+    return (paginator, recent.hasResults(paginator) ? nil : debounce)
   }
 }

@@ -1,4 +1,4 @@
-import PaginatorCore
+@_spi(Siblings) import PaginatorCore
 
 /// Sends events to several providers. Each that does not record inline has its own buffer, so a slow one holds
 /// up neither paging nor the others.

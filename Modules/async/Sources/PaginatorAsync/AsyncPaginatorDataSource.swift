@@ -1,4 +1,4 @@
-import PaginatorCore
+@_spi(Siblings) import PaginatorCore
 
 /// A source written with async/await. Cancelling a fetch cancels the task.
 public protocol AsyncPaginatorDataSource<Item>: PaginatorDataSource {

@@ -1,4 +1,4 @@
-import PaginatorCore
+@_spi(Siblings) import PaginatorCore
 
 /// A store written with async/await, such as an actor. The rules are those of `PaginatorStore`.
 public protocol AsyncPaginatorStore<Item>: PaginatorStore {

@@ -1,6 +1,6 @@
 #if canImport(Combine)
   import Combine
-  import PaginatorCore
+  @_spi(Siblings) import PaginatorCore
 
   /// The publishers are cold: each subscriber starts its own work with its first demand, and cancelling
   /// reaches the source. Add `receive(on:)` to choose where values arrive.

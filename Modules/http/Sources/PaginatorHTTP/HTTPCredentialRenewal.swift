@@ -1,5 +1,5 @@
 import Foundation
-import PaginatorCore
+@_spi(Siblings) import PaginatorCore
 
 /// Renews an account's credentials once for all the requests that the server turned away together.
 ///

@@ -28,13 +28,10 @@ extension PagedList {
   /// Begins a pending insert at one edge of the feed. The item stays at that very edge, beyond any that
   /// arrive meanwhile, and is held back while the edge is not loaded. If the item is known already, as when a
   /// post is bookmarked, it keeps its value, and only its place is pending.
-  public func beginInsert(_ item: Item, at edge: PagedListEdge = .end) -> PagedPendingEdit<Item> {
-    beginInsert(item, at: edge, alwaysVisible: false)
-  }
-
-  /// Begins a pending insert that, with `alwaysVisible`, shows even while its edge is not loaded. Once
-  /// committed, it goes on showing there until the list loads the item or reaches that edge.
-  public func beginInsert(_ item: Item, at edge: PagedListEdge = .end, alwaysVisible: Bool)
+  ///
+  /// With `alwaysVisible` it shows regardless, through refreshes too. Once committed, it goes on showing there
+  /// until the list loads the item or reaches that edge.
+  public func beginInsert(_ item: Item, at edge: PagedListEdge = .end, alwaysVisible: Bool = false)
     -> PagedPendingEdit<Item>
   {
     // A list that has a name stays open with its draft, so that its screen finds both on coming back.

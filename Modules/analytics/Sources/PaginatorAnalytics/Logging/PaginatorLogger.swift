@@ -1,5 +1,5 @@
 import Foundation
-import PaginatorCore
+@_spi(Siblings) import PaginatorCore
 
 /// Writes events as lines, to any sink. Use it as the `logger` of any number of paginators.
 public struct PaginatorLogger: PaginatorEventProvider {

@@ -1,4 +1,4 @@
-import PaginatorCore
+@_spi(Siblings) import PaginatorCore
 
 extension PageWalk {
   /// The next page, or nil at the end. Cancelling the task cancels the walk.

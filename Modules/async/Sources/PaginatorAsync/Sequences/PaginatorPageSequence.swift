@@ -1,4 +1,4 @@
-import PaginatorCore
+@_spi(Siblings) import PaginatorCore
 
 /// A feed's pages in order. It loads only as far as the reader has got, plus the read-ahead, and stops when
 /// the iterator is dropped.

@@ -12,7 +12,7 @@ public struct PageCachePolicy: Hashable, Sendable {
 
   /// Whether the fetch takes a cached page, marked stale, when the source fails and the retry policy
   /// allows it. True except for ``reload``.
-  public var servesStaleOnFailure = true
+  @_spi(Siblings) public var servesStaleOnFailure = true
 
   /// A valid cached page, or else the source's.
   public static var standard: Self { Self(rule: .anyValid) }

@@ -41,7 +41,7 @@ extension PaginatorPage {
 
   /// When the oldest of its items was asked for. That is `requestedAt`, unless the source had it left over
   /// from an earlier call, as a ``MergedDataSource`` may.
-  public var itemsRequestedAt: Date {
+  @_spi(Siblings) public var itemsRequestedAt: Date {
     guard let time = metadata[MergeMetadata.readAtName].flatMap(Double.init) else { return requestedAt }
     return min(requestedAt, Date(timeIntervalSinceReferenceDate: time))
   }

@@ -17,7 +17,7 @@ extension PaginatorTransientError {
 
 extension PaginatorError {
   /// Wraps what a source threw, as a paginator does, finding out whether it is transient or a cancellation.
-  public init(sourceError error: any Error) {
+  @_spi(Siblings) public init(sourceError error: any Error) {
     if let error = error as? PaginatorError {
       self = error
     } else if let declared = error as? any PaginatorTransientError {

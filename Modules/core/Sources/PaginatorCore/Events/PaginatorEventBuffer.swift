@@ -2,7 +2,7 @@ import Foundation
 
 /// Hands events to a provider in order, in the background. While 10,000 are waiting, further ones are dropped,
 /// and a notice later says how many.
-public final class PaginatorEventBuffer: PaginatorEventProvider {
+@_spi(Siblings) public final class PaginatorEventBuffer: PaginatorEventProvider {
   private static let capacity = 10_000
 
   private let provider: any PaginatorEventProvider

@@ -1,5 +1,5 @@
 /// What a page says of the items that its source read and left out, as `compactMap` does.
-public struct DroppedItems: Hashable, Sendable {
+@_spi(Siblings) public struct DroppedItems: Hashable, Sendable {
   private static let countName = "paginator.dropped"
   private static let precedingName = "paginator.precedingSkipped"
   private static let lastName = "paginator.lastSkipped"
@@ -34,7 +34,7 @@ public struct DroppedItems: Hashable, Sendable {
 
 extension PaginatorPage {
   /// The items that the source read and left out.
-  public var droppedItems: DroppedItems { DroppedItems(metadata) }
+  @_spi(Siblings) public var droppedItems: DroppedItems { DroppedItems(metadata) }
 
   /// Whether the server itself gave no items.
   var cameEmpty: Bool { content.isEmpty && droppedItems.count == 0 }

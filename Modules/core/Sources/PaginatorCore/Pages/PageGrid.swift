@@ -1,5 +1,5 @@
 /// Says which key holds an index, and which indexes a page holds. It learns a server's cap from its pages.
-public struct PageGrid: Hashable, Sendable {
+@_spi(Siblings) public struct PageGrid: Hashable, Sendable {
   /// Where a page lies in its feed.
   public struct Placement: Hashable, Sendable {
     /// The indexes that the page stands for.

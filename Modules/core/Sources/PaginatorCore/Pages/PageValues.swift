@@ -46,7 +46,7 @@ extension PageValues {
   }
 
   /// These values with items of another type, and no `precedingItem`.
-  public func replacingContent<Other>(_ content: [Other]) -> PageValues<Other> {
+  @_spi(Siblings) public func replacingContent<Other>(_ content: [Other]) -> PageValues<Other> {
     var values = PageValues<Other>(content: content, key: key)
     (values.prevKey, values.nextKey, values.totalCount) = (prevKey, nextKey, totalCount)
     (values.expirationTime, values.requestedAt, values.metadata) = (expirationTime, requestedAt, metadata)

@@ -4,8 +4,8 @@ import Foundation
 ///
 /// It fails rather than give a stale page, or miss a row by a slide that it can see.
 ///
-/// It is for authors of bridges: the async sequences and the Combine publisher are built on it.
-public final class PageWalk<Item: Sendable>: Sendable {
+/// The async sequences and the Combine publisher are built on it.
+@_spi(Siblings) public final class PageWalk<Item: Sendable>: Sendable {
   /// Receives a page, nil at the end, or the failure that ends the walk.
   public typealias Reader = @Sendable (Result<PaginatorPage<Item>?, PaginatorError>) -> Void
 

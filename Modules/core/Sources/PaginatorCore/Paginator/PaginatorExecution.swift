@@ -28,7 +28,7 @@ public final class PaginatorExecution: Sendable {
   }
 
   /// Runs `operation` in a task that the handle cancels, and gives its outcome to `completion`.
-  public convenience init<Value: Sendable>(
+  @_spi(Siblings) public convenience init<Value: Sendable>(
     running operation: @escaping @Sendable () async throws -> Value,
     completion: @escaping @Sendable (Result<Value, any Error>) -> Void
   ) {
@@ -41,7 +41,7 @@ public final class PaginatorExecution: Sendable {
   /// Runs `body`. The tasks that ``init(running:completion:)`` starts from it, or from those tasks, prefer `executor`.
   /// That is how a test clock knows when an async source has nothing left to do.
   @available(iOS 18, macOS 15, tvOS 18, watchOS 11, visionOS 2, *)
-  public static func withTaskExecutor(_ executor: any TaskExecutor, _ body: () -> Void) {
+  @_spi(Siblings) public static func withTaskExecutor(_ executor: any TaskExecutor, _ body: () -> Void) {
     $taskStarter.withValue(TaskStarter { Task(executorPreference: executor, operation: $0) }, operation: body)
   }
 

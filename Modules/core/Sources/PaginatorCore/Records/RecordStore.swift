@@ -81,5 +81,5 @@ extension PageID {
   public static let rootRecord = PageID(key: "paginator.edits", pageSize: 16)
 
   /// Whether this names a local record, which is no page of the feed.
-  public var isLocalRecord: Bool { key.utf8.starts(with: Self.rootRecord.key.utf8) }
+  @_spi(Siblings) public var isLocalRecord: Bool { key.utf8.starts(with: Self.rootRecord.key.utf8) }
 }

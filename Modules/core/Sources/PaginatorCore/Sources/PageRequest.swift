@@ -22,7 +22,7 @@ public struct PageRequest<Item: Sendable>: Sendable {
   public var notify: @Sendable (String) -> Void = { _ in }
   /// Says why the page cannot be cached. A paginator with a store reports the first such reason as a
   /// `notice`.
-  public var explainUncachedPage: @Sendable (String) -> Void = { _ in }
+  @_spi(Siblings) public var explainUncachedPage: @Sendable (String) -> Void = { _ in }
   /// Nil if no paginator has sent it.
   var caller: PageRequestCaller?
   /// Whether a source that offers an overlap is to read the row before the page too.

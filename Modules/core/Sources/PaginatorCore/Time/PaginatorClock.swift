@@ -28,7 +28,7 @@ extension PaginatorClock {
 
   /// Whether `date` lies ahead by more than nudged timestamps can explain: the clock was set back, and the
   /// date says nothing about order or age.
-  public func isInFuture(_ date: Date) -> Bool {
+  @_spi(Siblings) public func isInFuture(_ date: Date) -> Bool {
     date.timeIntervalSince(now) > clockTolerance
   }
 }

@@ -1,5 +1,5 @@
 import Foundation
-import PaginatorCore
+@_spi(Siblings) import PaginatorCore
 
 /// An API in one of the common styles: turns a position into a request, and its reply into a slice.
 struct StyledAPI<Item: Decodable & Sendable, Row: Sendable>: Sendable {

@@ -1,4 +1,5 @@
 import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
 
 /// Fixed states, for previews and tests.
 extension PagedListSnapshot {

@@ -1,5 +1,6 @@
 import Foundation
 import PaginatorAsync
+@_spi(Siblings) import PaginatorCore
 
 /// Dates a table's edits and values. It is the wall clock, except that it never goes back.
 ///

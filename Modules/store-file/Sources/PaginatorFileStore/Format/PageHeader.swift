@@ -1,5 +1,5 @@
 import Foundation
-import PaginatorCore
+@_spi(Siblings) import PaginatorCore
 
 /// Which page a file holds, and how to read it.
 struct PageIdentity: Equatable {

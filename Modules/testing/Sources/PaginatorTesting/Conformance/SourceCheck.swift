@@ -1,4 +1,4 @@
-import PaginatorCore
+@_spi(Siblings) import PaginatorCore
 
 /// The checks of a source.
 struct SourceCheck<Item: Sendable, ID: Hashable & Sendable> {

@@ -1,5 +1,5 @@
 import Foundation
-import PaginatorCore
+@_spi(Siblings) import PaginatorCore
 
 /// The work that a ``ManualPaginatorClock`` has been given and that has yet to end: on queues, in tasks, and for the
 /// main queue. `Sendable` is guarded by `condition`.
