@@ -89,7 +89,9 @@ def problem_on(platform: dict[str, str], modules: list[Any], flags: list[str]) -
     (built / "Probe.swift").write_text(TOO_NEW)
     answer = complaint("Probe", [built / "Probe.swift"]) or "It compiled."
     if "is only available in" not in answer:
-        return f"This toolchain cannot check {triple}, since it does not refuse `Int128` as too new:\n{answer}"
+        return (
+            f"This toolchain cannot check {triple}, since it does not refuse `Int128` as too new:\n{answer}"
+        )
     for module in modules:
         if errors := complaint(module["name"], [Path(module["path"], file) for file in module["sources"]]):
             return f"{module['name']} does not compile for {triple}:\n{errors}"
