@@ -104,6 +104,15 @@ struct CompatibilityTests {
     #expect(try checkout.check(pins: ["other": "1.0.0"]).fails(saying: "pins neither"))
   }
 
+  @Test func mixOfTwoMajorsNamesThePinThatIsBehind() throws {
+    try checkout.publish("core: major")
+    let oldList = try checkout.check(pins: ["paginator-core": "2.0.0", "paginator-list": "1.0.0"])
+    #expect(oldList.fails(saying: "pin list 2.0.0, or pin core 1.0.0."))
+    let oldCore = try checkout.check(pins: ["paginator-core": "1.0.0", "paginator-list": "2.0.0"])
+    #expect(oldCore.fails(saying: "pin core 2.0.0, or pin list 1.0.0."))
+    #expect(try checkout.check(pins: ["paginator-core": "2.0.0", "paginator-list": "2.0.0"]).passes())
+  }
+
   @Test(arguments: [
     (state: #""branch": "next", "revision": "abc123""#, kind: "the branch \"next\""),
     (state: #""revision": "abc123""#, kind: "the revision abc123"),

@@ -43,6 +43,16 @@ struct GateTests {
     #expect(checkout.run("api-diff").passes(saying: "minor  added"))
   }
 
+  @Test func usingASiblingsSPIChangesNoAPIAndRemovingItIsABreak() throws {
+    try checkout.addToCore("@_spi(Siblings) public func inner() {}")
+    try checkout.publish("core: minor")
+    try checkout.write(
+      "Modules/list/Sources/List/Inner.swift", "@_spi(Siblings) import Core\nfunc use() { inner() }\n")
+    #expect(checkout.run("api-diff").passes(saying: "list: no API change"))
+    try checkout.editCore("func inner()", "func renamed()")
+    #expect(checkout.run("api-diff", "core").fails(saying: "core needs a major bump"))
+  }
+
   @Test func changesThatBreakNoClientNeedOnlyAMinor() throws {
     try checkout.addToCore(
       """

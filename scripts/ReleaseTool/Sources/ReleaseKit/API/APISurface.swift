@@ -61,7 +61,9 @@ struct APISurface {
   /// Reads a `.swiftinterface`.
   init(module: String, interface: String) {
     (self.module, readsConditionalOnly) = (module, false)
-    read(Declaration.all(in: interface), in: Scope())
+    // A re-export is the same to clients, whichever of the sibling's SPI the module itself uses.
+    let text = interface.replacing(pattern: #"@_spi\(\w+\) (?=import )"#, with: "")
+    read(Declaration.all(in: text), in: Scope())
   }
 
   /// Reads what stands inside an `#if` in source files, since this platform may not compile it.

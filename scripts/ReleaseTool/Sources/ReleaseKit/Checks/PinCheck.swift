@@ -69,10 +69,14 @@ struct PinCheck {
           mend: "run `swift package resolve` in the app.")
       }
       guard let found = version(of: sibling), !range.contains(found) else { return nil }
-      let other = releases.last { $0.requires[sibling]?.contains(found) == true }
+      // Moving the pin that is behind comes first, since an app that mixes two majors is in the middle of an upgrade.
+      let admitted = history.releases(of: sibling).map(\.module).last { range.contains($0.version) }
+      let admitting = releases.last { $0.requires[sibling]?.contains(found) == true }
+      let isSiblingBehind = found < range.lowerBound
+      let choices = isSiblingBehind ? [admitted, admitting] : [admitting, admitted]
       return Problem(
         "\(module.title) requires \(sibling) \(range), and \(found) is pinned.",
-        mend: "pin \(sibling) within that range\(other.map { ", or pin \($0.title)" } ?? "").")
+        mend: choices.compactMap { $0.map { "pin \($0.title)" } }.joined(separator: ", or ") + ".")
     }
   }
 
