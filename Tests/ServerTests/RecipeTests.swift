@@ -5,15 +5,12 @@ import PaginatorTesting
 import TestSupport
 import Testing
 
-@Test func recipesThatRunAreTheManualsOwnText() throws {
-  func text(_ path: String) throws -> String {
-    try String(
-      contentsOf: URL(fileURLWithPath: path, relativeTo: URL(fileURLWithPath: #filePath)), encoding: .utf8)
-  }
-  let blocks = try text("../../docs/http-services.md").components(separatedBy: "```swift\n").dropFirst(2)
-    .map { $0.components(separatedBy: "```")[0] }
-  #expect(blocks.count == Set(Service.allCases.map(\.module)).count)
-  #expect(try text("Recipes.swift").hasSuffix("import PaginatorHTTP\n\n" + blocks.joined(separator: "\n")))
+@Test func eachRecipeHasAStandInAndIsInTheManual() throws {
+  let docs = URL(fileURLWithPath: "../../docs/", relativeTo: URL(fileURLWithPath: #filePath))
+  let page = try String(contentsOf: docs.appendingPathComponent("http-services.md"), encoding: .utf8)
+  let files = try FileManager.default.contentsOfDirectory(atPath: docs.path + "/examples/Recipes")
+  #expect(files.count == Set(Service.allCases.map(\.module)).count)
+  #expect(files.filter { !page.contains("(examples/Recipes/\($0))") } == [])
 }
 
 /// What every recipe must do, and the failures that each must tell apart.

@@ -2,6 +2,15 @@ import PaginatorList
 import SQLiteExample
 
 /// Every contact under one scroll bar, with an A–Z index, kept up to date while others write to the database.
+///
+/// `watch` polls SQLite's `data_version`. With a framework, call `invalidate()` from its own notice. Neither
+/// of these has been run here:
+///
+/// - GRDB has `DatabaseRegionObservation`, which misses other connections' writes, and those to `WITHOUT
+///   ROWID` tables.
+/// - Core Data posts `NSManagedObjectContextDidSave`, but not for batch requests and other processes. For
+///   those, turn on `NSPersistentStoreRemoteChangeNotificationPostOptionKey`, and observe
+///   `NSPersistentStoreRemoteChange` too.
 @MainActor final class ContactList {
   typealias Snapshot = PagedListOf<SQLiteRow>.Snapshot
 

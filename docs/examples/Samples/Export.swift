@@ -2,6 +2,9 @@ import Foundation
 import PaginatorAsync
 
 /// Walks a feed from where the last call stopped.
+///
+/// A kill between a page's rows and its checkpoint gives that page again, so `save` should replace rows by
+/// ID. After `feedChanged` or `invalidKey`, delete the checkpoint and start again.
 nonisolated func export(
   _ paginator: some Paginator<Post>, checkpoint: URL, save: ([Post]) async throws -> Void
 ) async throws {

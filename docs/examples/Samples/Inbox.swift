@@ -7,6 +7,9 @@ nonisolated protocol MailAPI: Sendable {
 }
 
 /// An inbox that is read from SQLite, offline too, and downloaded as the reader nears the table's end.
+///
+/// With GRDB, the source would use `reader.read` and the closure `writer.write`. With SwiftData, both would
+/// use one `@ModelActor`, which gives structs and saves before it returns. Neither has been run here.
 nonisolated func inbox(in database: SQLiteConnection, from api: any MailAPI) async throws
   -> BackfilledDataSource<SQLiteRow>
 {

@@ -8,6 +8,10 @@ extension PagedAccount {
   /// Handlers run one at a time, in the order of the actions. Each attempt at one action gets the same key, for the server
   /// to tell a repeat. A network error or a `PaginatorTransientError` is retried for as long as it takes.
   /// Any other error is a refusal.
+  ///
+  /// An action whose type has no handler holds up all later ones until a second after the last call of this,
+  /// and from then on only those on its items. An app takes in an extension's actions at `resume`. If both
+  /// run at once, or a backup is restored, an action may be sent twice, under its one key.
   @_disfavoredOverload
   public func handle<Action: PagedAction>(
     _ type: Action.Type,
@@ -74,6 +78,8 @@ extension PagedAccount {
   }
 
   /// Shows a refused action again and sends it after the others, under the same key. One that refers to a discarded draft stays refused.
+  ///
+  /// Since it goes last, it overrules what the user has done since.
   public func retryAction(_ id: PagedSavedAction.ID) { outbox.retry(id) }
 
   /// Deletes an action and takes its edits back. Those that refer to its draft are refused.

@@ -4,6 +4,12 @@
 extension PagedAccount {
   /// Has a property be an item like any other, so that an edit or a newer value of it shows in every row that holds it.
   /// If that item is removed, the row keeps its last copy.
+  ///
+  /// - An edit through the row, such as `$0.author.name = "x"`, is an edit of the author. While it is
+  ///   pending, only that row shows it.
+  /// - Servers cut nesting off. So if a quoted post comes with no quote of its own, the same post keeps its
+  ///   quote wherever it has come less deeply. An item inside itself ends there.
+  /// - A type's filter sees the items inside a row. It hides rows of that type, and no item inside another.
   public func embed<Holder: Codable & Identifiable & Sendable, Item: Codable & Identifiable & Sendable>(
     _ keyPath: WritableKeyPath<Holder, Item>
   ) where Holder.ID: Codable & Sendable, Item.ID: Codable & Sendable {

@@ -7,6 +7,8 @@ extension PagedAccount {
   /// While anyone holds the list, its name gives that one, and the other arguments are ignored. If the name is in
   /// use for another type of item, the list that is returned fails with `invalidConfig`.
   ///
+  /// A list that nobody holds closes, and lets its rows and source go. A pending insert holds its list.
+  ///
   /// - Parameters:
   ///   - name: From general to particular, such as `["chat", id]`. It must include all that decides the rows, such
   ///     as a sort order. Any text will do.

@@ -4,6 +4,11 @@ import PaginatorList
 ///
 /// An ID that is named here may be that of an earlier action's draft. The action then waits for that draft, and its
 /// handler gets it with the server's ID in that property.
+/// That holds too for an action that is made after its draft was sent, in the same launch. While the draft is
+/// refused, the action is held, and does not show.
+///
+/// A list that is closed shows the edits when it opens. If it is still closed when the server answers, it is
+/// invalidated.
 public final class PagedEdits {
   private(set) var edits: [any ActionEdit] = []
 

@@ -19,6 +19,9 @@ public struct PagedSavedAction: Identifiable, Sendable {
     /// A handler for its type.
     public static let unhandled = Self(description: "unhandled")
     /// A launch that can read and decode it, or the app to discard it.
+    ///
+    /// Later actions go on. But a file that the system will not give, as on a locked phone, holds up all of
+    /// them.
     public static let unreadable = Self(description: "unreadable")
   }
 

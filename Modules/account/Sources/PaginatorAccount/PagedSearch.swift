@@ -31,6 +31,9 @@ extension PagedAccount {
 }
 
 /// One list that shows the results of the latest query. It is safe to use from any thread.
+///
+/// When results are renewed, a reader at the very top gets the new best hits, and one who has scrolled keeps
+/// their row. The list's `retry` and the account's `resume` repeat a failed query.
 public final class PagedSearch<Query: Hashable & Sendable, Item: Identifiable & Sendable>: Sendable
 where Item.ID: Sendable {
   /// The results. It is empty until the first query. While `isStale` is set, they may be those of the last query.

@@ -17,6 +17,9 @@ public final class HTTPCredentialRenewal: @unchecked Sendable {
 
   /// Creates a renewal. When `renew` returns, each source's `headers` must give the new credentials. If it throws,
   /// the requests that waited for it fail with its error.
+  ///
+  /// A second 401 is an error. A renewal is never cancelled, since a refresh token that works once would be
+  /// lost.
   public init(_ renew: @escaping @Sendable () async throws -> Void) { self.renew = renew }
 
   /// Names the credentials that the app would give now.

@@ -2,6 +2,40 @@ import Foundation
 @_spi(Siblings) import PaginatorCore
 
 /// A source for a paginated HTTP API that answers in JSON.
+///
+/// ### Failures
+///
+/// - 408, 425, 429 and 5xx are retried, except 501, 505, 506, 508, 510 and 511. So are a 403 with
+///   `Retry-After` or no requests remaining, and a 206 with no `Content-Range`. The attempts of one POST
+///   share an `Idempotency-Key`.
+/// - A wait comes from `Retry-After`, or else the reset in `X-RateLimit-Reset`, `RateLimit-Reset` or
+///   `X-Rate-Limit-Reset`.
+/// - An untrusted certificate, 511, HTML under 200 and a redirect away from http count as a captive portal,
+///   and are not retried.
+/// - A 404, a 204, a missing list, or a first page with no way on is an error if the total says that more
+///   rows follow. Under cursors, that counts rows from the first page that the source itself has loaded.
+/// - A top-level `"ok": false` or `"success": false` fails the page. Beside `errors`, `error` or `"status":
+///   "error"`, any rows are shown and the error is a `notice`, unless the feed would end there short of its
+///   total.
+/// - A byte-order mark, numeric cursors, totals as text and a null list are accepted.
+///
+/// ### Credentials
+///
+/// - A link that says `http` for the source's own host is followed over https. A header with a line break is
+///   refused.
+/// - An error holds no more of a URL than its origin. Where it quotes the server, it hides the request's
+///   header and query values of six bytes or more.
+/// - Keys leave out the URL's user and password, its values of six bytes or more, shorter ones under a name
+///   such as `access_token`, and the token in `Authorization`.
+///
+/// ### Caching
+///
+/// - A page is fresh as RFC 9111 says. `no-cache`, `Vary: *` and an `Expires` that is no date make it stale
+///   at once. Any other `Vary` is ignored, and so is `must-revalidate`.
+/// - Stored pages whose URL differs only in a credential count as stale. Those of another build or model are
+///   not revalidated.
+/// - If a 304 for a last page has no `Link`, the page is asked for in full, since it may have gained a
+///   successor.
 public struct HTTPDataSource<Item: Sendable>: PaginatorDataSource {
   /// Gives the app's headers, such as `Authorization`. It is asked for each request.
   public typealias Headers = @Sendable () async throws -> [String: String]

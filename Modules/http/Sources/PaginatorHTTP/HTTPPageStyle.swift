@@ -134,6 +134,9 @@ public struct HTTPPageStyle: Sendable {
   }
 
   /// The next page's URL in the body. No size is sent unless the source names its parameter.
+  ///
+  /// A URL that holds an offset is checked for slides only as page numbers are, so prefer `offset` for a feed
+  /// that changes.
   public static func nextURL(
     items: [String], next: [String], previous: [String]? = nil, total: [String]? = nil
   ) -> Self {

@@ -8,6 +8,9 @@ extension PagedList {
   /// `change` runs once, on the caller's thread, while the item's lists wait, so it should be quick and not
   /// block. If nothing in memory has the item, or the call comes from a filter or the like, it does not run.
   /// Any older page that holds the item is then loaded again.
+  ///
+  /// The closure may give commands and edit other rows. An update that is made from a stale row is loaded
+  /// again, since that row may have lacked other changes.
   @discardableResult
   public func update(_ id: ID, _ change: (inout Item) throws -> Void) rethrows -> PagedEditResult {
     let members = runtime.members(editing: id)
@@ -46,6 +49,9 @@ extension PagedList {
   }
 
   /// Inserts an item, or updates it if the list has it. At an edge that is not loaded it is held back.
+  ///
+  /// The first page counts as the feed's start even if it links to newer rows, as Mastodon's does. A chat's
+  /// first page, which links only to older rows, does not, unless it is short.
   @discardableResult
   public func insert(_ item: Item, at place: PagedListPlace<ID>) -> PagedEditResult {
     let id = identify(item)
@@ -61,6 +67,8 @@ extension PagedList {
   /// Moves an item, as when a conversation rises to the top. At an end that is not loaded, it shows beyond
   /// the rows that are. If the item is unknown, the page at its new place is loaded again. If its new
   /// neighbour is not known to be in this feed, it stays where it is.
+  ///
+  /// To save the request for an unknown item, `insert` it instead.
   @discardableResult
   public func move(_ id: ID, to place: PagedListPlace<ID>) -> PagedEditResult {
     placeRow(id) { member, table in
@@ -70,6 +78,8 @@ extension PagedList {
   }
 
   /// Shows only the items for which `isVisible` is true, or with nil all. Keys and caches are untouched.
+  ///
+  /// Emptiness, prefetching and `maxPages` follow the visible rows.
   public func setFilter(_ isVisible: (@Sendable (Item) -> Bool)?) {
     runtime.send { $0.content.setFilter(isVisible) }
   }

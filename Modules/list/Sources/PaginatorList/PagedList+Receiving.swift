@@ -8,6 +8,10 @@ extension PagedList {
   ///
   /// It ignores a row that has been removed, a value that the order says is older than the one it has, and an
   /// `Encodable` value that is the same as that row's last push.
+  ///
+  /// Any other push counts as the newest value, since nothing says when the server made it. Rows that tie go
+  /// by arrival. One that belongs among rows that are not loaded comes with them, offline too, and one that
+  /// was dismissed comes back with its next change. A list takes pushes before `start` too.
   @discardableResult
   public func receive(_ item: Item) -> PagedEditResult {
     let id = identify(item)

@@ -7,6 +7,13 @@ public typealias PagedListOf<Item: Identifiable & Sendable> = PagedList<Item, It
 
 /// One growing list over a paginator: without repeats, without silent holes, and with the states that a
 /// screen needs. It is safe to use from any thread. Dropping it cancels its loads and ends its streams.
+///
+/// Commands take effect in the order called. A cancelled caller returns at once, and its load goes on until a
+/// later command supersedes it.
+///
+/// `id`, filters, merge closures and pending updates run while the list is busy, so they must not block. They
+/// may read ``snapshot``. A command or edit that they give runs just afterwards, and cannot be cancelled or
+/// report a result.
 public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   /// The list's snapshots.
   public typealias Snapshot = PagedListSnapshot<Item, ID>
@@ -98,23 +105,42 @@ public final class PagedList<Item: Sendable, ID: Hashable & Sendable>: Sendable 
   /// Where the reader is, to save and to reopen with. Nil before the first page has arrived.
   ///
   /// Reading it has the caches keep the rows around the reader, in the place of those that were kept before.
+  ///
+  /// The record has the newest page and up to 20 on each side of the reader if the list has a gap or has
+  /// loaded its latest rows, and otherwise one on each side. It opens at any page size. An older position, or
+  /// one whose record is gone, opens by its key and looks for its row.
   public var position: PagedListPosition<ID>? {
     runtime.ask { $0.takePosition() }
   }
 
   /// Says that a row has come into view, which drives prefetching. An unknown ID is ignored.
+  ///
+  /// Unless ``itemDisappeared(_:)`` is called too, the rows in view are taken to be those that have appeared
+  /// within one and a half screens of the last. That counts rows, so it is off where their heights differ.
+  ///
+  /// A screen may draw new rows at its old offset before the app scrolls to the `anchor`. Rows that appear
+  /// there within half a second load nothing. A row just beside the reader's always counts, so an app that
+  /// never scrolls can go on loading if each page above brings one visible row, or `maxPages` drops pages
+  /// shorter than its screen.
   public func itemAppeared(_ id: ID) {
     runtime.send { $0.content.itemAppeared(id) }
   }
 
   /// Says that one of the snapshot's `slots` has come into view. Its page loads directly, and loads for slots
   /// that the reader has left are cancelled. An index out of range is ignored.
+  ///
+  /// The slots in view are those that have appeared within 64 of the last, or within one and a half screens
+  /// if that is more. A screen is what appears within 100 ms of opening or jumping, up to 512 slots, and must
+  /// fit in `maxPages`. `itemDisappeared` is ignored. A failed page is asked for again at `retry`, or when
+  /// the reader comes back to it.
   public func slotAppeared(_ index: Int) {
     runtime.send { $0.machine.noteAppearance(ofSlot: index) }
   }
 
   /// Says that a row has left the view. Once this has been called, the list knows exactly which rows are in
   /// view, so call it for every row or for none.
+  ///
+  /// When every row disappears at once, as under a detail, the reader stays where they were.
   public func itemDisappeared(_ id: ID) {
     runtime.send { $0.content.itemDisappeared(id) }
   }

@@ -7,6 +7,15 @@ import PaginatorAsync
 ///
 /// An edit shows in all of those lists when the call returns, and in replies and feeds that come later. It yields only
 /// to a value requested after it.
+///
+/// Once one list on a paginator shares items, all of its lists do. A feed in no group shares too, and a purge
+/// empties it. With no `group` here, the first group that a list meets is taken, and a purge of any feed
+/// empties the items. After a purge they ignore edits.
+///
+/// Only edits are saved, so each feed may open with its own values of other items. A page waits for its saved
+/// edits, unless the store fails or takes two seconds. A feed remembers its last 2,500 inserts, moves and
+/// dismissals. If an edit is forgotten, lost or cannot be saved, older pages count as stale. With IDs that
+/// are not `Codable`, the edit of a row that was never loaded is lost in that way at the next launch.
 public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendable {
   let table: ItemTable<Item, ID>
 

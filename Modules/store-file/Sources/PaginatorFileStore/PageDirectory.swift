@@ -5,10 +5,31 @@ import PaginatorCore
 ///
 /// Opening it reads no pages. Any number of instances and processes may share the folder. Its pages are kept out of
 /// backups.
+///
+/// - A cut, changed, foreign or undecodable file is a miss for that page alone, and so is a page over 64 MiB
+///   before compression, or one that a locked phone will not open.
+/// - A writer that is killed leaves whole pages. No file lock is taken, and no reader sees part of a page.
+/// - Files are private to the user. Their names are hashes, but their contents hold the scope and key. Only
+///   files with the store's own names are deleted, and links are not followed.
+/// - The store reads file times. Its privacy manifest declares that, with the reason C617.1.
+///
+/// A purge is on the disk before it returns:
+///
+/// | The purged group is | It deletes | The directory is then |
+/// |---|---|---|
+/// | The directory's | Every scope, but those that only another live group has opened | Closed |
+/// | A paginator's, and the directory has none | The same | Open |
+/// | A paginator's, and the directory has a live one | The scopes that it has opened | Open |
+///
+/// Every other opening of the folder is closed too, in any process, unless a live group in the purging
+/// process uses it and has lost nothing. A closed directory reads nothing, and its writes fail.
 public final class PageDirectory: Sendable {
   private let storage: PageStorage
 
   /// Opens a folder, creating it if need be.
+  ///
+  /// A limit that was lowered takes effect at the first write, or two seconds after opening. Every file and
+  /// folder takes whole blocks, so on ext4 a scope of one small page takes 12 KiB.
   ///
   /// - Parameters:
   ///   - folder: Where the pages go, such as a folder in Caches. Other files in it are left alone.
@@ -58,6 +79,9 @@ public final class PageDirectory: Sendable {
 
   /// Deletes the pages of every scope that begins with the components of `prefix`. An empty prefix deletes all.
   /// Live paginators keep what they hold in memory or have yet to write.
+  ///
+  /// A folder's scope is learned from its pages. If all of them are damaged or in a newer format, they are
+  /// deleted whatever the prefix.
   ///
   /// - Throws: `storeFailed` if a page that may be one of them is left, as on a locked device. The others are
   ///   deleted all the same.

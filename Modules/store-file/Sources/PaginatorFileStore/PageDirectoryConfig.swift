@@ -8,6 +8,9 @@ public struct PageDirectoryConfig: Sendable {
   /// can undo a recent one, but never leaves part of a page to be read. A purge is always synced.
   public var syncsWrites = false
   /// The protection class of the pages that are written from now on. With nil, they take the app's default.
+  ///
+  /// Stale marks, the purge mark and the usage log hold only numbers, and are never protected. The code for
+  /// protection, backups and syncing on Apple platforms has not been built or run on one.
   public var fileProtection: PageFileProtection?
   /// The clock by which reads are ordered. Give it the paginators' clock.
   public var clock: any PaginatorClock = .system

@@ -2,6 +2,9 @@ import Foundation
 @_spi(Siblings) import PaginatorCore
 
 /// Writes events as lines, to any sink. Use it as the `logger` of any number of paginators.
+///
+/// Values are escaped, so a server's text cannot forge a line. By default, a key shows as a hash that differs
+/// in each process, and the app's own errors only as their type.
 public struct PaginatorLogger: PaginatorEventProvider {
   /// Receives one line, without a line break. It is called in order on a background queue, and may be slow.
   public typealias Sink = @Sendable (PaginatorLogLevel, String) -> Void

@@ -3,6 +3,9 @@ import PaginatorCore
 
 /// Counts what paginators do, in bounded memory. Use it as the `analytics` of any number of them.
 /// `Sendable` is guarded by `lock`.
+///
+/// Names beyond 100 share one column, and a prefetched page that 1,000 to 2,000 later ones have passed stays
+/// counted as unused. On a cold start a list looks in the caches first, which is one more miss.
 public final class PaginatorMetrics: PaginatorEventProvider, @unchecked Sendable {
   /// Names beyond this many share one tally, in case an app makes a name for each search.
   private static let maxNames = 100

@@ -7,6 +7,11 @@ extension PaginatorDataSource {
   /// Rows only ever come from the table. Where that ends, the feed goes on until `download` has said that the server has
   /// no more.
   ///
+  /// The server's end is remembered until the next launch, or until the table's last row changes. Until then
+  /// there is no `totalCount`, and there are never placeholders. A download that returns true must add a row
+  /// at the end, or it fails, so loop if yours may save only rows that the query leaves out. With no row
+  /// appearing, a list asks for at most ten.
+  ///
   /// - Parameter download: Saves one batch in the table, and returns whether the server has older rows. It is given the
   ///   table's last row, or nil for the newest rows: on a refresh, or if the table is empty. If those do not reach the
   ///   rows that the table has, it must delete these, or a hole would lie between. Calls never overlap.

@@ -5,6 +5,9 @@ extension Paginator {
   ///
   /// Running out of time is no error: the result says so, and where to go on.
   ///
+  /// It waits while prefetching is paused, and throws `invalidConfig` if there is no store or a page may not
+  /// be cached.
+  ///
   /// - Parameters:
   ///   - download: Which pages to load.
   ///   - onProgress: Called after each page.

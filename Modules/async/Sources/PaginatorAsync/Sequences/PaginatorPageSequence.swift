@@ -37,6 +37,11 @@ extension Paginator {
   /// It throws `feedChanged` if it sees that rows have slid past it, and `keyCycle` if the chain leads back to a key
   /// already followed. If the source fails, it throws that error, and gives no stale page in its place.
   ///
+  /// It also throws `keyCycle` after 100 empty pages in a row. After `feedChanged`, the paginator is
+  /// invalidated, so that the next walk starts afresh. New rows push others into the next page:
+  /// `Identifiable` ones that the page before has given are left out, but after a long burst some can come
+  /// twice. A slide between two walks cannot be seen.
+  ///
   /// - Parameters:
   ///   - key: Where to begin. Nil means `firstKey`.
   ///   - pageSize: How many items to ask for in each page.

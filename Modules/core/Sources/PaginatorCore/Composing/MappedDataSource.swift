@@ -45,6 +45,9 @@ extension PaginatorDataSource {
   /// This source with each item transformed. Keys, totals, overlap checks and revalidation stay as they are.
   ///
   /// `transform` runs on any thread, perhaps twice for one item. If it throws, the page fails with that error as its cause.
+  ///
+  /// This source is shown a `stalePage` with keys and metadata, and no items. If it replies with any other
+  /// empty page, it is asked again with no stale page.
   public func map<Mapped: Sendable>(_ transform: @escaping @Sendable (Item) throws -> Mapped)
     -> MappedDataSource<Mapped>
   {

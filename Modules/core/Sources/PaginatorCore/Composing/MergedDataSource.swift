@@ -2,6 +2,17 @@
 ///
 /// No item is given before every source has shown that it has none which comes earlier. A key says where each source
 /// stands, so it can be saved, and used with the same sources in a later launch.
+///
+/// - A page is as slow as the slowest source that it needs, and expires with the first of their pages.
+///   `totalCount` is the sum, if every source gives one.
+/// - A row that is far too new brings the rows before it forward, and one that is far too old at the end of a
+///   page holds back its source. A source that is sorted the other way fails with `invalidPage`.
+/// - Two rows with one ID are the same row if they tie and their `String` fields agree up to any `?`. IDs are
+///   compared 20,000 rows at a time, and not with pages from a store.
+/// - If rows have come or gone since a key was saved, its place is found by the rows beside it, within ten
+///   pages. If those are all gone, rows can come twice and a misdated one can be missed, or the key is
+///   `invalidKey`. An item that is not `Identifiable` and has changed counts as gone.
+/// - If the sources' keys add up to more than 8 KiB, a key works for 256 pages, and not after a relaunch.
 public struct MergedDataSource<Item: Sendable>: PaginatorDataSource {
   /// The empty key.
   public let firstKey = ""

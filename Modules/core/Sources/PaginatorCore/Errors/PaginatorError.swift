@@ -44,6 +44,8 @@ public struct PaginatorError: Error, Sendable {
     set { fields.isTransient = newValue }
   }
   /// Whether the server could not be reached at all, as with no network or behind a captive portal.
+  ///
+  /// A dropped connection and a timeout are not, so they are retried before a stale page is served.
   public var isOffline: Bool {
     get { fields.isOffline }
     set { fields.isOffline = newValue }

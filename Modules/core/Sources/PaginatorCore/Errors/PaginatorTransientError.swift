@@ -1,6 +1,9 @@
 import Foundation
 
 /// An error that says whether trying again may help, and when.
+///
+/// A timeout is transient too, and so is a failed connection, as a `URLError` or a `POSIXError`, also under
+/// `NSUnderlyingErrorKey`.
 public protocol PaginatorTransientError: Error {
   /// Whether trying again may succeed. True by default.
   var isTransient: Bool { get }

@@ -2,6 +2,12 @@
 ///
 /// It is safe to use from any thread, and cheap enough to create per keystroke. Requests and queued writes
 /// outlive it.
+///
+/// - Fetches of one page share a request, at their highest priority. Only the last to cancel cancels it.
+/// - Of two replies for one page, the caches keep the one that was requested later. Errors are never cached,
+///   and a page dated more than a second in the future is stale.
+/// - A request that began before a clear or an invalidation still answers its own callers, but is neither
+///   cached nor shared with later ones.
 public final class CallbackPaginator<Item: Sendable>: Paginator {
   /// What lists keep beside the feed's pages.
   public let localRecords: LocalRecords<Item>

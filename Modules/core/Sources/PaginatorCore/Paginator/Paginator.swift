@@ -1,5 +1,8 @@
 /// Serves the pages of one feed. ``CallbackPaginator`` is the implementation; the other modules work over
 /// any conforming type. No requirement has a default, so a wrapper cannot forget to pass one on.
+///
+/// A paginator that wraps none keeps a `LocalRecords()` of its own. It must set each page's `requestedAt`
+/// from `clock.timestamp()` as the request begins, since edits are ordered by that.
 public protocol Paginator<Item>: AnyObject, Sendable {
   /// The type of the feed's items.
   associatedtype Item: Sendable

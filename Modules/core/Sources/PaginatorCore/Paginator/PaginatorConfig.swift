@@ -11,6 +11,9 @@ public struct PaginatorConfig: Sendable {
   /// else a private one.
   public var group: PaginatorGroup?
   /// The most source calls that this paginator makes at a time.
+  ///
+  /// Completion, cancellation or `attemptTimeout` frees a call's place, and a retry that waits holds none. A
+  /// prefetch never takes the last place, unless there is only one.
   public var maxParallelCalls = 4
   /// How long a request waits before it is queued, so that one cancelled meanwhile costs no call.
   public var debounce: Duration?
@@ -19,6 +22,8 @@ public struct PaginatorConfig: Sendable {
   /// What follows a failed source call.
   public var retryPolicy = PaginatorRetryPolicy.exponential()
   /// How long one source call may take. Nil waits for ever.
+  ///
+  /// Timeouts are handled on one shared queue, so a cancel closure or retry policy must not block.
   public var attemptTimeout: Duration? = .seconds(30)
 
   /// How long a page without an `expirationTime` stays valid.

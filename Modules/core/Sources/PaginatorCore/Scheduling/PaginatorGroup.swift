@@ -62,6 +62,9 @@ public final class PaginatorGroup: Sendable {
   ///
   /// Fetches fail with `purged` from the moment of the call. `completion` runs on an arbitrary queue once
   /// storage is empty, or with the first failure; a purge that failed can be repeated.
+  ///
+  /// It also clears the paginators in no group that one of its lists was switched to. A store that wraps
+  /// another must pass on `owningGroup` and `join`, or the purge takes only its own feed.
   public func purge(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {
     let erasers = state.withLock { state in
       state.isPurged = true

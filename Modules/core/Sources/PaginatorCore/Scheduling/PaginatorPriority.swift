@@ -1,6 +1,10 @@
 import Foundation
 
 /// How soon a request gets a call permit.
+///
+/// Within one priority, the first call to come starts first. A priority that has been passed over 64 times
+/// gets a turn, and one turn in four once its first call has waited 2 s. So low never starves, and an old
+/// backlog never blocks an urgent call.
 public enum PaginatorPriority: Comparable, Hashable, CaseIterable, Sendable {
   /// Nobody is waiting for the page.
   case low

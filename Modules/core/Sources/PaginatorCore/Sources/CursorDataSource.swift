@@ -1,5 +1,7 @@
 /// A source for APIs that give a cursor with each page. The first key is empty, and the closure gets nil for
 /// it.
+///
+/// An empty page that gives its own cursor back ends the feed.
 public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
   /// Loads up to `limit` rows from `cursor` toward `direction`, and calls `completion` once.
   public typealias Callback =
@@ -63,6 +65,10 @@ public struct CursorDataSource<Item: Sendable>: PaginatorDataSource {
 
   /// This source, with a cursor allowed to come again for as long as it gives new rows, as a scroll handle
   /// does. Its pages are not cached, and its calls are not cancelled, since the server moves on with each.
+  ///
+  /// Do not use it with `maxPages` or a saved position. An empty page ends the feed, and the same rows again
+  /// are a `keyCycle`. A failed call may have moved the handle on, so its key is `invalidKey` from then on,
+  /// unless the server was out of reach or asked for a wait.
   public func allowingRepeatedCursors(_ isAllowed: Bool = true) -> Self {
     var source = self
     source.repeatedCalls = isAllowed ? RepeatedCursorCalls() : nil

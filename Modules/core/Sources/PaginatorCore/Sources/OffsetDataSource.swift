@@ -1,4 +1,12 @@
 /// A source for APIs that take an offset and a limit. Keys are offsets, starting with "0".
+///
+/// Offsets advance by the rows received, so a server may cap its replies. The feed also ends at an empty page
+/// before its total, since totals are often estimates. With an overlap and neither a total nor `hasMore`,
+/// finding the end takes one call more. A list stops asking for the overlap if the server refuses or ignores
+/// it, or keeps no order, until a refresh.
+///
+/// A reply longer than its limit may have pinned rows, which would be skipped over. So at the first one, the
+/// source makes one more call with another limit, to tell those from a limit that is ignored.
 public struct OffsetDataSource<Item: Sendable>: PaginatorDataSource {
   /// Loads up to `limit` rows from `offset`, and calls `completion` once.
   public typealias Callback =

@@ -1,4 +1,11 @@
 /// A source for APIs that take a page number and a size. Keys are page numbers.
+///
+/// A page can be empty because its rows were filtered out, so it takes ten in a row to end a feed short of
+/// its total, unless `hasMore` is set.
+///
+/// With `firstPage` 1, a feed that ends exactly one page short of its total fails with `invalidPage`, since
+/// that is how a server that counts from 0 looks. If your last page really can be filtered away, give
+/// `hasMore` and no total.
 public struct PageNumberDataSource<Item: Sendable>: PaginatorDataSource {
   /// Loads page number `page`, and calls `completion` once.
   public typealias Callback =

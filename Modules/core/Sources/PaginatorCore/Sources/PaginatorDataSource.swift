@@ -1,4 +1,7 @@
 /// Gives the pages of one feed.
+///
+/// A key may have up to 8 KiB. Set ``keyTraits`` to allow placeholders, checks for slides and pages that load
+/// in parallel.
 public protocol PaginatorDataSource<Item>: Sendable {
   /// The type of the feed's items.
   associatedtype Item: Sendable

@@ -3,6 +3,17 @@
 /// A paginator calls a store off the caller's thread. It makes one change at a time, while reads may overlap
 /// with anything. Each method calls its completion once, from any thread. A call that fails or stalls is
 /// reported as an event, and never fails a fetch.
+///
+/// Give a store to one live paginator at a time, since paginators do not see each other's queued changes.
+///
+/// - A page is written after it is delivered. Queued writes coalesce, keep their order with deletes, and are
+///   visible to reads.
+/// - If a write fails or is dropped, the older page is deleted or marked stale, so that it cannot pass as
+///   fresh.
+/// - A clear or invalidation that fails is honoured by reads all the same. Each `flush` tries it again, and
+///   so does a timer for 17 minutes.
+/// - A list's edits are pages too, under keys that begin with that of ``PageID/rootRecord``.
+///   `storeEvictionStrategy` neither counts nor evicts them.
 public protocol PaginatorStore<Item>: Sendable {
   /// The type of the feed's items.
   associatedtype Item: Sendable

@@ -9,6 +9,14 @@ import PaginatorCore
 ///
 /// It uses a session delegate throughout. On Linux, cancelling the async API near completion deadlocks, a URL
 /// cache can crash, and a task's own delegate is never asked about redirects.
+///
+/// As of Swift 6.3.1, `URLSession` on Linux also has faults that a library cannot work round:
+///
+/// | Reply | Fault |
+/// |---|---|
+/// | Chunked with a trailer field, or `Content-Length: 9223372036854775807` | The process traps |
+/// | Both `link:` and `Link:` | One of them is lost |
+/// | A huge body, sent faster than it is read | It is refused, but all sessions stall until it ends |
 public final class URLSessionPageTransport: HTTPPageTransport {
   /// The transport that sources use by default. It keeps no cookies.
   public static let shared: URLSessionPageTransport = {

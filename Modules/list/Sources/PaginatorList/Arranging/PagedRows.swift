@@ -1,4 +1,7 @@
 /// A snapshot's items with separators between them, and a row for each gap. Keep one, and give it each snapshot.
+///
+/// A gap's row stands in the place of a separator, and is reloaded when its state changes. If you call
+/// `itemDisappeared`, make that call and `itemAppeared` only for rows that have an `item`.
 public struct PagedRows<Item: Sendable, ID: Hashable & Sendable, Separator: Equatable & Sendable>:
   RandomAccessCollection, Sendable
 {

@@ -1,6 +1,9 @@
 import Foundation
 
 /// A snapshot's items, in their order, with a section for each run of one key. Keep one, and give it each snapshot.
+///
+/// A section can span pages. The first update inserts every section. Update inside a table's batch, or update
+/// a copy and swap it in there. With placeholders, sections cover the loaded items and not the slots.
 public struct PagedSections<Item: Sendable, ID: Hashable & Sendable, Key: Hashable & Sendable>:
   RandomAccessCollection, Sendable
 {

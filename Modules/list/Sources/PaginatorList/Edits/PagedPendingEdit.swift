@@ -3,6 +3,17 @@ import Foundation
 /// An edit that shows at once, overrides every page that arrives, and is not saved until it is committed.
 ///
 /// The first commit or rollback decides. If the last copy is dropped before either, the edit is rolled back.
+///
+/// While an update is pending, its row keeps the value that it began from, since a refreshed row may already
+/// hold the change, and a count would rise twice. Where the result cannot be worked out at the commit, the
+/// row is loaded again. That is so if a refresh brought another value, which only `Equatable` items can rule
+/// out, or if other edits overtook this one in an order that matters.
+///
+/// - If a draft's row is pushed, edited or removed under its real ID, that outlasts ``commit(as:)``.
+/// - The total changes at the commit, unless a reply has counted the edit already.
+/// - After `switchTo`, the edit stays with its own items, and a draft with its paginator.
+/// - If a source by position has neither a total nor an overlap, a page that is read between the server's
+///   delete and the commit of a removal can skip a row.
 public struct PagedPendingEdit<Item: Sendable>: Sendable {
   /// `Sendable` is guarded by `lock`.
   private final class Handle: @unchecked Sendable {

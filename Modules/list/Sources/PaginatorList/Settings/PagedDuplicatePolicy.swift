@@ -1,4 +1,6 @@
 /// What a list does when a page repeats an item that it holds. An older value never replaces a newer one.
+///
+/// It holds for every load but a refresh, in place or not, and not for a newer value from another list.
 public struct PagedDuplicatePolicy<Item: Sendable>: Sendable {
   var merge: (@Sendable (_ old: Item, _ new: Item) -> Item)?
   var movesToEnd = false

@@ -55,6 +55,10 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
     set { status.leftOutSources = newValue }
   }
   /// How many new items wait for `revealStaged`.
+  ///
+  /// Edits and the filter apply to staged rows too, and a row that is inserted at their end joins them. A
+  /// list with no row to show reveals them, and so does a `loadLatest` that is not staged. A refresh, jump or
+  /// switch discards them.
   public var stagedCount: Int {
     get { status.stagedCount }
     set { status.stagedCount = newValue }
@@ -66,8 +70,15 @@ public struct PagedListSnapshot<Item: Sendable, ID: Hashable & Sendable>: Sendab
   }
   /// The item to keep in view: that of a jump or reopening, or the first in view when rows have come or gone
   /// above it.
+  ///
+  /// If the reader's row was re-ranked or deleted, it is the first of the other rows in view, or else the
+  /// nearest that is left.
   public var anchor: ID?
   /// Changes whenever the app should scroll: to `anchor`, or with none to where the list opens.
+  ///
+  /// It changes at every jump, even to the same row, so watch this and not `anchor`. It does not change if
+  /// the screen closes up by itself, nor for the app's own edits and filters while the reader is at the very
+  /// top.
   public var anchorVersion: Int {
     get { status.anchorVersion }
     set { status.anchorVersion = newValue }

@@ -15,6 +15,10 @@ public struct PaginatorConformance: Sendable {
   /// Walks a source at two page sizes, and back along each `prevKey`. The feed must not change meanwhile, and
   /// should span at least three pages.
   ///
+  /// It finds a chain that cycles, skips or repeats, keys that disagree, a wrong total or `precedingItem`,
+  /// and a completion that is called twice or never. A skip that is the same at both sizes shows only against
+  /// a total or `expected`.
+  ///
   /// - Parameters:
   ///   - source: The source to check.
   ///   - id: Identifies an item.

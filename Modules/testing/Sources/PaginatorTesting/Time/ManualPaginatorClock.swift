@@ -11,6 +11,8 @@ public final class ManualPaginatorClock: PaginatorClock, @unchecked Sendable {
     public static let concurrent = Self(isStepped: false)
     /// Only inside ``settle()`` and ``advance(by:)``, on the calling thread and always in the same order.
     /// Use this with callbacks, for tests that can be replayed exactly.
+    ///
+    /// Fix the retries' jitter with the config's `random` too. An `await` would wait for ever.
     public static let stepped = Self(isStepped: true)
   }
 
@@ -81,6 +83,10 @@ public final class ManualPaginatorClock: PaginatorClock, @unchecked Sendable {
   /// and, if it is called on the main actor, a list's observers there.
   ///
   /// It blocks the calling thread, so do not call it from a listener. Before iOS 18 and macOS 15, it cannot see into tasks.
+  ///
+  /// An async source that is suspended, or has kept running for three seconds, counts as idle. The clock does
+  /// not see a real sleep, network call or file read, a `for await` over a list's snapshots, or the app's own
+  /// work off the main actor. Await those.
   public func settle() { work.settle() }
 
   /// Moves time on, firing each timer at its moment and settling after each.
