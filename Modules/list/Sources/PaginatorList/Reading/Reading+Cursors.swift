@@ -44,16 +44,17 @@ extension Reading {
     let isAtEdge = !timeline.hasAnyRow(beyond: way.cut, toward: side)
     let date = max(way.piece.reply.requestedAt, newest?.reply.requestedAt ?? .distantPast)
     var reply = try page(way.key, since: date, mayStandIn: isAtEdge)
-    if source.skips(way.key, toward: side), !reply.rows.isEmpty { return try newestRows(reply, at: side) }
-    if isOutdated(reply, beside: way.piece), !source.traits.isStable {
-      if let move = try standIn(reply, after: way.cut, toward: side) { return move }
+    // It is asked of each reply anew, since an empty one from the caches may be read again and come back full.
+    var hasSkipped: Bool { source.skips(way.key, toward: side) && !reply.rows.isEmpty }
+    if !hasSkipped, isOutdated(reply, beside: way.piece), !source.traits.isStable {
+      if let move = try standIn(reply, beside: way.piece, after: way.cut, toward: side) { return move }
       reply = try check(way.key)
     }
-    if isAtEdge, goesRound(reply, from: way.cut, toward: side), !reply.page.isStale {
-      let confirmed = reply.isFromSource ? reply : try check(way.key)
-      if goesRound(confirmed, from: way.cut, toward: side) { throw PaginatorError(.keyCycle, key: way.key) }
-      return .lay(Run([Piece(confirmed, direction: side)], toward: side), after: way.cut)
+    if !hasSkipped, isAtEdge, goesRound(reply, from: way.cut, toward: side), !reply.page.isStale {
+      if !reply.isFromSource { reply = try check(way.key) }
+      if goesRound(reply, from: way.cut, toward: side) { throw PaginatorError(.keyCycle, key: way.key) }
     }
+    if hasSkipped { return try newestRows(reply, at: side) }
     let run = try extending(Run([Piece(reply, direction: side)], toward: side), from: way.cut)
     guard let last = timeline.nextRowInSegment(from: way.cut, toward: side.opposite),
       try isMisplaced(last.row, before: way, givenBy: run)
@@ -103,8 +104,12 @@ extension Reading {
   }
 
   /// Such a page shows beyond a gap, from its last held row on. Newer replies have passed the rows before
-  /// that, and may have passed whole pages. Nil if they have passed all that the caches have.
-  func standIn(_ first: Reply, after cut: Cut, toward side: PageDirection) throws -> Move? {
+  /// that, and may have passed whole pages. Nil if they have passed all that the caches have, or if rows beyond
+  /// the piece have been let go, since the same cached pages would come and go for ever.
+  func standIn(_ first: Reply, beside piece: Piece, after cut: Cut, toward side: PageDirection) throws
+    -> Move?
+  {
+    guard !source.hasLedNowhere(from: piece) else { return nil }
     var reply = first
     for _ in 0..<maxEmptyPages {
       let run = Run([Piece(reply, direction: side)], toward: side)

@@ -33,7 +33,7 @@ extension Reading {
     if isOutdated(expected, beside: piece) {
       // If the feed has shrunk since, it may have rows that are gone.
       let hasShrunk = piece.reply.growth(since: expected.total) < 0
-      if !hasShrunk, let move = try standIn(expected, after: cut, toward: side) { return move }
+      if !hasShrunk, let move = try standIn(expected, beside: piece, after: cut, toward: side) { return move }
       expected = try check(key)
     }
     let lastRows = timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(2).map(\.row)
@@ -52,7 +52,7 @@ extension Reading {
     let mayHaveMoved = piece.reply.requestedAt <= source.shiftedAt && !expected.hasSameTotal(as: piece.reply)
     let needsPair = !isAllThereIs && mayHaveMoved
     if !repeatsLastRows, !needsPair, adjoins(piece, expected, toward: side) { return try layingExpected() }
-    if isAllThereIs, let move = try standIn(expected, after: cut, toward: side) { return move }
+    if isAllThereIs, let move = try standIn(expected, beside: piece, after: cut, toward: side) { return move }
 
     // It may be older than the rows that it is to follow, if it has loaded ahead or was cached.
     let mayBeOlder = !expected.isAskedAfter(piece.reply) || !expected.isFromSource

@@ -13,10 +13,12 @@ extension Reading {
     let mostRows = max(Find.budget * 4 * positions.rowsPerPage, 100)
     let held = Array(timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(mostRows).reversed())
     let removed = Set(held.filter(timeline.isHidden).map(\.row))
-    // Segments may overlap, so another one counts only against a row that is all there is to look for.
-    let near = held.count == 1 ? timeline.parts.indices : timeline.segment(at: cut)
+    // Segments may overlap, so another one counts only against a row that is all there is to look for,
+    // or one that began the feed and so may be pinned.
     let repeated = Dictionary(grouping: held, by: \.row).filter { row, places in
-      places.count > 1 || timeline.parts(having: row).count(where: near.contains) > 1
+      let beganFeed = places[0].offset == 0 && timeline.parts[places[0].part].piece?.offset == 0
+      let near = held.count == 1 || beganFeed ? timeline.parts.indices : timeline.segment(at: cut)
+      return places.count > 1 || timeline.parts(having: row).count(where: near.contains) > 1
     }.keys
     guard let piece = timeline.parts[index].piece, let first = held.first else {
       return .lost(cut, toward: side)
@@ -29,7 +31,8 @@ extension Reading {
       pinned: expected.reply.pinnedRow(sharedWith: piece.reply),
       lastOffset: side == .forward ? start + piece.rows.count - 1 : start,
       total: piece.reply.total, side: side, pageSize: positions.rowsPerPage, isAllThatIsHeld: isOnlySegment,
-      hints: hints(for: held, toward: side) + [source.overtakenAt].compactMap { $0 })
+      hints: hints(for: held, toward: side)
+        + [source.overtakenAt].compactMap { $0 })
 
     // Rows that seem to have slid for no reason may come from a server that ignores the overlap.
     let order = source.order
@@ -54,8 +57,7 @@ extension Reading {
     let newest = sightings.map(\.reply).max { $0.recency < $1.recency } ?? expected.reply
     let growth = newest.growth(since: find.total)
     // At an edge the rows stay, and the reader goes on beyond a gap, unless that has led nowhere before.
-    let hasLedNowhere = piece.reply.timing.sent < source.lastLetGoInEvent
-    if isAtEdge, !hasLedNowhere {
+    if isAtEdge, !source.hasLedNowhere(from: piece) {
       if growth < 0 {
         sightings[0] = Find.Sighting(try read(at: find.lastOffset + growth, toward: side, positions))
       }

@@ -123,6 +123,9 @@ final class SourceFacts {
     return side == .backward && traits.followsLinks && isSince
   }
 
+  /// Whether rows have been let go since a piece was asked for, so that a guess at what follows it has failed.
+  func hasLedNowhere(from piece: Piece) -> Bool { piece.reply.timing.sent < lastLetGoInEvent }
+
   func isRejected(_ key: String, of reply: Reply) -> Bool {
     guard let rejection, reply.timing.sent < rejection.event else { return false }
     return rejection.key ?? key == key
