@@ -106,10 +106,11 @@ struct ReleasedDataTests {
     // The second time, as after a kill before the app had deleted its files, there is nothing to move.
     for _ in 0..<2 {
       let account = try account()
-      try await account.adoptEdits(disk.store(for: SharedItems<Row, Int>.Record.self, scope: ["edits"]))
-      try await account.adopt(disk.store(for: Row.self, scope: ["gaps"]), as: ["home"], position: position)
+      try await account.adoptEdits(from: disk.store(for: SharedItems<Row, Int>.Record.self, scope: ["edits"]))
+      try await account.adoptPages(
+        from: disk.store(for: Row.self, scope: ["gaps"]), as: ["home"], position: position)
       for name in ["edited", "pieces", "invalidated"] {
-        try await account.adopt(disk.store(for: Row.self, scope: [name]), as: [name])
+        try await account.adoptPages(from: disk.store(for: Row.self, scope: [name]), as: [name])
       }
     }
 
@@ -135,13 +136,14 @@ struct ReleasedDataTests {
     let list = account.list("home", CollectionDataSource([Row]()))
     let errors = [
       await #expect(throws: PaginatorError.self) {
-        try await account.adopt(disk.store(for: Row.self, scope: ["plain"]), as: ["home"])
+        try await account.adoptPages(from: disk.store(for: Row.self, scope: ["plain"]), as: ["home"])
       },
       await #expect(throws: PaginatorError.self) {
-        try await account.adoptEdits(disk.store(for: SharedItems<Row, Int>.Record.self, scope: ["edits"]))
+        try await account.adoptEdits(
+          from: disk.store(for: SharedItems<Row, Int>.Record.self, scope: ["edits"]))
       },
       await #expect(throws: PaginatorError.self) {
-        try await account.adopt(disk.store(for: Other.self, scope: ["plain"]), as: ["other"])
+        try await account.adoptPages(from: disk.store(for: Other.self, scope: ["plain"]), as: ["other"])
       },
     ]
     #expect(

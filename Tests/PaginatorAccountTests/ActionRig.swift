@@ -30,7 +30,7 @@ struct Publish: PagedAction, Equatable {
 
   func show(in edits: PagedEdits) {
     for list in lists { edits.insertDraft(Post(id: draft), into: [list], at: .start) }
-    if let parent { edits.refer(to: Post.self, parent) }
+    if let parent { edits.dependOn(Post.self, parent) }
   }
 }
 

@@ -171,7 +171,7 @@ import Testing
   }
 
   @Test func aThinCopyInAPushIsMerged() throws {
-    device.config.merge(User.self) { old, new in
+    device.config.setMerge(for: User.self) { old, new in
       User(id: new.id, name: new.name, pinned: nil, bio: new.bio ?? old.bio)
     }
     let account = try account()

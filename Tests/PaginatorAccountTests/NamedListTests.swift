@@ -184,7 +184,7 @@ struct NamedListTests {
 
   @Test func mergeKeepsTheFieldsThatAListLacks() throws {
     let device = try Device()
-    device.config.merge(Post.self) { old, new in
+    device.config.setMerge(for: Post.self) { old, new in
       Post(id: new.id, likes: new.likes, date: max(old.date, new.date))
     }
     let account = try device.account()

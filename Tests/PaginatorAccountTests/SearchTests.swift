@@ -84,10 +84,10 @@ struct SearchTests {
   @Test(arguments: [true, false]) func readerAtTheTopGetsTheNewBestHits(goesBack: Bool) {
     let feed = Feed(1...120) { $0.pageNumberSource() }
     let search = account.search { (_: String) in feed.source }
-    search.run("lamp", atOnce: true) {}
+    search.run("lamp", debounced: false) {}
     device.clock.settle()
     device.screen(search.list)
-    if goesBack { search.run("sofa", atOnce: true) {} }
+    if goesBack { search.run("sofa", debounced: false) {} }
     device.clock.settle()
     feed.posts.updateAll { $0.id = 121 - $0.id }
     let calls = feed.calls

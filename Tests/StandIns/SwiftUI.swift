@@ -80,6 +80,8 @@ public struct ScrollViewProxy {
 
 public enum UnitPoint { case top, bottom }
 
+public enum VerticalEdge { case top, bottom }
+
 public enum ButtonStyle { case borderless }
 
 extension View {
@@ -89,6 +91,7 @@ extension View {
     -> some View
   { self }
   public func overlay(@ViewBuilder content: () -> some View) -> some View { self }
+  public func safeAreaInset(edge: VerticalEdge, @ViewBuilder content: () -> some View) -> some View { self }
   public func buttonStyle(_ style: ButtonStyle) -> some View { self }
   public func task(@_inheritActorContext _ action: @escaping @Sendable () async -> Void) -> some View { self }
   public func refreshable(@_inheritActorContext action: @escaping @Sendable () async -> Void) -> some View {

@@ -75,8 +75,13 @@ open class UITableView: UIView {
   public func scrollToRow(at path: IndexPath, at position: ScrollPosition, animated: Bool) {}
 }
 
+@MainActor public final class UINavigationItem {
+  public var prompt: String?
+}
+
 @MainActor open class UITableViewController: NSObject {
   public let tableView = UITableView()
+  public let navigationItem = UINavigationItem()
   public var refreshControl: UIRefreshControl?
 
   public init(style: UITableView.Style) {}

@@ -61,7 +61,7 @@ enum Deed: Codable, Equatable, Sendable {
       for list in ["home", "own"] {
         edits.insertDraft(Story(id: id, author: Author(id: 0)), into: [list], at: .start)
       }
-      if let quote { edits.refer(to: Story.self, quote) }
+      if let quote { edits.dependOn(Story.self, quote) }
     }
   }
 }

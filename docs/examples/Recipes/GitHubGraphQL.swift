@@ -1,6 +1,6 @@
 // GitHub's GraphQL, and other Relay connections
 //
-// A rate limit comes under 200, as an entry in `errors`.
+// A rate limit comes with status 200, as an entry in `errors`.
 
 import Foundation
 import PaginatorHTTP

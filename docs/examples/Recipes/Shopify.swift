@@ -4,7 +4,7 @@
 // public token may ship in it. A version lasts about a year, so name a recent one. Shopify pages through at
 // most 25,000 objects.
 //
-// A rate limit comes under 200, with the figures from which its wait follows.
+// A rate limit comes with status 200, with the figures from which its wait follows.
 
 import Foundation
 import PaginatorHTTP

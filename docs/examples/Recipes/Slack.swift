@@ -1,6 +1,6 @@
 // Slack
 //
-// Errors come under 200. Those that the judge leaves alone fail the page, and are quoted.
+// Errors come with status 200. Those that the judge leaves alone fail the page, and are quoted.
 
 import Foundation
 import PaginatorHTTP

@@ -5,17 +5,16 @@ import PaginatorCore
 extension PagedAccount {
   /// Says how to send the actions of one type. Call it at each launch, which also shows those that are saved.
   ///
-  /// Handlers run one at a time, in the order of the actions. Each attempt at one action gets the same key, for the server
+  /// Handlers run one at a time, in the order of the actions. Each attempt at one action gets the same idempotency key, for the server
   /// to tell a repeat. A network error or a `PaginatorTransientError` is retried for as long as it takes.
   /// Any other error is a refusal.
   ///
-  /// An action whose type has no handler holds up all later ones until a second after the last call of this,
-  /// and from then on only those on its items. An app takes in an extension's actions at `resume`. If both
-  /// run at once, or a backup is restored, an action may be sent twice, under its one key.
+  /// An action whose type has no handler holds up all later ones until a second after the last `handle`,
+  /// and from then on only those on its items. An app takes in an extension's actions at `resume`. If the two run together, or a backup is restored, an action may be sent twice, under its one key.
   @_disfavoredOverload
   public func handle<Action: PagedAction>(
     _ type: Action.Type,
-    using handler: @escaping @Sendable (_ action: Action, _ key: UUID) async throws -> Void
+    using handler: @escaping @Sendable (_ action: Action, _ idempotencyKey: UUID) async throws -> Void
   ) {
     outbox.add(
       ActionKind(type) { action, key in
@@ -28,12 +27,12 @@ extension PagedAccount {
   /// the item that it has updated.
   public func handle<Action: PagedAction, Item: Codable & Identifiable & Sendable>(
     _ type: Action.Type,
-    using handler: @escaping @Sendable (_ action: Action, _ key: UUID) async throws -> Item
+    using handler: @escaping @Sendable (_ action: Action, _ idempotencyKey: UUID) async throws -> Item
   ) where Item.ID: Codable & Sendable {
     outbox.add(ActionKind(type) { action, key in ServersItem(try await handler(action, key)) })
   }
 
-  /// Saves an action and shows it, and then returns its key. It is sent in the background, in this launch or a later one.
+  /// Saves an action and shows it, and then returns its ID, which is also its idempotency key. It is sent in the background, in this launch or a later one.
   ///
   /// - Throws: `storeFailed` if it cannot be saved, `purged` after a logout, and `invalidAction` if it does not encode and
   ///   decode or names a draft or list wrongly. Nothing is then shown or sent.

@@ -13,8 +13,8 @@ extension PagedAccount {
   ///   - position: The position that the app had saved. The list opens there, unless it has a place of its own.
   /// - Throws: `invalidConfig` if the list is open, and `storeFailed` if the pages cannot be moved. The old store
   ///   then keeps them.
-  public func adopt<Item: Codable & Identifiable>(
-    _ store: some PaginatorStore<Item>, as name: [String], position: PagedListPosition<Item.ID>? = nil
+  public func adoptPages<Item: Codable & Identifiable>(
+    from store: some PaginatorStore<Item>, as name: [String], position: PagedListPosition<Item.ID>? = nil
   ) async throws where Item.ID: Codable & Sendable {
     guard case .closed = lists.find(name, of: Item.self) else {
       throw PaginatorError(
@@ -32,7 +32,7 @@ extension PagedAccount {
   /// - Throws: `invalidConfig` if those items are in use already, and `storeFailed` if the edits cannot be moved.
   ///   The old store then keeps them.
   public func adoptEdits<Item: Codable & Identifiable>(
-    _ store: some PaginatorStore<SharedItems<Item, Item.ID>.Record>
+    from store: some PaginatorStore<SharedItems<Item, Item.ID>.Record>
   ) async throws where Item.ID: Codable & Sendable {
     guard tables.withLock({ $0[ObjectIdentifier(Item.self)] == nil }) else {
       let reason = "the edits of \(Item.self) must be adopted before a list or items(_:) is asked for"

@@ -7,8 +7,7 @@ extension PagedAccount {
   ///
   /// - An edit through the row, such as `$0.author.name = "x"`, is an edit of the author. While it is
   ///   pending, only that row shows it.
-  /// - Servers cut nesting off. So if a quoted post comes with no quote of its own, the same post keeps its
-  ///   quote wherever it has come less deeply. An item inside itself ends there.
+  /// - Servers cut nesting off. So a deeply nested copy that lacks its quote does not erase that quote elsewhere. An item inside itself ends there.
   /// - A type's filter sees the items inside a row. It hides rows of that type, and no item inside another.
   public func embed<Holder: Codable & Identifiable & Sendable, Item: Codable & Identifiable & Sendable>(
     _ keyPath: WritableKeyPath<Holder, Item>

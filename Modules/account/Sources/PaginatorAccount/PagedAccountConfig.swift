@@ -23,8 +23,8 @@ public struct PagedAccountConfig: Sendable {
 
   /// Has one value made of an older and a newer one from the server, for when a list gives fewer fields than a
   /// detail screen. Without it, the newer is taken whole. `merge` should be quick and not block.
-  public mutating func merge<Item>(
-    _ type: Item.Type, using merge: @escaping @Sendable (_ old: Item, _ new: Item) -> Item
+  public mutating func setMerge<Item>(
+    for type: Item.Type, _ merge: @escaping @Sendable (_ old: Item, _ new: Item) -> Item
   ) {
     merges[ObjectIdentifier(type)] = Merge(run: merge)
   }

@@ -63,7 +63,7 @@ public final class PagedEdits {
   }
 
   /// Names an item that the action depends on and does not change, such as the post that it replies to.
-  public func refer<Item: Codable & Identifiable & Sendable>(to type: Item.Type, _ id: Item.ID)
+  public func dependOn<Item: Codable & Identifiable & Sendable>(_ type: Item.Type, _ id: Item.ID)
   where Item.ID: Codable & Sendable {
     edits.append(ItemEdit<Item>(.reference, of: id))
   }

@@ -65,18 +65,19 @@ where Item.ID: Sendable {
   ///
   /// - Parameters:
   ///   - query: What to search for.
-  ///   - atOnce: Whether to skip the pause, as for a tap on a filter.
+  ///   - debounced: Whether to wait for that pause. A tap on a filter needs none.
   ///   - isolation: The caller's actor.
-  public func run(_ query: Query, atOnce: Bool = false, isolation: isolated (any Actor)? = #isolation) async {
+  public func run(_ query: Query, debounced: Bool = true, isolation: isolated (any Actor)? = #isolation) async
+  {
     guard !Task.isCancelled else { return }
     let (paginator, delay) = choosePaginator(for: query)
-    await list.switchTo(paginator, debounce: atOnce ? nil : delay, keepingRows: true)
+    await list.switchTo(paginator, debounce: debounced ? delay : nil, keepingRows: true)
   }
 
-  /// The callback form of ``run(_:atOnce:isolation:)``. `completion` is called on any thread, perhaps inline.
-  public func run(_ query: Query, atOnce: Bool = false, completion: @escaping @Sendable () -> Void) {
+  /// The callback form of ``run(_:debounced:isolation:)``. `completion` is called on any thread, perhaps inline.
+  public func run(_ query: Query, debounced: Bool = true, completion: @escaping @Sendable () -> Void) {
     let (paginator, delay) = choosePaginator(for: query)
-    list.switchTo(paginator, debounce: atOnce ? nil : delay, keepingRows: true, completion: completion)
+    list.switchTo(paginator, debounce: debounced ? delay : nil, keepingRows: true, completion: completion)
   }
 
   /// Cancels the query, and empties the list at once, as when the search field is cleared.

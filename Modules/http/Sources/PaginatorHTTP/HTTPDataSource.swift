@@ -10,7 +10,7 @@ import Foundation
 ///   share an `Idempotency-Key`.
 /// - A wait comes from `Retry-After`, or else the reset in `X-RateLimit-Reset`, `RateLimit-Reset` or
 ///   `X-Rate-Limit-Reset`.
-/// - An untrusted certificate, 511, HTML under 200 and a redirect away from http count as a captive portal,
+/// - An untrusted certificate, 511, HTML with status 200 and a redirect away from http count as a captive portal,
 ///   and are not retried.
 /// - A 404, a 204, a missing list, or a first page with no way on is an error if the total says that more
 ///   rows follow. Under cursors, that counts rows from the first page that the source itself has loaded.

@@ -8,7 +8,7 @@ import PaginatorAsync
 /// An edit shows in all of those lists when the call returns, and in replies and feeds that come later. It yields only
 /// to a value requested after it.
 ///
-/// Once one list on a paginator shares items, all of its lists do. A feed in no group shares too, and a purge
+/// Once one list on a paginator shares items, all of its lists do, and they must identify items alike. A feed in no group shares too, and a purge
 /// empties it. With no `group` here, the first group that a list meets is taken, and a purge of any feed
 /// empties the items. After a purge they ignore edits.
 ///
@@ -36,7 +36,7 @@ public final class SharedItems<Item: Sendable, ID: Hashable & Sendable>: Sendabl
     merge: (@Sendable (_ old: Item, _ new: Item) -> Item)? = nil
   ) {
     // In one expression with `??`, the compiler makes this nil.
-    let owner: PaginatorGroup? = store?.owningGroup
+    let owner: PaginatorGroup? = store?.configuredGroup
     table = ItemTable(
       identify: id, maxEdits: max(maxEdits, 1),
       sharing: .init(account: group ?? owner, store: store.map(SharedStore.init), merge: merge))

@@ -14,7 +14,7 @@ public struct FilePageStore<Item: Sendable>: StaleMarkingPaginatorStore {
   public var location: String? { storage.root + "/" + FileNames.folder(for: scope) }
 
   /// The directory's group.
-  public var owningGroup: PaginatorGroup? { storage.opening.owner }
+  public var configuredGroup: PaginatorGroup? { storage.opening.owner }
 
   /// Has the group's purge empty the whole directory, but for the scopes that another live group holds.
   public func join(_ group: PaginatorGroup) {

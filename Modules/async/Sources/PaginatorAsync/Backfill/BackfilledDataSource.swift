@@ -7,8 +7,7 @@ extension PaginatorDataSource {
   /// Rows only ever come from the table. Where that ends, the feed goes on until `download` has said that the server has
   /// no more.
   ///
-  /// The server's end is remembered until the next launch, or until the table's last row changes. Until then
-  /// there is no `totalCount`, and there are never placeholders. A download that returns true must add a row
+  /// The server's end is remembered until the next launch, or until the table's last row changes. There is no `totalCount` before that end is known, and there are never placeholders. A download that returns true must add a row
   /// at the end, or it fails, so loop if yours may save only rows that the query leaves out. With no row
   /// appearing, a list asks for at most ten.
   ///

@@ -32,7 +32,7 @@ final class Engine<Item: Sendable>: Sendable {
     cost: (@Sendable (PaginatorPage<Item>) -> Int)?
   ) {
     let events = EventEmitter(config)
-    let owner = store?.owningGroup
+    let owner = store?.configuredGroup
     account = config.group ?? owner
     let group = account ?? PaginatorGroup(maxParallelCalls: config.maxParallelCalls)
     let groups = if let owner, owner !== group { [group, owner] } else { [group] }

@@ -28,11 +28,13 @@ extension PaginatorError: CustomStringConvertible, LocalizedError {
     .invalidPage: ("The source gave an invalid page", nil),
     .keyCycle: ("The pages lead back to a key already followed", "Check the source's nextKey and prevKey."),
     .feedChanged: ("The feed changed while it was being read", "Read it again, or page it by cursors."),
-    .sourceFailed: ("The source failed", "Mend the cause, then fetch again."),
+    .sourceFailed: ("The source failed", "Mend the cause, then try again."),
     .timedOut: ("The source did not answer in time", "Try again, or raise attemptTimeout."),
     .notCached: ("The page is not cached", "Fetch it with a policy that allows the source."),
     .storeFailed: ("The store failed", "Check that its storage is there, writable and not full."),
     .cancelled: ("The call was cancelled", nil),
-    .purged: ("The paginator's group was purged", "Make a new group and new paginators."),
+    .purged: (
+      "The account has logged out, or the group was purged", "Make a new one, with new lists and paginators."
+    ),
   ]
 }

@@ -64,7 +64,7 @@ public final class PaginatorGroup: Sendable {
   /// storage is empty, or with the first failure; a purge that failed can be repeated.
   ///
   /// It also clears the paginators in no group that one of its lists was switched to. A store that wraps
-  /// another must pass on `owningGroup` and `join`, or the purge takes only its own feed.
+  /// another must pass on `configuredGroup` and `join`, or the purge takes only its own feed.
   public func purge(completion: @escaping @Sendable (Result<Void, PaginatorError>) -> Void) {
     let erasers = state.withLock { state in
       state.isPurged = true

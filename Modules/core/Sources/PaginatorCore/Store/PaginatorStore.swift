@@ -24,7 +24,7 @@ public protocol PaginatorStore<Item>: Sendable {
 
   /// The account that the store belongs to, if the app has named one on it. A paginator that uses the store is
   /// purged with that group, and is in it unless its config names another.
-  var owningGroup: PaginatorGroup? { get }
+  var configuredGroup: PaginatorGroup? { get }
 
   /// Says that the feed belongs to `group`, whose purge will call `removeAll`. A store that is one of many in a
   /// database can have that purge take the others too, by ``PaginatorGroup/eraseOnPurge(_:using:)``.
@@ -57,7 +57,7 @@ extension PaginatorStore {
   public var location: String? { nil }
 
   /// Nil.
-  public var owningGroup: PaginatorGroup? { nil }
+  public var configuredGroup: PaginatorGroup? { nil }
 
   /// Does nothing.
   public func join(_ group: PaginatorGroup) {}
@@ -86,7 +86,7 @@ public struct PageWriteReceipt: Hashable, Sendable {
 }
 
 /// A store that can mark all of its pages stale in one step. Other stores have each page rewritten, so
-/// a store that wraps another should pass this on, along with `peek`, `location`, `owningGroup` and `join`.
+/// a store that wraps another should pass this on, along with `peek`, `location`, `configuredGroup` and `join`.
 public protocol StaleMarkingPaginatorStore<Item>: PaginatorStore {
   /// Makes every page now stored read back with `isStale` set, until it is written again.
   func markAllStale(completion: @escaping @Sendable (Result<Void, any Error>) -> Void)

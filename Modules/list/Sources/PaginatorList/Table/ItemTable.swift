@@ -76,7 +76,7 @@ final class ItemTable<Item: Sendable, ID: Hashable & Sendable>: @unchecked Senda
     store = sharing?.store
     ownEmbedding.table = self
     self.family.add(self)
-    for group in [sharing?.account, store?.base.owningGroup] { group.map(belong) }
+    for group in [sharing?.account, store?.base.configuredGroup] { group.map(belong) }
   }
 
   var lock: TableLock { family.lock }
