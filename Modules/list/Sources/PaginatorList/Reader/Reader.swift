@@ -78,7 +78,8 @@ struct Reader {
     }
     viewport.record(row)
     mayHaveRoom = false
-    if row == destination?.row { destination = nil }
+    let isJump = row == destination?.row
+    if isJump { destination = nil }
     guard appearance == .move else {
       if shift?.echoes.isEmpty ?? true { viewport.takeInReportedRows(among: list.rows) }
       return appearance
@@ -93,7 +94,7 @@ struct Reader {
     lastReached = index
     shift = nil
     isLeftBehind = false
-    moveViewport(to: index, in: list)
+    moveViewport(to: index, isJump: isJump, in: list)
     return .move
   }
 
@@ -208,8 +209,9 @@ struct Reader {
     return destination.row
   }
 
-  private mutating func moveViewport(to index: Int, in list: ShownList) {
-    viewport.move(to: index, among: list.rows, depth: depth(in: list), pageSize: list.pageSize)
+  private mutating func moveViewport(to index: Int, isJump: Bool = false, in list: ShownList) {
+    viewport.move(
+      to: index, isJump: isJump, among: list.rows, depth: depth(in: list), pageSize: list.pageSize)
   }
 
   private func depth(in list: ShownList) -> Int {

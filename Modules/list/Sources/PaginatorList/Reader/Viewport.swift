@@ -100,10 +100,12 @@ struct Viewport {
   }
 
   /// The screen has moved to a row. `depth` is how many rows may be in view, if that is not known exactly.
-  mutating func move(to index: Int, among rows: RowOrder, depth: Int, pageSize: Int) {
+  ///
+  /// - Parameter isJump: The app has been told to scroll there, so rows that have not appeared on the way were passed over.
+  mutating func move(to index: Int, isJump: Bool, among rows: RowOrder, depth: Int, pageSize: Int) {
     let own = index..<index + 1
     let before = isExact ? visible(among: rows) : range
-    let continuesRun = !before.isEmpty && before.distance(to: index) <= Self.mostSkipped
+    let continuesRun = !before.isEmpty && before.distance(to: index) <= (isJump ? 1 : Self.mostSkipped)
     let former = range
     range = continuesRun ? before.hull(with: own) : own
     takeInReportedRows(among: rows)
