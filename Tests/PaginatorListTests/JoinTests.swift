@@ -116,6 +116,33 @@ struct JoinTests {
     #expect(rig.snapshot.gaps.map(\.index) == (isOffline ? [2] : []))
   }
 
+  /// After a removal, only the source could show that pages with no overlap still meet.
+  @Test(arguments: [false, true]) func storedPagesThatCannotBeConfirmedShowOfflineBeyondGaps(
+    usesOffsets: Bool
+  ) {
+    let posts = server(1...30)
+    let (store, clock) = (InMemoryPageStore<Post>(), ManualPaginatorClock(mode: .stepped))
+    // Version 1 stored its offset pages with no overlap.
+    let old: any PaginatorDataSource<Post> =
+      usesOffsets ? posts.offsetSource(checksOverlap: false) : posts.pageNumberSource()
+    let first = ListRig(old, size: 10, store: store, clock: clock)
+    first.run(.start, .loadNext, .loadNext)
+    posts.remove([5])
+    first.list.remove(5)
+    clock.settle()
+
+    let new: any PaginatorDataSource<Post> = usesOffsets ? posts.offsetSource() : old
+    let rig = ListRig(new, size: 10, store: store, clock: clock)
+    rig.source.fail(with: offline)
+    rig.run(.start, .loadNext, .loadNext)
+    #expect(rig.ids == Array(1...4) + Array(6...30))
+    #expect(rig.snapshot.gaps.map(\.index) == [9, 19])
+
+    rig.source.stopFailing()
+    for gap in rig.snapshot.gaps { rig.run(.fill(gap.id)) }
+    #expect(rig.ids == posts.items.map(\.id) && rig.snapshot.gaps.isEmpty)
+  }
+
   @Test func noLastingRowIsLostInAThousandScrolls() async {
     await forEachSeed(in: 0..<1000) { seed in
       var random = SeededRandom(seed: seed)

@@ -27,9 +27,20 @@ extension Reading {
       if case .layApart = move, case .lay? = returning, let returning { return returning }
       return move
     } catch let error as PaginatorError where error.isTransient && freshness == .usual {
-      guard let returning else { throw error }
-      return returning
+      guard let move = try returning ?? unconfirmedPage(beyond: index, toward: side) else { throw error }
+      return move
     }
+  }
+
+  /// A cached page shows beyond a gap if nothing speaks against it, and only the source could confirm it.
+  private func unconfirmedPage(beyond index: Int, toward side: PageDirection) throws -> Move? {
+    guard source.positions != nil, let piece = timeline.parts[index].piece, let key = piece.key(toward: side),
+      let reply = try cached(key)
+    else { return nil }
+    var offline = self
+    offline.freshness = .cacheOnly
+    guard offline.adjoins(piece, reply, toward: side) else { return nil }
+    return try standIn(reply, beside: piece, after: .beside(index, on: side), toward: side)
   }
 
   /// Reads into the gap at `index`, toward `preferred` if the source can go that way.
