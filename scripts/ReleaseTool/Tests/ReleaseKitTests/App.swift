@@ -39,6 +39,18 @@ struct App {
     #expect(run.output == "[0, 1, 2]\n", "\(run.errors)")
   }
 
+  /// The README's first sample uses the default folders, so it is given a home of its own.
+  func expectToRunReadmeSample() throws {
+    let build = try swift("build")
+    let home = ["HOME", "CFFIXED_USER_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"].map {
+      "\($0)=\(folder.path)/home"
+    }
+    let run = try Program(["env"] + home + [(folder / ".build/debug/App").path])
+    #expect(
+      run.output == "[App.Story(id: 17, isLiked: true)]\n" && run.status == 0,
+      "\(build.output)\(build.errors)\(run.errors)")
+  }
+
   func hasResource(named name: String) -> Bool {
     let products = folder / ".build/debug/"
     return products.subfolders.contains {

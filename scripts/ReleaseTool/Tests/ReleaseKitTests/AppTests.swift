@@ -47,6 +47,19 @@ struct AppTests {
     (checkout.published(name).folder, bom[name]?.version ?? bom.version)
   }
 
+  func readmeSample() throws -> String {
+    try #require((checkout.root / "README.md").text().groups(of: "(?s)```swift\n(.*?)```").first)[1]
+  }
+
+  @Test func accountBringsTheModulesThatItNeeds() throws {
+    let app = try App(
+      in: checkout, packages: [pin("account", as: first)],
+      products: ["PaginatorAccount": "paginator-account"],
+      source: try readmeSample())
+    try app.expectToRunReadmeSample()
+    #expect(checkout.run("check-compatibility", app.folder.path).passes(saying: "These work together"))
+  }
+
   @Test func modulesArePinnedOneByOne() throws {
     let app = try App(
       in: checkout, packages: [pin("core", as: second), pin("store-file", as: first)],
@@ -71,8 +84,8 @@ struct AppTests {
   @Test func bomPackageForcesItsVersions() throws {
     let app = try App(
       in: checkout, packages: [pin("bom", as: first)], products: ["PaginatorBOM": "paginator-bom"],
-      source: Self.source(importing: "PaginatorFileStore", hasStore: true))
-    try app.expectToPage()
+      source: try readmeSample())
+    try app.expectToRunReadmeSample()
     #expect(
       try Pin.all(at: app.folder).first { $0.package == "paginator-core" }?.version == first["core"]?.version)
     #expect(
@@ -82,9 +95,9 @@ struct AppTests {
   @Test func rootPackageIsPinnedByItsCalendarTag() throws {
     let app = try App(
       in: checkout, packages: [(checkout.root, first.version)],
-      products: ["PaginatorFileStore": "swift-paginator"],
-      source: Self.source(importing: "PaginatorFileStore", hasStore: true))
-    try app.expectToPage()
+      products: ["PaginatorAccount": "swift-paginator"],
+      source: try readmeSample())
+    try app.expectToRunReadmeSample()
     #expect(app.hasResource(named: "PrivacyInfo.xcprivacy"))
     #expect(
       checkout.run("check-compatibility", app.folder.path).passes(saying: "match BOM \(first.version)."))

@@ -96,7 +96,7 @@ final class Checkout {
     let project = (0..<5).reduce(URL(fileURLWithPath: #filePath)) { url, _ in url.deletingLastPathComponent()
     }
     return try Checkout { root in
-      for name in ["Package.swift", "BOM.json", "CHANGELOG.md", "LICENSE", "Modules"] {
+      for name in ["Package.swift", "BOM.json", "CHANGELOG.md", "LICENSE", "README.md", "Modules"] {
         try FileManager.default.copyItem(at: project / name, to: root / name)
       }
       let onlyModules = #"package.targets.removeAll { $0.path?.hasPrefix("Modules/") != true }"#
