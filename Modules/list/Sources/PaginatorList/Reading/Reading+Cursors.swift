@@ -44,7 +44,7 @@ extension Reading {
     let isAtEdge = !timeline.hasAnyRow(beyond: way.cut, toward: side)
     let date = max(way.piece.reply.requestedAt, newest?.reply.requestedAt ?? .distantPast)
     var reply = try page(way.key, since: date, mayStandIn: isAtEdge)
-    // It is asked of each reply anew, since an empty one from the caches may be read again and come back full.
+    // An empty reply from the caches may be read again below, and come back full.
     var hasSkipped: Bool { source.skips(way.key, toward: side) && !reply.rows.isEmpty }
     if !hasSkipped, isOutdated(reply, beside: way.piece), !source.traits.isStable {
       if let move = try standIn(reply, beside: way.piece, after: way.cut, toward: side) { return move }
@@ -104,8 +104,8 @@ extension Reading {
   }
 
   /// Such a page shows beyond a gap, from its last held row on. Newer replies have passed the rows before
-  /// that, and may have passed whole pages. Nil if they have passed all that the caches have, or if rows beyond
-  /// the piece have been let go, since the same cached pages would come and go for ever.
+  /// that, and may have passed whole pages. Nil if they have passed all that the caches have, or if rows
+  /// have been let go since the piece came. The same cached pages could then come and go for ever.
   func standIn(_ first: Reply, beside piece: Piece, after cut: Cut, toward side: PageDirection) throws
     -> Move?
   {

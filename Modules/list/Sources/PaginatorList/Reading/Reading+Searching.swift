@@ -31,8 +31,7 @@ extension Reading {
       pinned: expected.reply.pinnedRow(sharedWith: piece.reply),
       lastOffset: side == .forward ? start + piece.rows.count - 1 : start,
       total: piece.reply.total, side: side, pageSize: positions.rowsPerPage, isAllThatIsHeld: isOnlySegment,
-      hints: hints(for: held, toward: side)
-        + [source.overtakenAt].compactMap { $0 })
+      hints: hints(for: held, toward: side) + [source.overtakenAt].compactMap { $0 })
 
     // Rows that seem to have slid for no reason may come from a server that ignores the overlap.
     let order = source.order
