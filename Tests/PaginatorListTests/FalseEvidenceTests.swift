@@ -30,6 +30,27 @@ import Testing
     #expect(rig.ids.filter { $0 != 9 } == posts.items.map(\.id).filter { $0 != 9 })
   }
 
+  @Test func twoRerankedRowsThatMeetDoNotShowThoseBetweenThemToBeGone() {
+    let posts = server(0..<50)
+    let rig = ListRig(posts.offsetSource(), size: 5)
+    rig.load(pages: 2)
+    posts.remove([5, 9])
+    posts.insert(Post(id: 5), at: 11)
+    posts.insert(Post(id: 9), at: 12)
+    rig.loadToEnd()
+    let isSteady = { (id: Int) in id != 5 && id != 9 }
+    #expect(rig.ids.filter(isSteady) == posts.items.map(\.id).filter(isSteady))
+  }
+
+  @Test func pinnedRowsDoNotShowTheRowsAfterThemToBeGone() {
+    let posts = server(0..<50)
+    let rig = ListRig(posts.offsetSource(reportsTotal: false), size: 5)
+    rig.run(.start)
+    for id in 100..<120 { posts.insert(Post(id: id), at: 2) }
+    rig.run(.loadNext)
+    #expect(Set(rig.ids).isSuperset(of: 0..<5))
+  }
+
   @Test func stagedPageTakesAwayNoRowThatWasLoadedSince() {
     let posts = server(0..<6)
     let rig = ListRig(posts.cursorSource(), size: 5)

@@ -42,6 +42,10 @@ final class BusyServer: @unchecked Sendable {
   private(set) var seemsAllRead = false
   /// Two neighbours have been re-ranked together, and so pass for a tie.
   private(set) var hasMovedPair = false
+  /// A re-ranked row has been read at the very offset where it was expected, and so passes for unmoved.
+  private(set) var seemsUnmoved = false
+  /// For each ID, the first call that gave it.
+  private(set) var firstCalls: [Int: Int] = [:]
   /// How often the cursors have expired.
   private(set) var cursorEpoch = 0
   var isOffline = false
@@ -52,6 +56,8 @@ final class BusyServer: @unchecked Sendable {
   private var pins: [Int] = []
   /// The rank of each row when it last came first in a reply.
   private var leadingRanks: [Int: Double] = [:]
+  /// For each ID, where it has been read by offset.
+  private var sightings: [Int: [(rank: Double, offset: Int, total: Int)]] = [:]
   private var armed: [(call: Int, burst: Scenario.Burst, salt: Int)] = []
   /// For each reply by offset, how many rows lay beyond it, and the first of those.
   private var replyEnds: [(rowsBeyond: Int, next: Int)] = []
@@ -71,7 +77,7 @@ final class BusyServer: @unchecked Sendable {
   }
 
   /// Whether the replies have shown each slide, so that a hole or a wrong order is the list's fault.
-  var showsSlides: Bool { setup.showsSlides && !seemsAllRead && !hasMovedPair }
+  var showsSlides: Bool { setup.showsSlides && !seemsAllRead && !hasMovedPair && !seemsUnmoved }
 
   var source: any PaginatorDataSource<ModelRow> {
     switch setup.source {
@@ -258,6 +264,7 @@ final class BusyServer: @unchecked Sendable {
     }
     let ids = (setup.pinsEveryReply ? pins : []) + ids
     feeds[calls] = feed
+    for id in ids where firstCalls[id] == nil { firstCalls[id] = calls }
     log?("    gives \(ids.runs) of \(feed.count)")
     return ids.map { ModelRow(id: $0, call: calls) }
   }
@@ -274,9 +281,20 @@ final class BusyServer: @unchecked Sendable {
     if let next = feed.dropFirst(offset + ids.count).first {
       replyEnds.append((feed.count - offset - ids.count, next))
     }
+    for (index, id) in zip(offset..., ids) { noteSighting(of: id, at: index) }
     var slice = PageSlice(rows(ids), totalCount: givesTotal ? feed.count : nil)
     if setup.pinsEveryReply { slice.hasMore = offset + ids.count < feed.count }
     return slice
+  }
+
+  private func noteSighting(of id: Int, at offset: Int) {
+    let earlier = sightings[id, default: []].filter { $0.rank != records[id].rank }
+    let isExpectedHere = earlier.contains {
+      $0.offset == offset || $0.offset + feed.count - $0.total == offset
+    }
+    // At the top, no row is taken to precede it.
+    if isExpectedHere, offset > 0 { seemsUnmoved = true }
+    sightings[id, default: []].append((records[id].rank, offset, feed.count))
   }
 
   private func slice(from cursor: String?, toward direction: PageDirection, limit: Int) throws -> CursorSlice<

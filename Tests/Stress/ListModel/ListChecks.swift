@@ -32,6 +32,8 @@ final class ListChecks {
   private var hasHiddenSegment = false
   /// For each ID that is shown, the call that gave it when it came into the list.
   private var placingCalls: [Int: Int] = [:]
+  /// Whether the app hid a row in the last snapshot.
+  private var wasHidden = { (_: Int) in false }
   private var snapshotCount = 0
   private var anchorVersion = 0
 
@@ -51,7 +53,12 @@ final class ListChecks {
       let formerCalls = placingCalls
       // They outlast a relaunch, as the saved rows do.
       if snapshot.hasLoaded {
-        placingCalls = Dictionary(snapshot.items.map { ($0.id, formerCalls[$0.id] ?? $0.call) }) { $1 }
+        // A row that came in while the app hid it may have been given again since.
+        let cameAt = { (row: ModelRow) in
+          self.wasHidden(row.id) ? self.server.firstCalls[row.id] ?? row.call : row.call
+        }
+        placingCalls = Dictionary(snapshot.items.map { ($0.id, formerCalls[$0.id] ?? cameAt($0)) }) { $1 }
+        wasHidden = app.isHidden
         placingCalls.merge(formerCalls.filter { app.isHidden($0.key) }) { $1 }
       }
       // Pages that show no row may be of any age.

@@ -151,9 +151,12 @@ final class ModelApp {
     // Old rows that come along are not counted.
     let isPlain =
       setup.drift == .timeline && before.gaps.isEmpty && before.previous.isAtEnd && before.next.isAtEnd
+    // Two pinned rows pass for a tie, which takes the older of two staged runs away. Its gap stays.
+    let mayLoseRun = setup.pinnedRows == 2 && !after.gaps.isEmpty
     try require(after.stagedCount == 0, "rows stay staged")
     try require(
-      added == before.stagedCount || setup.maxPages != nil || added > before.stagedCount && !isPlain,
+      added == before.stagedCount || setup.maxPages != nil
+        || (added > before.stagedCount ? !isPlain : mayLoseRun),
       "a wrong staged count",
       "\(before.stagedCount), and \(added) came")
   }

@@ -21,7 +21,11 @@ struct ScreenCheck {
     let around =
       history[0].firstIndex(of: first).map { history[0].dropFirst(max($0 - 1, 0)).prefix($0 == 0 ? 2 : 3) }
       ?? []
+    let earlier = Set(history[0].prefix { $0 != first })
     for ids in history {
+      // Order across a gap is not promised, and a row that passes a whole segment seems re-ranked.
+      let passedCount = ids.drop { $0 != first }.count(where: earlier.contains)
+      guard passedCount < 2 || snapshot.gaps.isEmpty else { return }
       guard ids.filter(around.contains) == around.filter(ids.contains) else { return }
       // Where segments are out of order, a row may show in another one.
       let ranks = ids.filter(isSteady).map { server.records[$0].rank }

@@ -81,7 +81,11 @@ extension ListMachine {
     guard error.code == .invalidKey, isCursor, load.goal != .opening, load.rejectedKeys.count < 2,
       !load.rejectedKeys.contains(error.key)
     else { return false }
-    source.rejection = (load.rejectedKeys.isEmpty ? error.key : nil, event)
+    if load.rejectedKeys.isEmpty, let key = error.key {
+      source.rejections.events[key] = event
+    } else {
+      source.rejections = SourceFacts.Rejections(expiredInEvent: event)
+    }
     source.freshSince = now
     load.rejectedKeys.append(error.key)
     return true
@@ -229,7 +233,7 @@ extension ListMachine {
 
   @discardableResult
   func make(_ move: Move, for load: Load) throws -> ShownList.Outcome {
-    let laying = ShownList.Laying(
+    var laying = ShownList.Laying(
       isRenewal: load.goal == .renewal, mayDropReader: load.mayDropReader)
     var outcome = ShownList.Outcome()
     switch move {
@@ -254,6 +258,8 @@ extension ListMachine {
       outcome = list.layApart(judged(run), after: cut, beyond: gap, laying)
     case .layOutermost(let run, let isNewest):
       if isNewest { source.noteNewestRows(run) }
+      // The first page may be the only way back to the rows beyond an edge.
+      laying.isReturn = load.goal == .edge(run.side.opposite) && !load.order.isCatchUp
       outcome = list.layOutermost(judged(run), isNewest: isNewest, laying)
     case .letGo(let one, let other): letGo(between: one, and: other, for: load)
     case .lost(let cut, let side): try giveUp(before: cut, toward: side, for: load)
@@ -297,7 +303,9 @@ extension ListMachine {
   private func giveUp(before cut: Cut, toward side: PageDirection, for load: Load) throws {
     let index = timeline.gap(from: cut, toward: side)
     let gap = index.flatMap { timeline.parts[$0].gap }
-    let hasFailedBefore = load.earlierError?.code == .feedChanged || gap?.lostWay != nil
+    // A load that has left this gap on its way elsewhere is no second try at it.
+    let isPassing = gap.map { load.ownGap?.id == $0.id && load.goal != .gap($0.id) } ?? false
+    let hasFailedBefore = load.earlierError?.code == .feedChanged || gap?.lostWay != nil && !isPassing
     if hasFailedBefore, !load.callers.isEmpty {
       return letGo(between: timeline.segmentEnd(from: cut, toward: side.opposite), and: cut, for: load)
     }

@@ -126,7 +126,7 @@ final class ListMachine {
   func refresh(for callers: [Int]) {
     unaskedBatches = 0
     source.order = .unproven
-    source.rejection = nil
+    source.rejections = SourceFacts.Rejections()
     open(Destination(key: source.firstKey, isFresh: true, isRefresh: true), for: callers)
   }
 
@@ -194,7 +194,7 @@ final class ListMachine {
     loads.resume([caller])
     isOffline = false
     unaskedBatches = 0
-    source.rejection = nil
+    source.rejections = SourceFacts.Rejections()
     if list.hasLoaded, timeline.incompleteCount > 0, loads.failure(of: .opening) == nil {
       return reopenFromFirstPage(for: [caller])
     }

@@ -26,8 +26,10 @@ struct Reader {
   private var mayHaveRoom = false
   /// The app has not scrolled after the reader's rows, and nobody has scrolled to those that it shows.
   private var isLeftBehind = false
-  /// The row that a jump has told the app to scroll to, and the index at the top of its screen until it has.
-  private var destination: (row: RowHandle, offset: Int, until: Duration)?
+  /// The row that the app has been told to scroll to. For a jump, `offset` is the index at the top of its screen
+  /// until it has.
+  private var destination: (row: RowHandle, offset: Int?, until: Duration)?
+  private var toldTop: ToldTop?
   /// Counts the app's calls other than reports. One pass of a screen's layout has none in between.
   private var pass = 0
 
@@ -51,8 +53,13 @@ struct Reader {
 
   /// The index of the first row in view. Nil if the list has no screen, and was not opened at a row.
   func top(of rows: RowOrder) -> Int? {
-    // A row that a change has just brought there is not the reader's until it has appeared.
     let view = likeliestView(of: rows)
+    if let toldTop, toldTop.isAtTop, !viewport.isExact,
+      let index = view.first(where: { rows.anyRow(at: $0) == toldTop.row })
+    {
+      return index
+    }
+    // A row that a change has just brought there is not the reader's until it has appeared.
     return (shift == nil ? nil : view.first { viewport.isReported(at: $0, among: rows) }) ?? view.first
   }
 
@@ -72,20 +79,27 @@ struct Reader {
 
   mutating func noteAppearance(of row: RowHandle, at index: Int, in list: ShownList) -> Appearance {
     let isRepeat = viewport.reported.contains(row)
-    let appearance = meaning(of: row, at: index, isRepeat: isRepeat, in: list)
+    let isJump = takeDestination(ifAt: row, in: list)
+    if shift?.isDrawn == false { viewport.forgetRows { !list.shows($0) } }
+    // If the row that is held still comes back, what has seemed to be a scroll was the screen's old offset.
+    let isWayBack = isJump && shift == nil
+    let appearance = isWayBack ? .move : meaning(of: row, at: index, isRepeat: isRepeat, in: list)
     if !viewport.isExact, appearance != .shift {
-      viewport.measureHeight(among: list.rows, inPass: pass, at: list.uptime)
+      viewport.measureHeight(at: index, among: list.rows, inPass: pass, at: list.uptime)
+      measureFromTop(to: index, isMove: appearance == .move, in: list)
     }
+    if isJump { toldTop = ToldTop(row, listedCount: list.count - index, at: list.uptime) }
     viewport.record(row)
     mayHaveRoom = false
-    let isJump = row == destination?.row
-    if isJump { destination = nil }
     guard appearance == .move else {
       if shift?.echoes.isEmpty ?? true { viewport.takeInReportedRows(among: list.rows) }
+      // The screen has come to rest a little off where it was expected.
+      if appearance == .arrival, !viewport.expects(index) { moveViewport(to: index, in: list) }
       return appearance
     }
 
-    let distance = index - (lastReached ?? index)
+    // The app has scrolled there, which says nothing of where the reader is heading.
+    let distance = isJump ? 0 : index - (lastReached ?? index)
     let hasTurned =
       isRepeat && distance * pace.direction.step < 0 && viewport.place(among: list.rows).contains(index)
     if hasTurned { viewport.height.noteTurn(across: abs(distance), at: list.uptime) }
@@ -130,6 +144,7 @@ struct Reader {
     viewport.open(at: row != nil || hasScreen ? index : nil, isTop: row != nil, among: list.rows)
     mayHaveRoom = viewport.height.rows == nil && !viewport.isExact
     viewport.height.noteChange(toRowCount: list.count, mayHaveRoom: mayHaveRoom, at: list.uptime)
+    toldTop = nil
     destination = row.map { ($0, offset, list.uptime + Shift.duration) }
     shift = nil
     isLeftBehind = false
@@ -144,7 +159,8 @@ struct Reader {
     let view = likeliestView(of: former)
     let mayBeInView = viewport.place(among: former).hull(with: view)
     // A screen that shows every row may have room for more, above the reader's too.
-    mayHaveRoom = mayHaveRoom || view.count >= min(former.count, list.count)
+    let fittingCount = max(view.count, viewport.height.rows ?? 0)
+    mayHaveRoom = mayHaveRoom || fittingCount >= min(former.count, list.count)
     viewport.height.noteChange(toRowCount: list.count, mayHaveRoom: mayHaveRoom, at: list.uptime)
     // Nobody can scroll such a screen.
     if mayHaveRoom { isLeftBehind = false }
@@ -170,8 +186,13 @@ struct Reader {
       after: mayHaveRoom ? nil : shift, at: list.uptime)
     lastReached = lastReached.flatMap { list.count > 0 ? min(max($0 + distance, 0), list.count - 1) : nil }
     if list.count == 0 { shift = nil }
-    guard distance != 0, hasScreen else { return nil }
-    return awaitedRow(atOffset: first, in: list) ?? held?.row
+    guard hasScreen else { return nil }
+    // The list now ends above the screen. An app that skips this snapshot would stay down there.
+    if distance == 0, first >= list.count { return shift.flatMap { list.rows.row(at: $0.held.lowerBound) } }
+    guard distance != 0 else { return nil }
+    if let row = awaitedRow(atOffset: first, in: list) { return row }
+    destination = held.map { ($0.row, nil, list.uptime + Shift.duration) }
+    return held?.row
   }
 
   // MARK: -
@@ -199,6 +220,31 @@ struct Reader {
       return .shift
     }
     return isRepeat && !current.hasLeftPlace ? .move : .arrival
+  }
+
+  /// Whether a row appears because the app has scrolled to it, as it was told.
+  private mutating func takeDestination(ifAt row: RowHandle, in list: ShownList) -> Bool {
+    guard var awaited = destination, awaited.row == list.anchor, list.uptime <= awaited.until else {
+      return false
+    }
+    // A table holds its row with no appearance. If that comes after the drawing, the reader has scrolled to it.
+    if awaited.offset == nil { awaited.until = min(awaited.until, list.uptime + Shift.twoFrames) }
+    destination = row == awaited.row ? nil : awaited
+    return row == awaited.row
+  }
+
+  /// The first row that the reader scrolls to after the app has shows how tall the screen is.
+  private mutating func measureFromTop(to index: Int, isMove: Bool, in list: ShownList) {
+    guard let top = toldTop, let topIndex = list.index(of: top.row) else { return toldTop = nil }
+    let distance = index - topIndex
+    if top.isScroll(to: distance, at: list.uptime) {
+      toldTop = nil
+      if top.isAtTop { viewport.height.noteLikely(distance) }
+    } else if isMove, distance < 0 {
+      toldTop = nil
+    } else {
+      toldTop?.noteDrawing(to: distance, at: list.uptime)
+    }
   }
 
   /// A screen may draw a jump's rows at its old offset before it scrolls. The reader is not there.

@@ -16,6 +16,8 @@ struct ScreenHeight {
 
   /// Nil until the screen has been seen to be full.
   private(set) var rows: Int?
+  /// What it has last seemed to be, if that is less. Rows that may be in view are never dropped on its word.
+  private var lately: Int?
   /// When the last row of the first layout appeared. Nil while the screen has room for the next.
   private var lastLaidOutAt: Duration?
   private var laidOutCount = 0
@@ -26,7 +28,10 @@ struct ScreenHeight {
   private var lastChangeAt = Duration.zero
 
   /// Whether the first layout is over. So many rows without a pause cannot be told from one long fling.
-  private var hasScrolled: Bool { rows != nil || laidOutCount > Self.tallestLayout }
+  var hasScrolled: Bool { rows != nil || laidOutCount > Self.tallestLayout }
+
+  /// The height by which to guess the first row in view.
+  var likely: Int? { rows.map { min($0, lately ?? $0) } }
 
   /// The most rows that are taken for one screen, and not for a fling that was too quick to tell.
   func plausible(pageSize: Int) -> Int { max(pageSize, Self.usual, min(offeredCount, Self.tallest)) }
@@ -53,12 +58,14 @@ struct ScreenHeight {
     guard !hasScrolled, earlierCount < rowCount else { return }
     let isLate = uptime - (lastLaidOutAt ?? uptime) > Self.frame
     lastLaidOutAt = uptime
-    laidOutCount = max(laidOutCount, isLate ? earlierCount : earlierCount + 1)
-    if isLate { rows = laidOutCount }
+    if isLate { rows = laidOutCount } else { laidOutCount = max(laidOutCount, earlierCount + 1) }
   }
 
   /// The reader has turned round, and the row that has appeared lies `distance` from the last.
   mutating func noteTurn(across distance: Int, at uptime: Duration) { grow(to: distance, at: uptime) }
+
+  /// The screen has been seen to hold so many rows, from its top to the next one.
+  mutating func noteLikely(_ count: Int) { lately = count }
 
   /// The rows have changed. A screen that `mayHaveRoom` lays out those that come.
   mutating func noteChange(toRowCount count: Int, mayHaveRoom: Bool, at uptime: Duration) {
@@ -78,5 +85,6 @@ struct ScreenHeight {
     // After a change, the screen may be drawn at two offsets.
     guard uptime > lastChangeAt + Shift.duration else { return }
     rows = rows.map { max($0, min(count, Self.tallestLayout)) }
+    lately = lately.map { max($0, count) }
   }
 }

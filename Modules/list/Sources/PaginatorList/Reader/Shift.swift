@@ -10,7 +10,7 @@ struct Shift {
   /// How long a screen may take to draw a change, animate it and scroll.
   static var duration: Duration { .milliseconds(500) }
   /// A screen that is drawn at its old offset scrolls in the next frame.
-  private static var twoFrames: Duration { .milliseconds(34) }
+  static var twoFrames: Duration { .milliseconds(34) }
 
   /// Where the reader's rows are now.
   let held: Range<Int>

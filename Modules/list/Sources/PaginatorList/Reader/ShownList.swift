@@ -105,6 +105,12 @@ final class ShownList {
     timeline.label(showing: row).flatMap { rows.index(of: row, label: $0) }
   }
 
+  /// Whether a row is visible, if only as a draft beyond the timeline.
+  func shows(_ row: RowHandle) -> Bool {
+    let drafts = [0..<rows.pagedIndices.lowerBound, rows.pagedIndices.upperBound..<count]
+    return index(of: row) != nil || drafts.joined().contains { rows.anyRow(at: $0) == row }
+  }
+
   /// The row's index, or if it is hidden, that of the last visible row of its part or before.
   func nearestIndex(to row: RowHandle) -> Int? {
     guard let label = timeline.label(showing: row) else { return nil }
@@ -165,7 +171,7 @@ final class ShownList {
   func layOutermostAlone(_ run: Run, isNewest: Bool, _ laying: Laying) -> Outcome {
     let edge = run.side.opposite
     var laying = laying
-    laying.isReturn = !isNewest
+    laying.isReturn = laying.isReturn || !isNewest
     return change(by: run, laying, evictingFrom: run.side) { timeline in
       timeline.lay(run, after: timeline.end(edge), dropsLocalRows: laying.isRenewal)
       if isNewest { timeline.dropped[edge] = [] }
@@ -184,13 +190,16 @@ final class ShownList {
     let leavesRows = rows.pagedIndices.count > 0
     formerNewestRows = newestRows ?? destination.newestRows
     if isOldFeed { slots.reader.leaveRows() }
-    let offset = reader.top(of: rows) ?? 0
+    let (offset, formerRow) = (reader.top(of: rows) ?? 0, readersRow)
     replaceTimeline(with: draft)
 
     var row = destination.rows.first { index(of: $0.row) != nil }?.row
     if config.showsPlaceholders { row = openSlots(at: row, destination, firstKey: firstKey) }
     if !config.showsPlaceholders {
-      reader.open(at: row.flatMap(index) ?? openingIndex, row: row, from: offset, in: self)
+      // A short first page may be a chat's or a feed's, so only appearances show where the screen goes.
+      let opensAtEitherEnd = PageDirection.both.allSatisfy { timeline.holdsNewestRows[$0] }
+      let top = row ?? (opensAtEitherEnd ? formerRow : nil)
+      reader.open(at: top.flatMap(index) ?? openingIndex, row: row, from: offset, in: self)
     }
     setAnchor(to: row, scrolls: leavesRows || row != nil)
     let key = draft.pieces.first { $0.reply.key == destination.key }?.reply

@@ -59,8 +59,8 @@ struct SlotReader {
     let keepsRow = isNewcomer && range?.contains(new) == true
     let likely = max(Self.usualReach, layout.height + layout.height / 2 + 1)
     // An app that has scrolled after the reader's row has left its old slots. But other slots appear without
-    // scrolling on a screen that had room to spare, or that the list's end has pushed back.
-    let mayHaveStayed = seen.contains { $0.moved(into: count).contains(new) || $0 == 0..<new }
+    // on a screen that the reader scrolls on, that had room to spare, or that the list's end has pushed back.
+    let mayHaveStayed = seen.contains { $0.moved(into: count).distance(to: new) <= 1 }
     let hasFollowed = !expected.isEmpty && isFollowingRow(new, at: uptime) && !mayHaveStayed
     let near = (hasFollowed ? expected : ranges).map { $0.moved(into: count) }.filter {
       $0.distance(to: new) < likely

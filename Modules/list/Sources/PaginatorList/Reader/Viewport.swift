@@ -77,6 +77,9 @@ struct Viewport {
     indices.allSatisfy { isReported(at: $0, among: rows) }
   }
 
+  /// Whether the screen is thought to show an index.
+  func expects(_ index: Int) -> Bool { (isExact ? range : guess).contains(index) }
+
   /// Whether a row is one that has left, on its way back.
   func isReturning(_ row: RowHandle, at index: Int) -> Bool {
     isExact && range.contains(index) && !reported.contains(row)
@@ -85,10 +88,14 @@ struct Viewport {
   // MARK: - Reports
 
   /// Comes before an appearance is recorded, for an app that does not say when rows leave.
-  mutating func measureHeight(among rows: RowOrder, inPass pass: Int, at uptime: Duration) {
+  mutating func measureHeight(at index: Int, among rows: RowOrder, inPass pass: Int, at uptime: Duration) {
     // Rows in `range` that have not appeared have only come in between the others. Finding those is slow.
     let matters = height.dependsOnCount(ofAtMost: range.count, among: rows.count)
-    let earlierCount = matters ? range.count { isReported(at: $0, among: rows) } : range.count
+    var earlierCount = matters ? range.count { isReported(at: $0, among: rows) } : range.count
+    // A row may join two runs, as when older rows fill the room above the first.
+    if !height.hasScrolled, isReported(at: index + 1, among: rows) {
+      earlierCount = max(earlierCount, widening(index..<index + 1, among: rows).count - 1)
+    }
     height.noteAppearance(earlierCount: earlierCount, of: rows.count, inPass: pass, at: uptime)
   }
 
@@ -121,7 +128,7 @@ struct Viewport {
     let tallest = height.plausible(pageSize: pageSize)
     if height.rows ?? guess.count > min(tallest, depth) { isLongRun = true }
     // With no height to go by, only the last row to appear is sure to be in view.
-    let count = height.rows.flatMap { $0 <= tallest ? $0 : nil } ?? (isLongRun ? 1 : tallest)
+    let count = height.likely.flatMap { $0 <= tallest ? $0 : nil } ?? (isLongRun ? 1 : tallest)
     range = range.clamped(to: near)
     guess = guess.clamped(to: index - count + 1..<index + count).clamped(to: range)
   }
@@ -154,6 +161,11 @@ struct Viewport {
     reported.subtract(Set(echoes).subtracting(lastScreen))
   }
 
+  /// Takes back rows that have left the list, once the screen has been drawn without them.
+  mutating func forgetRows(where isGone: (RowHandle) -> Bool) {
+    if !isExact { reported = reported.filter { !isGone($0) } }
+  }
+
   // MARK: - Changes of the list
 
   /// The app is told to scroll to an index: to the top of its screen, or else to an end of the list.
@@ -179,7 +191,7 @@ struct Viewport {
     range = widening(range, among: rows)
     // No row has been scrolled off a screen that is still being laid out.
     guard !isLongRun else { return }
-    guard let height = height.rows else { return guess = range }
+    guard let height = height.likely else { return guess = range }
     let screen = (guess.lowerBound..<guess.lowerBound + height).moved(into: rows.count)
     guess = guess.hull(with: screen.clamped(to: range))
   }

@@ -83,7 +83,9 @@ struct Find {
     var guessedFrom = expected.reply
     var guesses = guesses(from: expected.reply)[...]
     let budget = budget(after: expected.reply)
+    var seen: Set<RowHandle> = []
     for step in 0..<budget {
+      seen.formUnion(sighting.rows.filter { $0 != pinned })
       if let tie = lastTie(in: sighting), tie.heldCount > best?.heldCount ?? 0 {
         best = tie
       } else if best != nil {
@@ -91,7 +93,7 @@ struct Find {
       }
       if best?.heldCount == held.count { break }
       lastResort = lastResort ?? tieByTotal(in: sighting)
-      if best == nil, let tie = tieAtStart(of: sighting) { return tie }
+      if best == nil, let tie = tieAtStart(of: sighting, seen: seen) { return tie }
       if step == 1, try !keepsOrder() { return nil }
 
       if let best {
@@ -126,7 +128,7 @@ struct Find {
   }
 
   /// The last held row that has the same row before it in both.
-  func lastTie(in sighting: Sighting) -> Tie? {
+  private func lastTie(in sighting: Sighting) -> Tie? {
     let seenCounts = Dictionary(zip(sighting.rows.pairs, 2...)) { _, last in last }
     let pairTie = stride(from: held.count, through: 2, by: -1).lazy.compactMap { count -> Tie? in
       let pair = Pair(first: held[count - 2], second: held[count - 1])
@@ -151,10 +153,10 @@ struct Find {
     let isUnmoved = !removed.contains(held[last]) || sighting.reply.growth(since: total) == 0
     let isOverlap = index < sighting.lead && sighting.offsets[index] == lastOffset && isUnmoved
     let leadsSighting = !sighting.rows[..<index].contains(where: counts) && tieByTotal(in: sighting) != nil
-    // A row from further back may be pinned to the top of every reply.
-    let nearRows = held[..<last].suffix(pageSize)
+    // A row from further back may be pinned to the top of every reply, or re-ranked together with this one.
+    let nearRows = held[..<last].filter(counts).suffix(2)
     let followsHeldRow =
-      index > 0 && counts(sighting.rows[index - 1]) && nearRows.contains(sighting.rows[index - 1])
+      index > 0 && nearRows.contains(sighting.rows[index - 1])
     let precedesHeldRow = sighting.rows[(index + 1)...].contains { counts($0) && held[..<last].contains($0) }
     let precedesNext = next != nil && sighting.rows.dropFirst(index + 1).first == next
     let hasNeighbour = precedesNext || followsHeldRow && !precedesHeldRow
@@ -178,16 +180,18 @@ struct Find {
     row != pinned && !repeated.contains(row) && (!removed.contains(row) || sighting.rows.contains(row))
   }
 
-  /// Whether more rows are known to lie beyond a tie than did. Those may have pushed the held ones along.
+  /// Whether more rows may lie beyond a tie than did. Those may have pushed the held ones along.
   ///
   ///     held   1 2 3 4 of 9     →   7 rows lay beyond 2, and now 30 do
   ///     reply  1 2 x y of 32
-  func hasGrown(beyond tie: Tie) -> Bool {
+  func mayHaveGrown(beyond tie: Tie) -> Bool {
     guard tie.seenCount > 0 else { return false }
     let oldOffset = lastOffset - side.step * (held.count - tie.heldCount)
     let slide = tie.sighting.offsets[tie.seenCount - 1] - oldOffset
     if side == .backward { return slide > 0 }
-    return total != nil && tie.sighting.reply.growth(since: total) > slide
+    // No total says so, but new rows mostly come at the top, after any that are pinned there.
+    guard total != nil else { return tie.sighting.offsets[0] == 0 }
+    return tie.sighting.reply.growth(since: total) > slide
   }
 
   /// Rows that are not found in a feed that has shrunk are let go. So short pages, which cover little, get
@@ -228,8 +232,9 @@ struct Find {
     return lone.map { (sighting.rows[$0], max(sighting.offsets[$0] - side.step * pageSize / 2, 0)) }
   }
 
-  /// What the feed's first page follows, where that is plain without a pair.
-  private func tieAtStart(of sighting: Sighting) -> Tie? {
+  /// What the feed's first page follows, where that is plain without a pair. `seen` are the rows that the
+  /// search has read.
+  private func tieAtStart(of sighting: Sighting, seen: Set<RowHandle>) -> Tie? {
     let beginsFeed = side == .forward && !sighting.run.hasMoreBehind && sighting.lead == 0
     guard beginsFeed, !sighting.rows.isEmpty || !sighting.run.hasMore else { return nil }
     // A feed of unread rows has lost just those that have been read.
@@ -237,7 +242,7 @@ struct Find {
     //     held   1 2 3 of 9         →   1 2 3 4 5 6
     //     reply  4 5 6 of 6, at 0
     let haveJustTheseLeft =
-      lastOffset + sighting.reply.growth(since: total) == -1 && Set(held).isDisjoint(with: sighting.rows)
+      lastOffset + sighting.reply.growth(since: total) == -1 && seen.isDisjoint(with: held)
     if haveJustTheseLeft, isAllThatIsHeld {
       return Tie(sighting: sighting, heldCount: held.count, seenCount: 0)
     }

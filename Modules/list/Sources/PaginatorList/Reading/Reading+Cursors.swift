@@ -56,21 +56,27 @@ extension Reading {
     }
     if hasSkipped { return try newestRows(reply, at: side) }
     let run = try extending(Run([Piece(reply, direction: side)], toward: side), from: way.cut)
-    guard let last = timeline.nextRowInSegment(from: way.cut, toward: side.opposite),
-      try isMisplaced(last.row, before: way, givenBy: run)
-    else { return .lay(run, after: way.cut) }
-    return .letGo(timeline.cut(beside: last, on: side.opposite), way.cut)
+    return try laying(run, after: way.cut, readFrom: way.piece)
   }
 
-  /// Whether a run would take away newer rows beyond a gap, only because the row that it follows stands on
-  /// the wrong side of them.
-  private func isMisplaced(_ row: RowHandle, before way: Way, givenBy run: Run) throws -> Bool {
+  /// The move that lays a run. If that would take away newer rows beyond a gap, only because the row that it
+  /// follows stands on the wrong side of them, that row goes instead.
+  func laying(_ run: Run, after cut: Cut, readFrom piece: Piece? = nil) throws -> Move {
+    guard let last = timeline.nextRowInSegment(from: cut, toward: run.side.opposite),
+      let origin = piece ?? timeline.parts[last.part].piece,
+      try isMisplaced(last.row, of: origin, before: cut, givenBy: run)
+    else { return .lay(run, after: cut) }
+    return .letGo(timeline.cut(beside: last, on: run.side.opposite), cut)
+  }
+
+  private func isMisplaced(_ row: RowHandle, of origin: Piece, before cut: Cut, givenBy run: Run) throws
+    -> Bool
+  {
     let (side, reply) = (run.side, run.pieces[0].reply)
-    guard !isAllThereIs(reply), timeline.hasAnyRow(beyond: way.cut, toward: side) else { return false }
-    let passed = timeline.parts(
-      between: way.cut, and: timeline.landing(of: run, after: way.cut).end, toward: side)
+    guard !isAllThereIs(reply), timeline.hasAnyRow(beyond: cut, toward: side) else { return false }
+    let passed = timeline.parts(between: cut, and: timeline.landing(of: run, after: cut).end, toward: side)
     let newer = passed.drop { $0.gap == nil }.compactMap(\.piece).filter {
-      $0.reply.recency > way.piece.reply.recency
+      $0.reply.recency > origin.reply.recency
     }
     let own = Set(run.rows)
     let losing = newer.filter { $0.rows.contains { !own.contains($0) && !timeline.isRepeated($0) } }

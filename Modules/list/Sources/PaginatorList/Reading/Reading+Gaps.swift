@@ -11,20 +11,21 @@ extension Reading {
 
     // A dropped page comes back from the caches as it was, if it still adjoins the edge.
     var returning: Move?
+    var predatesCatchUp = false
     if let dropped = timeline.dropped[side].last, dropped.wasCut != true, let reply = try cached(dropped.key)
     {
       returning = bringingBack(reply, as: dropped, beside: piece, after: cut, toward: side)
       // It is too old to show that the rows beside it are gone.
       if case .lay(let run, _)? = returning, timeline.isOvertaken(at: cut, by: run) { returning = nil }
       let isFresh = !reply.page.isStale && reply.requestedAt >= source.freshSince
-      let predatesCatchUp = reply.key(toward: side) == nil && reply.requestedAt < source.caughtUpAt[side]
+      predatesCatchUp = reply.key(toward: side) == nil && reply.requestedAt < source.caughtUpAt[side]
       if case .lay? = returning, let returning, isFresh && !predatesCatchUp || freshness == .cacheOnly {
         return returning
       }
     }
     do {
       let move = try readOn(from: index, toward: side)
-      if case .layApart = move, case .lay? = returning, let returning { return returning }
+      if case .layApart = move, case .lay? = returning, let returning, !predatesCatchUp { return returning }
       return move
     } catch let error as PaginatorError where error.isTransient && freshness == .usual {
       guard let move = try returning ?? unconfirmedPage(beyond: index, toward: side) else { throw error }
@@ -159,7 +160,7 @@ extension Reading {
   private func bringingBack(
     _ reply: Reply, as dropped: DroppedPage, beside piece: Piece, after cut: Cut, toward side: PageDirection
   ) -> Move {
-    var run = Run([Piece(reply, direction: nil)], toward: side)
+    var run = Run([Piece(reply, direction: dropped.direction)], toward: side)
     // A source that leads one way gives no key the other way, though its feed goes on.
     run.hasMore = run.hasMore || !source.leads[side] && reply.key != source.firstKey
     // However long ago the two were read, they were neighbours when it was dropped.

@@ -72,8 +72,15 @@ extension Reading {
         return .layApart(way.run, after: cut, Gap(lostWay: side))
       }
     }
-    // The feed has shrunk, so rows that cannot be found are gone.
-    return growth < 0 ? .letGo(timeline.cut(beside: first, on: side.opposite), cut) : .lost(cut, toward: side)
+    // The feed has shrunk since any of their segment was read, so rows that cannot be found are gone.
+    let lastRead = timeline.parts[timeline.segment(at: cut)].compactMap(\.piece?.reply).max {
+      $0.recency < $1.recency
+    }
+    let hasShrunk = growth < 0 && newest.growth(since: lastRead?.total) < 0
+    // A search from their other side may have come upon them.
+    let pairs = Set(side.ordered(find.held).pairs)
+    let areGone = hasShrunk && inquiry.replies.allSatisfy { pairs.isDisjoint(with: $0.rows.pairs) }
+    return areGone ? .letGo(timeline.cut(beside: first, on: side.opposite), cut) : .lost(cut, toward: side)
   }
 
   /// If one of some rows has been read since the last of them: where that puts the last, and where it stood.
@@ -122,8 +129,8 @@ extension Reading {
       guard endsOnHeldRow, last.isBeyond(landing.end, toward: side) else {
         // A few deleted rows at an edge would otherwise stay beyond a gap, and be searched for in vain.
         let newCount = Set(run.rows).subtracting(find.held).count
-        run.passesRest = mayPassRest && newCount >= find.pageSize && !find.hasGrown(beyond: tie)
-        return .lay(run, after: cut)
+        run.passesRest = mayPassRest && newCount >= find.pageSize && !find.mayHaveGrown(beyond: tie)
+        return try laying(run, after: cut)
       }
       run = try extending(run, from: cut, to: run.rows.count + 1)
     }
@@ -144,7 +151,7 @@ extension Reading {
       let key =
         source.overlaps
         ? positions.key(holding: (earlier.page.offset ?? 0) + step, isAligned: false) : reply.key
-      let later = try check(key, attempt: attempt)
+      let later = try check(key, after: earlier)
       let sharedCount = Set(earlier.rows.pairs).intersection(later.rows.pairs).count
       if source.overlaps, later.rows == earlier.rows, later.hasSameTotal(as: earlier) {
         givesSameRows = true

@@ -15,6 +15,14 @@ final class SourceFacts {
     case none
   }
 
+  /// The cursors that the source has rejected. Several loads may be finding that out at once.
+  struct Rejections {
+    /// For each, the event in which it was.
+    var events: [String: Int] = [:]
+    /// All cursors from before this event have expired.
+    var expiredInEvent = 0
+  }
+
   /// What a paginator says of its feed. It is read outside the lock, since a paginator may be the app's own.
   struct Declared {
     let firstKey: String
@@ -61,9 +69,7 @@ final class SourceFacts {
   var overtakenAt: Int?
   /// The last event in which a segment turned out to be gone or misplaced.
   var lastLetGoInEvent = 0
-  /// The cursor that was last rejected, and in which event. With no key, all cursors from before then have
-  /// expired.
-  var rejection: (key: String?, event: Int)?
+  var rejections = Rejections()
 
   init(of feed: Declared, pageSize: Int, showsPlaceholders: Bool) {
     firstKey = feed.firstKey
@@ -127,8 +133,7 @@ final class SourceFacts {
   func hasLedNowhere(from piece: Piece) -> Bool { piece.reply.timing.sent < lastLetGoInEvent }
 
   func isRejected(_ key: String, of reply: Reply) -> Bool {
-    guard let rejection, reply.timing.sent < rejection.event else { return false }
-    return rejection.key ?? key == key
+    reply.timing.sent < max(rejections.events[key] ?? 0, rejections.expiredInEvent)
   }
 
   /// New rows may have made others slide until just before the newest were asked for.

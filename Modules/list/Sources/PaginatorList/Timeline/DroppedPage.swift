@@ -13,6 +13,10 @@ struct DroppedPage: Hashable, Sendable, Codable {
   /// When it was requested, in seconds since 2001. That tells it from a later reply to its key. Nil if a gap
   /// lay between it and the next page.
   var requestedAt: Double?
+  /// Whether its key led forward or backward, if that is known.
+  var isForward: Bool?
+
+  var direction: PageDirection? { isForward.map { $0 ? .forward : .backward } }
 
   /// Whether a reply is the very one that was dropped.
   func wasGiven(by reply: Reply) -> Bool { requestedAt == reply.requestedAt.timeIntervalSinceReferenceDate }
@@ -26,6 +30,9 @@ extension [DroppedPage] {
     if last?.key == piece.reply.key { removeLast() }
     let hasNeighbour = timeline.piece(from: .beside(index, on: side.opposite), toward: side.opposite) != nil
     let requestedAt = hasNeighbour ? piece.reply.requestedAt.timeIntervalSinceReferenceDate : nil
-    append(DroppedPage(key: piece.reply.key, wasCut: piece.isWhole ? nil : true, requestedAt: requestedAt))
+    append(
+      DroppedPage(
+        key: piece.reply.key, wasCut: piece.isWhole ? nil : true, requestedAt: requestedAt,
+        isForward: piece.direction.map { $0 == .forward }))
   }
 }

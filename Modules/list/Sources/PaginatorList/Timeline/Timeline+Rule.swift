@@ -77,6 +77,10 @@ extension Timeline {
     let gone = parts(between: bounds.backward, and: bounds.forward, toward: .forward)
     replace(
       between: bounds.backward, and: bounds.forward, with: [.gap(Gap(count: gone.map(\.span).reduce(0, +)))])
+    // A search that has failed beside them says nothing of the rows that border the gap now.
+    let start = bounds.backward
+    let place = start.offset > 0 ? start.part + 1 : max(start.part - 1, 0)
+    if let index = parts[place...].firstIndex(where: { $0.gap != nil }) { forgetFailedSearch(inGapAt: index) }
   }
 
   func landing(of run: Run, after cut: Cut) -> Landing {

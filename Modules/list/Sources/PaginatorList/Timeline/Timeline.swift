@@ -165,11 +165,13 @@ struct Timeline {
 
   /// Lets every gap be searched anew, which is nothing to the screen either.
   mutating func forgetFailedSearches() {
-    for index in gaps.map({ index(ofLabel: $0.label) }) {
-      guard var gap = parts[index].gap else { continue }
-      gap.lostWay = nil
-      parts[index] = .gap(gap)
-    }
+    for index in gaps.map({ index(ofLabel: $0.label) }) { forgetFailedSearch(inGapAt: index) }
+  }
+
+  mutating func forgetFailedSearch(inGapAt index: Int) {
+    guard var gap = parts[index].gap else { return }
+    gap.lostWay = nil
+    parts[index] = .gap(gap)
   }
 
   private mutating func splice(_ given: Range<Int>, with givenParts: [Part]) {
