@@ -86,7 +86,7 @@ struct Find {
     var seen: Set<RowHandle> = []
     for step in 0..<budget {
       seen.formUnion(sighting.rows.filter { $0 != pinned })
-      if let tie = lastTie(in: sighting), tie.heldCount > best?.heldCount ?? 0 {
+      if let tie = lastTie(in: sighting, seen: seen), tie.heldCount > best?.heldCount ?? 0 {
         best = tie
       } else if best != nil {
         overshot = offset
@@ -127,15 +127,15 @@ struct Find {
     return best ?? lastResort
   }
 
-  /// The last held row that has the same row before it in both.
-  private func lastTie(in sighting: Sighting) -> Tie? {
+  /// The last held row that has the same row before it in both. `seen` are the rows that the search has read.
+  private func lastTie(in sighting: Sighting, seen: Set<RowHandle>) -> Tie? {
     let seenCounts = Dictionary(zip(sighting.rows.pairs, 2...)) { _, last in last }
     let pairTie = stride(from: held.count, through: 2, by: -1).lazy.compactMap { count -> Tie? in
       let pair = Pair(first: held[count - 2], second: held[count - 1])
       guard pair.first != pinned, pair.second != pinned else { return nil }
       return seenCounts[pair].map { Tie(sighting: sighting, heldCount: count, seenCount: $0) }
     }.first
-    return pairTie?.heldCount == held.count ? pairTie : tieAtLastRow(in: sighting) ?? pairTie
+    return pairTie?.heldCount == held.count ? pairTie : tieAtLastRow(in: sighting, seen: seen) ?? pairTie
   }
 
   /// The very last row ties without the row before it if:
@@ -143,8 +143,8 @@ struct Find {
   /// - it is all that is held;
   /// - it stands where it should, after no unknown row;
   /// - the row after it is the same; or
-  /// - it follows some held row and precedes none, since then only its neighbour has gone.
-  private func tieAtLastRow(in sighting: Sighting) -> Tie? {
+  /// - it follows the last row but two and precedes none, and the row between has not been seen anywhere.
+  private func tieAtLastRow(in sighting: Sighting, seen: Set<RowHandle>) -> Tie? {
     let counts = { (row: RowHandle) in isEvidence(row, in: sighting) }
     guard let last = held.lastIndex(where: counts), let index = sighting.rows.lastIndex(of: held[last]) else {
       return nil
@@ -154,9 +154,8 @@ struct Find {
     let isOverlap = index < sighting.lead && sighting.offsets[index] == lastOffset && isUnmoved
     let leadsSighting = !sighting.rows[..<index].contains(where: counts) && tieByTotal(in: sighting) != nil
     // A row from further back may be pinned to the top of every reply, or re-ranked together with this one.
-    let nearRows = held[..<last].filter(counts).suffix(2)
-    let followsHeldRow =
-      index > 0 && nearRows.contains(sighting.rows[index - 1])
+    let nearestSeen = held[..<last].filter(counts).suffix(2).last(where: seen.contains)
+    let followsHeldRow = index > 0 && sighting.rows[index - 1] == nearestSeen
     let precedesHeldRow = sighting.rows[(index + 1)...].contains { counts($0) && held[..<last].contains($0) }
     let precedesNext = next != nil && sighting.rows.dropFirst(index + 1).first == next
     let hasNeighbour = precedesNext || followsHeldRow && !precedesHeldRow
@@ -232,8 +231,7 @@ struct Find {
     return lone.map { (sighting.rows[$0], max(sighting.offsets[$0] - side.step * pageSize / 2, 0)) }
   }
 
-  /// What the feed's first page follows, where that is plain without a pair. `seen` are the rows that the
-  /// search has read.
+  /// What the feed's first page follows, where that is plain without a pair.
   private func tieAtStart(of sighting: Sighting, seen: Set<RowHandle>) -> Tie? {
     let beginsFeed = side == .forward && !sighting.run.hasMoreBehind && sighting.lead == 0
     guard beginsFeed, !sighting.rows.isEmpty || !sighting.run.hasMore else { return nil }

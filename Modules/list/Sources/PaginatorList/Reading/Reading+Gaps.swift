@@ -147,8 +147,8 @@ extension Reading {
       }
       var run = Run([Piece(reply, direction: nil)], toward: edge.opposite)
       // One that begins among the held rows would take away those before it.
-      let start = run.rows.pairs.first { !timeline.isRepeated($0.first) }
-      if let start, start.first != outermostRow, timeline.has(start, toward: run.side) { continue }
+      let start = run.rows.first { !timeline.isRepeated($0) }
+      if let start, start != outermostRow, timeline.hasFromReply(start) { continue }
       // A source that leads one way gives no key the other way, though its feed goes on.
       run.hasMoreBehind = run.hasMoreBehind || !source.leads[edge]
       run.hasMore = run.hasMore || !source.leads[run.side]

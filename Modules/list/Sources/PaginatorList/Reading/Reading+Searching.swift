@@ -77,9 +77,10 @@ extension Reading {
       $0.recency < $1.recency
     }
     let hasShrunk = growth < 0 && newest.growth(since: lastRead?.total) < 0
-    // A search from their other side may have come upon them.
-    let pairs = Set(side.ordered(find.held).pairs)
-    let areGone = hasShrunk && inquiry.replies.allSatisfy { pairs.isDisjoint(with: $0.rows.pairs) }
+    // Two neighbours may have turned up in different replies, or in a search from their other side.
+    let seen = Set(inquiry.replies.flatMap(\.rowsRead)).subtracting(find.repeated)
+    let areGone =
+      hasShrunk && !find.held.pairs.contains { seen.contains($0.first) && seen.contains($0.second) }
     return areGone ? .letGo(timeline.cut(beside: first, on: side.opposite), cut) : .lost(cut, toward: side)
   }
 

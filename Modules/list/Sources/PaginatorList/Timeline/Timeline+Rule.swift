@@ -215,7 +215,9 @@ extension Timeline {
       else { continue }
       found = (self.cut(beside: held, on: side), place)
     }
-    return found.map { ($0.cut, false) }
+    // Going backward, a row that is pinned to every reply comes last, and shows nothing new.
+    let endsOnPinnedRow = side == .backward && isRepeated(last.second)
+    return found.map { ($0.cut, endsOnPinnedRow && $0.place == own.count - 3) }
   }
 
   /// The cut before the next piece, if the run's cursor is the very key that loaded it.
