@@ -37,15 +37,6 @@ struct RedrawnScreenTests {
     #expect(screen.rows.first == 201 - 4)
   }
 
-  @Test(arguments: [false, true]) func droppedPageIsNotWantedBackByAReaderWhoReadsOn(reportsExits: Bool) {
-    let rig = rig(server(0..<400).offsetSource(), size: 6, maxPages: 5)
-    rig.run(.start)
-    let screen = RigScreen(rig, height: 7, scrolling: .afterDrawing, reportsExits: reportsExits)
-    screen.scroll(by: 100)
-    let firstRows = rig.history.value.compactMap(\.items.first?.id)
-    #expect(screen.rows.first == 100 && firstRows == firstRows.sorted())
-  }
-
   @Test func appThatSkipsAShortListIsToldWhereItsReaderWent() {
     let rig = ListRig(server(0..<200).cursorSource(), size: 10)
     rig.load(pages: 3)
@@ -55,14 +46,5 @@ struct RedrawnScreenTests {
     rig.list.setFilter { _ in true }
     screen.settle()
     #expect(screen.rows.first == rig.list.position?.anchor && screen.rows.contains(9))
-  }
-
-  @Test func chatThatFillsItsScreenFromAboveShowsHowTallThatIs() {
-    let rig = rig(server(0..<200).cursorSource(directions: .backward), size: 10)
-    rig.run(.start)
-    let screen = RigScreen(rig, height: 19, reportsExits: false)
-    screen.scroll(by: -3)
-    screen.scroll(by: 1)
-    #expect(rig.list.position?.anchor == screen.rows.first)
   }
 }

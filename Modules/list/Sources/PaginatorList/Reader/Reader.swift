@@ -53,12 +53,12 @@ struct Reader {
 
   /// The index of the first row in view. Nil if the list has no screen, and was not opened at a row.
   func top(of rows: RowOrder) -> Int? {
-    let view = likeliestView(of: rows)
     if let toldTop, toldTop.isAtTop, !viewport.isExact,
-      let index = view.first(where: { rows.anyRow(at: $0) == toldTop.row })
+      let index = viewport.place(among: rows).first(where: { rows.anyRow(at: $0) == toldTop.row })
     {
       return index
     }
+    let view = likeliestView(of: rows)
     // A row that a change has just brought there is not the reader's until it has appeared.
     return (shift == nil ? nil : view.first { viewport.isReported(at: $0, among: rows) }) ?? view.first
   }
