@@ -258,8 +258,9 @@ extension ListMachine {
       outcome = list.layApart(judged(run), after: cut, beyond: gap, laying)
     case .layOutermost(let run, let isNewest):
       if isNewest { source.noteNewestRows(run) }
-      // The first page may be the only way back to the rows beyond an edge.
-      laying.isReturn = load.goal == .edge(run.side.opposite) && !load.order.isCatchUp
+      // Even the first page is a return if it is the only way back to the rows beyond an edge.
+      let growsEdge = load.goal == .edge(run.side.opposite) && !load.order.isCatchUp
+      laying.isReturn = !isNewest || growsEdge
       outcome = list.layOutermost(judged(run), isNewest: isNewest, laying)
     case .letGo(let one, let other): letGo(between: one, and: other, for: load)
     case .lost(let cut, let side): try giveUp(before: cut, toward: side, for: load)

@@ -170,8 +170,6 @@ final class ShownList {
 
   func layOutermostAlone(_ run: Run, isNewest: Bool, _ laying: Laying) -> Outcome {
     let edge = run.side.opposite
-    var laying = laying
-    laying.isReturn = laying.isReturn || !isNewest
     return change(by: run, laying, evictingFrom: run.side) { timeline in
       timeline.lay(run, after: timeline.end(edge), dropsLocalRows: laying.isRenewal)
       if isNewest { timeline.dropped[edge] = [] }

@@ -58,8 +58,8 @@ struct SlotReader {
     let isNewcomer = uptime <= newcomers.until && rowInSlot(new).map(newcomers.rows.contains) == true
     let keepsRow = isNewcomer && range?.contains(new) == true
     let likely = max(Self.usualReach, layout.height + layout.height / 2 + 1)
-    // An app that has scrolled after the reader's row has left its old slots. But other slots appear without
-    // on a screen that the reader scrolls on, that had room to spare, or that the list's end has pushed back.
+    // An app that has scrolled after the reader's row has left its old slots. But a slot beside those may
+    // come because the reader scrolls on, the screen had room to spare, or the list's end has pushed it back.
     let mayHaveStayed = seen.contains { $0.moved(into: count).distance(to: new) <= 1 }
     let hasFollowed = !expected.isEmpty && isFollowingRow(new, at: uptime) && !mayHaveStayed
     let near = (hasFollowed ? expected : ranges).map { $0.moved(into: count) }.filter {

@@ -160,7 +160,7 @@ extension Reading {
   private func bringingBack(
     _ reply: Reply, as dropped: DroppedPage, beside piece: Piece, after cut: Cut, toward side: PageDirection
   ) -> Move {
-    var run = Run([Piece(reply, direction: dropped.direction)], toward: side)
+    var run = Run([Piece(reply, direction: dropped.isForward.map(PageDirection.init))], toward: side)
     // A source that leads one way gives no key the other way, though its feed goes on.
     run.hasMore = run.hasMore || !source.leads[side] && reply.key != source.firstKey
     // However long ago the two were read, they were neighbours when it was dropped.

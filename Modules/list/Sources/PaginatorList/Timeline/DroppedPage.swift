@@ -16,8 +16,6 @@ struct DroppedPage: Hashable, Sendable, Codable {
   /// Whether its key led forward or backward, if that is known.
   var isForward: Bool?
 
-  var direction: PageDirection? { isForward.map { $0 ? .forward : .backward } }
-
   /// Whether a reply is the very one that was dropped.
   func wasGiven(by reply: Reply) -> Bool { requestedAt == reply.requestedAt.timeIntervalSinceReferenceDate }
 }
@@ -33,6 +31,6 @@ extension [DroppedPage] {
     append(
       DroppedPage(
         key: piece.reply.key, wasCut: piece.isWhole ? nil : true, requestedAt: requestedAt,
-        isForward: piece.direction.map { $0 == .forward }))
+        isForward: piece.direction?.isForward))
   }
 }

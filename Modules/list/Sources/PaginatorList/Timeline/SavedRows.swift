@@ -77,7 +77,7 @@ final class SavedRows {
     self.layout = layout
     parts = layout.lines.map { line in
       guard let page = line.page else { return .gap(Gap()) }
-      let direction: PageDirection? = line.isForward.map { $0 ? .forward : .backward }
+      let direction = line.isForward.map(PageDirection.init)
       var piece = Piece(reply(page, line.count, line.offset), direction: direction)
       // At another page size, keys that count name other rows.
       piece.reachesEnd =
@@ -160,7 +160,7 @@ extension SavedRows.Layout.Line {
     }
     self.init(
       page: outline, count: piece.rows.count, offset: piece.offset, reachesEnd: piece.reachesEnd,
-      isForward: piece.direction.map { $0 == .forward })
+      isForward: piece.direction?.isForward)
   }
 }
 

@@ -28,6 +28,11 @@ extension Sides: Hashable where Value: Hashable {}
 extension Sides: Codable where Value: Codable {}
 
 extension PageDirection {
+  /// From the form in which it is saved.
+  init(isForward: Bool) { self = isForward ? .forward : .backward }
+
+  var isForward: Bool { self == .forward }
+
   static let both: [Self] = [.forward, .backward]
 
   var opposite: Self { self == .forward ? .backward : .forward }

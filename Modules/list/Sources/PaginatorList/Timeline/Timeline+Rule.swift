@@ -80,7 +80,7 @@ extension Timeline {
     // A search that has failed beside them says nothing of the rows that border the gap now.
     let start = bounds.backward
     let place = start.offset > 0 ? start.part + 1 : max(start.part - 1, 0)
-    if let index = parts[place...].firstIndex(where: { $0.gap != nil }) { forgetFailedSearch(inGapAt: index) }
+    if let index = gap(from: Cut(part: place), toward: .forward) { forgetFailedSearch(inGapAt: index) }
   }
 
   func landing(of run: Run, after cut: Cut) -> Landing {
