@@ -249,10 +249,7 @@ extension ListMachine {
         load.inquiry.ahead = []
         return outcome
       }
-      if isOvertaken {
-        source.overtakenAt = Find.Sighting(run).offsets.first
-        source.lastLetGoInEvent = event
-      }
+      if isOvertaken { source.lastLetGoInEvent = event }
       outcome = list.lay(judged(run), after: cut, laying)
     case .layApart(let run, let cut, let gap):
       outcome = list.layApart(judged(run), after: cut, beyond: gap, laying)
@@ -296,7 +293,9 @@ extension ListMachine {
   func startOver(for load: Load) {
     // If the first page fails, the same load would only come to this again.
     loads.resting.insert(load.goal)
-    open(Destination(key: source.firstKey, isFresh: true), for: load.callers)
+    // The first page may have some of the reader's rows after all.
+    let rows = isRanked ? [] : list.readersRows(reach: 10)
+    open(Destination(key: source.firstKey, rows: rows, isFresh: true), for: load.callers)
   }
 
   /// A search has failed, and so does its load. If the app then tries again in vain, the rows that cannot be

@@ -40,8 +40,11 @@ struct HeldPlace {
         return false
       }
       let segment = list.timeline.segment(at: Cut(part: part))
-      return list.timeline.hasFromReply(row)
-        && list.timeline.parts(having: row).count(where: segment.contains) == 1
+      let places = list.timeline.parts(having: row).filter(segment.contains)
+      // A slide repeats rows too, but a pinned one begins each reply.
+      let isPinned =
+        places.count > 1 && places.allSatisfy { list.timeline.parts[$0].piece?.reply.rowsRead.first == row }
+      return list.timeline.hasFromReply(row) && !isPinned
     }
     let steady = inView.first { (0...$0.new).contains(where: isSteady) }
     if let first = inView.first(where: { $0.distance == steady?.distance ?? $0.distance }) {

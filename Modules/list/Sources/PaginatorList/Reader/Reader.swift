@@ -159,7 +159,8 @@ struct Reader {
     let view = likeliestView(of: former)
     let mayBeInView = viewport.place(among: former).hull(with: view)
     // A screen that shows every row may have room for more, above the reader's too.
-    let fittingCount = max(view.count, viewport.height.rows ?? 0)
+    let height = viewport.isExact ? viewport.height.rows : viewport.height.most
+    let fittingCount = max(view.count, height ?? 0)
     mayHaveRoom = mayHaveRoom || fittingCount >= min(former.count, list.count)
     viewport.height.noteChange(toRowCount: list.count, mayHaveRoom: mayHaveRoom, at: list.uptime)
     // Nobody can scroll such a screen.
@@ -178,8 +179,12 @@ struct Reader {
     let distance = held?.distance ?? 0
     // Without exits, one appearance says nothing of a screen.
     let mayEcho = distance != 0 && (view.count > 1 || viewport.isExact) && !mayHaveRoom
-    viewport.put(
-      at: mayBeInView.shifted(by: distance), likeliest: view.shifted(by: distance), among: list.rows)
+    var place = mayBeInView.shifted(by: distance)
+    // The screen may begin above its likeliest top, and rows may have come in between.
+    if mayBeInView.lowerBound < top {
+      place = extending(place, upTo: former.anyRow(at: mayBeInView.lowerBound), in: list)
+    }
+    viewport.put(at: place, likeliest: view.shifted(by: distance), among: list.rows)
     shift = Shift(
       to: view.shifted(by: distance), holding: held, among: list.count,
       from: mayEcho ? view.moved(into: list.count) : nil,
@@ -200,6 +205,13 @@ struct Reader {
   private func likeliestView(of rows: RowOrder) -> Range<Int> {
     guard let shift, !shift.isDrawn || !shift.echoes.isEmpty else { return viewport.likeliest(among: rows) }
     return viewport.screen(from: shift.held, among: rows)
+  }
+
+  /// Some indices, and those up to a row that lies at most a page above them.
+  private func extending(_ place: Range<Int>, upTo row: RowHandle?, in list: ShownList) -> Range<Int> {
+    guard let index = row.flatMap(list.index) else { return place }
+    let isJustAbove = index < place.lowerBound && place.lowerBound - index <= list.pageSize
+    return isJustAbove ? index..<place.upperBound : place
   }
 
   private mutating func meaning(of row: RowHandle, at index: Int, isRepeat: Bool, in list: ShownList)

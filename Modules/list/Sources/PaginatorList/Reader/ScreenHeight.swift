@@ -33,14 +33,16 @@ struct ScreenHeight {
   /// The height by which to guess the first row in view.
   var likely: Int? { rows.map { min($0, lately ?? $0) } }
 
+  /// The most rows that it may show, since rows differ in height.
+  var most: Int? { rows.map { $0 + $0 / 2 + 1 } }
+
   /// The most rows that are taken for one screen, and not for a fling that was too quick to tell.
   func plausible(pageSize: Int) -> Int { max(pageSize, Self.usual, min(offeredCount, Self.tallest)) }
 
   /// How many rows, from the last to appear, may be in view. It leaves room in `maxPages` for one row more and
   /// the page being loaded, unless the screen is known to need that room.
   func depth(pageSize: Int, maxPages: Int?) -> Int {
-    // Rows differ in height.
-    let likely = max(rows.map { $0 + $0 / 2 + 1 } ?? Self.tallest, pageSize - 1)
+    let likely = max(most ?? Self.tallest, pageSize - 1)
     guard let pages = maxPages.map({ min($0, Self.tallestLayout) }) else { return likely }
     let needed = rows.flatMap { (1..<max(pages * pageSize, 1)).contains($0) ? $0 : nil } ?? 1
     return min(likely, max(max(pages - 1, 1) * pageSize - 1, needed))

@@ -54,7 +54,7 @@ struct Find {
   /// Those that have two places. One of them alone says nothing.
   let repeated: Set<RowHandle>
   /// A row that the server puts on top of every reply. It is nobody's neighbour.
-  let pinned: RowHandle?
+  var pinned: RowHandle?
   /// Where the last of them stood, in a feed of `total` rows.
   let lastOffset: Int
   let total: Int?
@@ -69,7 +69,8 @@ struct Find {
   ///   - expected: The reply from the old offset, which nearly always has the last rows.
   ///   - read: Gives the rows from an offset on.
   ///   - keepsOrder: Says whether searching this feed is of any use.
-  func run(from expected: Sighting, read: (Int) throws -> Sighting, keepsOrder: () throws -> Bool) rethrows
+  mutating func run(from expected: Sighting, read: (Int) throws -> Sighting, keepsOrder: () throws -> Bool)
+    rethrows
     -> Tie?
   {
     var best: Tie?
@@ -77,15 +78,15 @@ struct Find {
     var overshot: Int?
     var sighting = expected
     var offset = lastOffset
-    var tried: Set<Int> = []
-    var loneRows: Set<RowHandle> = []
     var lastResort: Tie?
-    var guessedFrom = expected.reply
-    var guesses = guesses(from: expected.reply)[...]
+    var guesses = Guesses(for: self, from: expected.reply)
     let budget = budget(after: expected.reply)
-    var seen: Set<RowHandle> = []
+    // The rows that it has read, each with its offset.
+    var seen: [RowHandle: Int] = [:]
     for step in 0..<budget {
-      seen.formUnion(sighting.rows.filter { $0 != pinned })
+      // A slide, too, can put one row at the head of two replies, but not of a third.
+      if let head = sighting.reply.rowsRead.first, head != pinned { pinned = nil }
+      seen.merge(zip(sighting.rows, sighting.offsets).filter { $0.0 != pinned }) { $1 }
       if let tie = lastTie(in: sighting, seen: seen), tie.heldCount > best?.heldCount ?? 0 {
         best = tie
       } else if best != nil {
@@ -108,27 +109,23 @@ struct Find {
         let halfway = overshot.map { nearest + ($0 - nearest) / 2 - side.step }
         offset = halfway ?? ahead
       } else {
-        let hasFeedChanged =
-          sighting.reply.recency > guessedFrom.recency && sighting.reply.growth(since: guessedFrom.total) != 0
-        if hasFeedChanged {
-          guessedFrom = sighting.reply
-          guesses = self.guesses(from: guessedFrom).filter { !tried.contains($0) }[...]
-        }
-        if let end = sighting.feedEnd { guesses.removeAll { $0 - (side == .backward ? pageSize : 0) >= end } }
-        if let (row, guess) = guessAroundLoneRow(in: sighting), loneRows.insert(row).inserted {
-          guesses.insert(guess, at: guesses.startIndex)
-        }
-        guard let guess = guesses.popFirst() else { break }
+        guard let guess = guesses.next(after: sighting) else { break }
         offset = guess
-        tried.insert(guess)
       }
       if step + 1 < budget { sighting = try read(offset) }
     }
-    return best ?? lastResort
+    return best ?? lastResort.flatMap { hasPassedHeldRows($0, seen: seen) ? nil : $0 }
+  }
+
+  /// Whether most of the other held rows that were seen lie beyond a lone row, which has then been re-ranked.
+  private func hasPassedHeldRows(_ tie: Tie, seen: [RowHandle: Int]) -> Bool {
+    let own = tie.sighting.offsets[tie.seenCount - 1]
+    let distances = held.compactMap { seen[$0] }.map { side.step * ($0 - own) }
+    return distances.count { $0 > 0 } > distances.count { $0 < 0 }
   }
 
   /// The last held row that has the same row before it in both. `seen` are the rows that the search has read.
-  private func lastTie(in sighting: Sighting, seen: Set<RowHandle>) -> Tie? {
+  private func lastTie(in sighting: Sighting, seen: [RowHandle: Int]) -> Tie? {
     let seenCounts = Dictionary(zip(sighting.rows.pairs, 2...)) { _, last in last }
     let pairTie = stride(from: held.count, through: 2, by: -1).lazy.compactMap { count -> Tie? in
       let pair = Pair(first: held[count - 2], second: held[count - 1])
@@ -144,7 +141,7 @@ struct Find {
   /// - it stands where it should, after no unknown row;
   /// - the row after it is the same; or
   /// - it follows the last row but two and precedes none, and the row between has not been seen anywhere.
-  private func tieAtLastRow(in sighting: Sighting, seen: Set<RowHandle>) -> Tie? {
+  private func tieAtLastRow(in sighting: Sighting, seen: [RowHandle: Int]) -> Tie? {
     let counts = { (row: RowHandle) in isEvidence(row, in: sighting) }
     guard let last = held.lastIndex(where: counts), let index = sighting.rows.lastIndex(of: held[last]) else {
       return nil
@@ -154,11 +151,14 @@ struct Find {
     let isOverlap = index < sighting.lead && sighting.offsets[index] == lastOffset && isUnmoved
     let leadsSighting = !sighting.rows[..<index].contains(where: counts) && tieByTotal(in: sighting) != nil
     // A row from further back may be pinned to the top of every reply, or re-ranked together with this one.
-    let nearestSeen = held[..<last].filter(counts).suffix(2).last(where: seen.contains)
+    let nearestSeen = held[..<last].filter(counts).suffix(2).last { seen[$0] != nil }
     let followsHeldRow = index > 0 && sighting.rows[index - 1] == nearestSeen
-    let precedesHeldRow = sighting.rows[(index + 1)...].contains { counts($0) && held[..<last].contains($0) }
-    let precedesNext = next != nil && sighting.rows.dropFirst(index + 1).first == next
-    let hasNeighbour = precedesNext || followsHeldRow && !precedesHeldRow
+    let following = sighting.rows[(index + 1)...]
+    let mayPrecedeHeldRow =
+      following.isEmpty
+      ? sighting.run.hasMore : following.contains { counts($0) && held[..<last].contains($0) }
+    let precedesNext = next != nil && following.first == next
+    let hasNeighbour = precedesNext || followsHeldRow && !mayPrecedeHeldRow
     guard isAlone || isOverlap || leadsSighting || hasNeighbour else { return nil }
     return Tie(sighting: sighting, heldCount: held.count, seenCount: index + 1)
   }
@@ -195,44 +195,12 @@ struct Find {
 
   /// Rows that are not found in a feed that has shrunk are let go. So short pages, which cover little, get
   /// more tries then.
-  private func budget(after reply: Reply) -> Int {
+  func budget(after reply: Reply) -> Int {
     reply.growth(since: total) < 0 ? max(Self.budget, Self.rowsToCover / max(pageSize, 3)) : Self.budget
   }
 
-  /// The offsets at which to look for the last row, the likeliest first.
-  private func guesses(from reply: Reply) -> [Int] {
-    let growth = reply.growth(since: total)
-    let end = reply.total.map { $0 - 1 } ?? Positions.limit
-    let budget = budget(after: reply)
-    var offsets = [lastOffset + growth - side.step * pageSize / 2] + hints
-    // Going backward, the expected reply ends just before the last two rows.
-    if side == .backward { offsets.append(lastOffset + 1) }
-    // Only some of the rows that have left may have come before it.
-    if growth < 0 {
-      let between = stride(from: lastOffset + growth + pageSize, to: lastOffset - pageSize, by: pageSize)
-      offsets += between.prefix(-growth < budget * pageSize ? budget : budget / 4)
-    }
-    // Then outward from its old offset, or from the feed's end if that is nearer.
-    for step in 1..<budget {
-      let distances = [-step * pageSize, step * max(pageSize, held.count / 2)]
-      offsets += distances.map { min(lastOffset, end) + side.step * $0 }
-    }
-    // Rows that leave in bulk mostly leave from the top, so that is tried before the budget runs out.
-    offsets.insert(0, at: Self.budget / 2)
-    var seen: Set<Int> = []
-    return offsets.map { max(0, min($0, end)) }.filter { seen.insert($0).inserted }
-  }
-
-  /// A held row at either end of a sighting may have its neighbour just outside.
-  private func guessAroundLoneRow(in sighting: Sighting) -> (row: RowHandle, offset: Int)? {
-    let places = sighting.rows.indices.filter { sighting.rows[$0] != pinned }
-    let ends = [places.first, places.last].compactMap { $0 }
-    let lone = ends.last { sighting.offsets[$0] > 0 && held.contains(sighting.rows[$0]) }
-    return lone.map { (sighting.rows[$0], max(sighting.offsets[$0] - side.step * pageSize / 2, 0)) }
-  }
-
   /// What the feed's first page follows, where that is plain without a pair.
-  private func tieAtStart(of sighting: Sighting, seen: Set<RowHandle>) -> Tie? {
+  private func tieAtStart(of sighting: Sighting, seen: [RowHandle: Int]) -> Tie? {
     let beginsFeed = side == .forward && !sighting.run.hasMoreBehind && sighting.lead == 0
     guard beginsFeed, !sighting.rows.isEmpty || !sighting.run.hasMore else { return nil }
     // A feed of unread rows has lost just those that have been read.
@@ -240,7 +208,7 @@ struct Find {
     //     held   1 2 3 of 9         →   1 2 3 4 5 6
     //     reply  4 5 6 of 6, at 0
     let haveJustTheseLeft =
-      lastOffset + sighting.reply.growth(since: total) == -1 && seen.isDisjoint(with: held)
+      lastOffset + sighting.reply.growth(since: total) == -1 && held.allSatisfy { seen[$0] == nil }
     if haveJustTheseLeft, isAllThatIsHeld {
       return Tie(sighting: sighting, heldCount: held.count, seenCount: 0)
     }

@@ -58,12 +58,16 @@ extension Reading {
     }
     if let positions = source.positions {
       let hasBetterSide = isEasier(from: piece(preferred.opposite), than: piece(preferred), toward: preferred)
-      let avoidsPreferred = hasBetterSide || timeline.parts[index].gap?.lostWay == preferred
+      let hasFailed =
+        timeline.parts[index].gap?.lostWay == preferred || piece(preferred)?.reply === source.soughtInVain
       var lost: Move?
-      for side in avoidsPreferred ? sides.reversed() : sides {
+      for side in hasBetterSide || hasFailed ? sides.reversed() : sides {
         guard let start = frontier(side) else { continue }
         let move = try findOn(from: start, toward: side, positions)
-        guard case .lost = move else { return move }
+        guard case .lost = move else {
+          if lost != nil { source.soughtInVain = piece(side.opposite)?.reply }
+          return move
+        }
         lost = lost ?? move
       }
       return try lost ?? latest()

@@ -102,6 +102,8 @@ extension Reading {
       side == .forward
       ? (piece.rows.last ?? piece.rowBefore, reply.rowBefore) : (reply.rows.last, piece.rowBefore)
     if let overlap {
+      // A row that is pinned to every reply is the last of a page that has lost all others.
+      if timeline.isRepeated(overlap), !reply.hasSameTotal(as: piece.reply), !wereNeighbours { return false }
       if overlap == last, reply.rowBefore != nil, source.order == .unproven { source.order = .steady }
       return overlap == last
     }

@@ -25,13 +25,13 @@ extension Reading {
     }
     let start = piece.offset ?? 0
     let isOnlySegment = isAtEdge && timeline.gaps.count <= 2 && timeline.segments.count == 1
-    let find = Find(
+    var find = Find(
       held: held.map(\.row), next: timeline.nextRowInSegment(from: cut, toward: side)?.row,
       removed: removed, repeated: Set(repeated),
       pinned: expected.reply.pinnedRow(sharedWith: piece.reply),
       lastOffset: side == .forward ? start + piece.rows.count - 1 : start,
       total: piece.reply.total, side: side, pageSize: positions.rowsPerPage, isAllThatIsHeld: isOnlySegment,
-      hints: hints(for: held, toward: side) + [source.overtakenAt].compactMap { $0 })
+      hints: hints(for: held, toward: side) + hints(byTrailTo: cut, of: piece, toward: side, reach: mostRows))
 
     // Rows that seem to have slid for no reason may come from a server that ignores the overlap.
     let order = source.order
@@ -95,6 +95,15 @@ extension Reading {
     return [before + side.step * (held.count - place - 1), before]
   }
 
+  /// Where replies that were not laid put the last two rows before a cut.
+  private func hints(byTrailTo cut: Cut, of piece: Piece, toward side: PageDirection, reach: Int) -> [Int] {
+    let behind = timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(reach).map(\.row)
+    let ahead = timeline.rowsInSegment(from: cut, toward: side).prefix(reach).map(\.row)
+    let places = zip(behind.reversed() + ahead, (1 - behind.count)...).map { ($0, side.step * $1) }
+    let offset = source.trail.offset(ofRowAmong: Dictionary(places) { $1 }, since: piece.reply)
+    return offset.map { [$0 - side.step] } ?? []
+  }
+
   /// The rows before the tie that are the same in both are laid too, which renews them. One that the app has
   /// removed is not.
   private func laying(_ tie: Find.Tie, among held: [HeldRow], of find: Find) throws -> Move {
@@ -144,7 +153,8 @@ extension Reading {
   private func keepsOrder(_ reply: Reply, _ positions: Positions) throws -> Bool {
     var earlier = reply
     var givesSameRows = false
-    var triesLeft = 4.0
+    // Bursts are likelier than a shuffle in a feed that has kept its order so far.
+    var triesLeft = source.order == .steady ? 6.0 : 4.0
     for attempt in 1... {
       guard triesLeft > 0 else { break }
       guard earlier.rows.count >= 2 else { return true }

@@ -64,9 +64,9 @@ final class SourceFacts {
   var freshSince = Date.distantPast
   /// When the app last asked for a catch-up. An end that was read before then is not believed.
   var caughtUpAt = Sides(Date.distantPast)
-  /// The offset at which reading on last came upon rows that were held further back. A search that had failed
-  /// can begin there.
-  var overtakenAt: Int?
+  private(set) var trail = Trail()
+  /// The reply beside a gap whose rows a search did not find. The gap is read from its other side meanwhile.
+  weak var soughtInVain: Reply?
   /// The last event in which a segment turned out to be gone or misplaced.
   var lastLetGoInEvent = 0
   var rejections = Rejections()
@@ -175,7 +175,11 @@ final class SourceFacts {
     if let offset, offset > 0, page.prevKey == nil, page.key != firstKey, !traits.isPositional {
       page = page.with { $0.prevKey = positions?.key(holding: offset - 1) }
     }
-    guard grid != nil else { return Reply(page, offset: offset, timing: timing) }
+    guard grid != nil else {
+      let reply = Reply(page, offset: offset, timing: timing)
+      trail.note(reply)
+      return reply
+    }
 
     // A capped server gives one row fewer beside an overlap, which says nothing of its pages.
     var learning = grid
