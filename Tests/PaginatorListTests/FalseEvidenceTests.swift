@@ -42,6 +42,38 @@ import Testing
     #expect(rig.ids.filter(isSteady) == posts.items.map(\.id).filter(isSteady))
   }
 
+  @Test func rerankedRowAtItsOldOffsetIsNoLastResortIfTheOthersLieBeyondIt() {
+    let posts = server(0..<30)
+    let rig = ListRig(posts.offsetSource(), size: 4)
+    rig.run(.start)
+    // No two of 0, 1 and 2 stay neighbours, and 3 stands where the total puts it.
+    posts.remove(0..<4)
+    posts.prepend(100..<106)
+    for (id, index) in [(0, 5), (3, 7), (1, 11), (2, 13)] { posts.insert(Post(id: id), at: index) }
+    posts.remove(28..<30)
+    rig.run(.loadNext)
+    let first = rig.ids.prefix(rig.gapIndices.first ?? .max).filter { $0 != 3 }
+    #expect(first == posts.items.map(\.id).filter(first.contains))
+  }
+
+  @Test func burstsDuringEveryCheckDoNotMakeASteadyFeedSeemShuffled() {
+    let posts = server(0..<60)
+    let burstsLeft = Box(0)
+    let source = OffsetDataSource<Post>(checksOverlap: true) { offset, limit, _, completion in
+      if burstsLeft.value > 0 {
+        burstsLeft.value -= 1
+        posts.prepend((0..<7).map { 100 + 10 * burstsLeft.value + $0 })
+      }
+      completion(.success(PageSlice(Array(posts.items.dropFirst(offset).prefix(limit)))))
+      return .finished
+    }
+    let rig = ListRig(source, size: 5)
+    rig.load(pages: 2)
+    burstsLeft.value = 6
+    rig.run(.loadNext)
+    #expect(rig.ids.starts(with: 0..<12))
+  }
+
   @Test func pinnedRowsDoNotShowTheRowsAfterThemToBeGone() {
     let posts = server(0..<50)
     let rig = ListRig(posts.offsetSource(reportsTotal: false), size: 5)

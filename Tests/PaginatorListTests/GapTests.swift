@@ -54,6 +54,17 @@ import Testing
     #expect(rig.ids == down(200, 181) + down(110, 81))
   }
 
+  @Test func sideThatASearchHasMissedIsNotSearchedForEveryPage() {
+    let (posts, rig) = timeline(.offsets)
+    // The total then says nothing of where the held rows lie.
+    posts.prepend(101...900)
+    posts.append(1001...1800)
+    rig.run(.loadLatest(at: .start))
+    rig.fillGap(from: .end)
+    #expect(rig.cost { rig.fillGap(from: .end) } <= 2)
+    #expect(rig.ids == down(900, 871) + down(100, 81))
+  }
+
   @Test func oneWaySourceFillsFromTheOtherSide() {
     let (_, rig) = gapped(.forwardCursors)
     rig.fillGap(from: .end)
