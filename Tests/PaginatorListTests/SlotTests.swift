@@ -88,6 +88,18 @@ import Testing
     #expect(rig.snapshot.anchorVersion != version)
   }
 
+  @Test func jumpToAPageFromBeforeASlideReadsItAgain() {
+    let (rows, rig) = slottedTable(.checkedOffsets)
+    rig.clock.advance(by: .seconds(1))
+    // The total stays the same.
+    rows.remove([999])
+    rows.prepend([999])
+    rig.show(505..<515)
+    rig.run(.jump(to: position("0")))
+    #expect(rig.ids.first == 999)
+    #expect(rig.misplacedIDs(against: rows) == [])
+  }
+
   @Test func cursorsAreRefused() {
     let error = slotted(server(0..<50).cursorSource()).snapshot.refresh.error
     #expect(error?.code == .invalidConfig)

@@ -81,10 +81,10 @@ extension ListMachine {
     return try stepAtIndex(grid.page(holding: index).span.lowerBound, load)
   }
 
-  /// Whether a cached page is from a feed of another length than the list has seen.
+  /// Whether a cached page is from a feed of another length than the list has seen, or from before rows slid.
   func hasOldIndexes(_ reply: Reply) -> Bool {
-    config.showsPlaceholders && list.hasLoaded && !reply.isFromSource
-      && reply.growth(since: list.screen.total) != 0
+    guard config.showsPlaceholders, list.hasLoaded, !reply.isFromSource else { return false }
+    return reply.growth(since: list.screen.total) != 0 || reply.requestedAt < source.shiftedAt
   }
 
   /// Gives the rows of a new timeline their indexes.

@@ -56,7 +56,7 @@ final class SourceFacts {
   /// Whether any first page has shown that it begins the feed, as a chat's does not.
   private var isFirstPageAtStart = false
 
-  /// When the app last added, moved or removed a row, which makes others slide.
+  /// When rows last slid, as far as is known: the app added, moved or removed one, or replies showed it.
   var shiftedAt = Date.distantPast
   /// The total that came with the newest rows, and when those were asked for.
   private var newestTotal: (count: Int, event: Int)?
