@@ -137,7 +137,7 @@ struct Find {
 
   /// The very last row ties without the row before it if:
   ///
-  /// - it is all that is held;
+  /// - it is all that is held, and the row after it has not been seen before it;
   /// - it stands where it should, after no unknown row;
   /// - the row after it is the same; or
   /// - it follows the last row but two and precedes none, and the row between has not been seen anywhere.
@@ -146,7 +146,8 @@ struct Find {
     guard let last = held.lastIndex(where: counts), let index = sighting.rows.lastIndex(of: held[last]) else {
       return nil
     }
-    let isAlone = !held[..<last].contains(where: counts)
+    let hasPassedNext = next.flatMap { seen[$0] }.map { side.step * ($0 - sighting.offsets[index]) < 0 }
+    let isAlone = !held[..<last].contains(where: counts) && hasPassedNext != true
     let isUnmoved = !removed.contains(held[last]) || sighting.reply.growth(since: total) == 0
     let isOverlap = index < sighting.lead && sighting.offsets[index] == lastOffset && isUnmoved
     let leadsSighting = !sighting.rows[..<index].contains(where: counts) && tieByTotal(in: sighting) != nil

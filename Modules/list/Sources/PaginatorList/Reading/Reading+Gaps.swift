@@ -15,8 +15,6 @@ extension Reading {
     if let dropped = timeline.dropped[side].last, dropped.wasCut != true, let reply = try cached(dropped.key)
     {
       returning = bringingBack(reply, as: dropped, beside: piece, after: cut, toward: side)
-      // It is too old to show that the rows beside it are gone.
-      if case .lay(let run, _)? = returning, timeline.isOvertaken(at: cut, by: run) { returning = nil }
       let isFresh = !reply.page.isStale && reply.requestedAt >= source.freshSince
       predatesCatchUp = reply.key(toward: side) == nil && reply.requestedAt < source.caughtUpAt[side]
       if case .lay? = returning, let returning, isFresh && !predatesCatchUp || freshness == .cacheOnly {
@@ -163,10 +161,12 @@ extension Reading {
 
   private func bringingBack(
     _ reply: Reply, as dropped: DroppedPage, beside piece: Piece, after cut: Cut, toward side: PageDirection
-  ) -> Move {
+  ) -> Move? {
     var run = Run([Piece(reply, direction: dropped.isForward.map(PageDirection.init))], toward: side)
     // A source that leads one way gives no key the other way, though its feed goes on.
     run.hasMore = run.hasMore || !source.leads[side] && reply.key != source.firstKey
+    // Its rows are held further back, and it is too old to show that those beside it are gone.
+    guard !timeline.isOvertaken(at: cut, by: run) else { return nil }
     // However long ago the two were read, they were neighbours when it was dropped.
     let wereNeighbours = dropped.wasGiven(by: reply)
     let mayHaveSlid = !wereNeighbours && reply.offset != nil && isOutdated(reply, beside: piece)

@@ -53,6 +53,8 @@ extension Reading {
     }
     if let tie { return try laying(tie, among: held, of: find) }
 
+    // Their pages must not be joined to later ones by age, as after a relaunch, which has no overlaps.
+    source.shiftedAt = max(source.shiftedAt, piece.reply.requestedAt)
     let newest = sightings.map(\.reply).max { $0.recency < $1.recency } ?? expected.reply
     let growth = newest.growth(since: find.total)
     // At an edge the rows stay, and the reader goes on beyond a gap, unless that has led nowhere before.

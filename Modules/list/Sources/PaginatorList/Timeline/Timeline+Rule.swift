@@ -223,13 +223,15 @@ extension Timeline {
   /// The cut before the next piece, if the run's cursor is the very key that loaded it.
   private func joint(of run: Run, beyond start: Cut) -> Cut? {
     let side = run.side
-    guard let last = run.pieces.last, last.offset == nil else { return nil }
+    guard let last = run.pieces.last else { return nil }
     let next = indices(from: start, toward: side).lazy.filter { parts[$0].piece != nil }.prefix(2).first {
       parts[$0].piece?.reachesEnd[side.opposite] == true && (start.offset == 0 || $0 != start.part)
     }
     guard let next, let piece = parts[next].piece, last.key(toward: side) == piece.reply.key else {
       return nil
     }
+    // A key that counts proves nothing, but an empty page that has ended the feed can wait for its own renewal.
+    guard last.offset == nil || piece.rows.isEmpty && piece.freshness == .due else { return nil }
     // A cursor may hide an offset, so it does not take held rows away unless the run ends as they do.
     let joint = Cut.beside(next, on: side.opposite)
     let passed = parts(between: start, and: joint, toward: side).flatMap {
