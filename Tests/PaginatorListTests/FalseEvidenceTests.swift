@@ -74,6 +74,16 @@ import Testing
     #expect(rig.ids.starts(with: 0..<12))
   }
 
+  @Test func renewedLastPageDoesNotShowThatTheFeedGoesOn() {
+    let rig = ListRig(server(0..<10).pageNumberSource(reportsTotal: false), size: 5)
+    rig.run(.start)
+    rig.loadToEnd()
+    rig.appear(9)
+    rig.run(.refreshInPlace)
+    #expect(rig.snapshot.next.isAtEnd)
+    #expect(!rig.snapshot.isStale)
+  }
+
   @Test func pinnedRowsDoNotShowTheRowsAfterThemToBeGone() {
     let posts = server(0..<50)
     let rig = ListRig(posts.offsetSource(reportsTotal: false), size: 5)

@@ -171,7 +171,11 @@ extension Timeline {
   /// Whether a run would replace rows that were asked for later than it was.
   func hasNewerPiece(under run: Run, after cut: Cut) -> Bool {
     let replaced = parts(between: cut, and: landing(of: run, after: cut).end, toward: run.side)
-    return replaced.contains { $0.piece?.reply.timing.sent ?? 0 > run.sent }
+    // A cached page is older than the list's request for it.
+    let cachedAt = run.pieces.map(\.reply).filter { !$0.isFromSource }.map(\.requestedAt).min()
+    return replaced.compactMap(\.piece?.reply).contains { reply in
+      reply.timing.sent > run.sent || cachedAt.map { $0 < reply.requestedAt } == true
+    }
   }
 
   /// The parts between two cuts, as a reader going from the first to the second meets them.
