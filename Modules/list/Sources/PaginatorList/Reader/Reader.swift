@@ -204,7 +204,10 @@ struct Reader {
 
   private func likeliestView(of rows: RowOrder) -> Range<Int> {
     guard let shift, !shift.isDrawn || !shift.echoes.isEmpty else { return viewport.likeliest(among: rows) }
-    return viewport.screen(from: shift.held, among: rows)
+    // If none of the reader's rows has left, those that have appeared beside them share a taller screen.
+    let isTaller = viewport.isExact && shift.isDrawn && viewport.areReported(shift.held, among: rows)
+    return viewport.screen(
+      from: isTaller ? viewport.widening(shift.held, among: rows) : shift.held, among: rows)
   }
 
   /// Some indices, and those up to a row that lies at most a page above them.
