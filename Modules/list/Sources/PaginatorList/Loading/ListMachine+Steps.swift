@@ -181,12 +181,18 @@ extension ListMachine {
     load.order.direction = side
     let outcome = try make(
       crossingOwnGap(of: load) ?? reading(for: load).intoGap(at: index, toward: side), for: load)
-    // A cursor may now lead to stale rows that no renewal could reach across the gap.
-    if source.positions == nil, timeline.innerGap(id) == nil, timeline.staleCount > timeline.dueCount {
-      list.timeline.setFreshness { $0.freshness == .stale ? .due : $0.freshness }
-    }
+    if source.positions == nil, timeline.innerGap(id) == nil { giveStaleRowsASecondTry() }
     // Rows that go in elsewhere, on the way to it, leave the gap as it was.
     return outcome.addsRows && outcome.gap?.id == id ? .done : progress(of: load, after: outcome)
+  }
+
+  /// A cursor may now lead to stale rows that no renewal could reach across a gap. Each gets one such try, since
+  /// its renewal may open that gap again.
+  private func giveStaleRowsASecondTry() {
+    guard timeline.staleCount > timeline.dueCount else { return }
+    let stale = Array(timeline.pieces.filter { $0.freshness == .stale })
+    list.timeline.setFreshness { $0.freshness == .stale && !$0.reply.hasHadSecondTry ? .due : $0.freshness }
+    for piece in stale { piece.reply.hasHadSecondTry = true }
   }
 
   private func stepLatest(_ load: Load, at side: PageDirection) throws -> Progress {

@@ -34,6 +34,8 @@ final class Reply {
   let leftOutSources: [Int: PaginatorError]
   /// The page with its items, until ``ListContent`` has taken those.
   var items: AnyObject?
+  /// Whether its rows have been made due again after a renewal had not helped them.
+  var hasHadSecondTry = false
 
   init(_ page: PaginatorPage<RowHandle>, rows: [RowHandle]? = nil, offset: Int? = nil, timing: Timing) {
     self.page = page
