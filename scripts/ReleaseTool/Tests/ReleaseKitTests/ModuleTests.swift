@@ -80,7 +80,10 @@ struct ModuleTests {
       @Test func counts() { #expect(count() == 1) }
       @Test func countsAtAll() { #expect(count() > 0) }
       """)
-    try checkout.write("Tests/CoreTests/Internal.swift", "@testable import Core\nlet name = helper(\"\")\n")
+    try checkout.write(
+      "Tests/CoreTests/Internal.swift",
+      "@testable import Core\nenum Internal { static let name = helper(\"\") }\n")
+    try checkout.write("Tests/CoreTests/Borrower.swift", "let borrowed = Internal.name\n")
     try checkout.git("add", "--all")
     try checkout.git("commit", "--quiet", "--amend", "--no-edit")
 

@@ -63,7 +63,13 @@ struct ReleasedTestsCheck {
         """)
     // Tests of internals are no promise. Their files stay, since a target needs one.
     let internals = #"@testable\s+import\s+(\#(bom.modules.map(\.product).joined(separator: "|")))\b"#
-    for file in (folder / "Tests").swiftFiles where try file.text().matches(internals) { try file.write("") }
+    for file in (folder / "Tests").swiftFiles where try file.text().matches(internals) {
+      try file.write("")
+      // A neighbour that borrows from its suite, as in `FormatTests.fixtures`, would no longer compile.
+      let suite = NSRegularExpression.escapedPattern(for: file.deletingPathExtension().lastPathComponent)
+      let neighbours = file.deletingLastPathComponent().swiftFiles
+      for other in neighbours where try other.text().matches(#"\b\#(suite)\."#) { try other.write("") }
+    }
     return folder
   }
 }
