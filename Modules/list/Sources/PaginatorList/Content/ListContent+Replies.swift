@@ -43,9 +43,7 @@ extension ListContent {
       if let page = piece.reply.items.take() as? PaginatorPage<Item> {
         let revised = revised(page)
         // The rest of the reply may be staged, and its items are given only once.
-        takeItems(of: page, as: piece.reply, revised, kept: kept) {
-          list.timeline.has($0) || list.staged?.timeline.has($0) == true
-        }
+        takeItems(of: page, as: piece.reply, revised, kept: kept, where: list.hasInEitherTimeline)
         for row in hiddenRows(of: revised) { list.timeline.hide(row) { $0.reply === piece.reply } }
         retireLocalRows(among: piece.rows)
         let localRows = revised.map { makeEdits(of: $0, in: piece) } ?? []

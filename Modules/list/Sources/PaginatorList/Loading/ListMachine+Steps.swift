@@ -219,9 +219,8 @@ extension ListMachine {
   private func newestRunWithARowToShow(for load: Load) throws -> Run {
     let reading = reading(for: load)
     var run = try reading.newestRun()
-    func isHeld(_ row: RowHandle) -> Bool { timeline.has(row) || list.staged?.timeline.has(row) == true }
     while !run.pieces.map(\.reply).contains(where: list.screen.wouldShowAny),
-      !run.rows.suffix(1).contains(where: isHeld)
+      !run.rows.suffix(1).contains(where: list.hasInEitherTimeline)
     {
       guard let longer = try reading.readingOn(fromNewest: run) else { break }
       run = longer

@@ -29,6 +29,11 @@ extension ShownList {
 
   func isStaged(_ row: RowHandle) -> Bool { staged?.counted.contains(row) == true }
 
+  /// Whether the list's own timeline has a row, or the staged one.
+  func hasInEitherTimeline(_ row: RowHandle) -> Bool {
+    timeline.has(row) || staged?.timeline.has(row) == true
+  }
+
   private func beginStaging(at side: PageDirection) {
     if staged?.side != side { staged = StagedRows(side: side, known: Set(newestRows ?? [])) }
   }

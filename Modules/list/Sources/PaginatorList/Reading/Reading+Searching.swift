@@ -25,13 +25,16 @@ extension Reading {
     }
     let start = piece.offset ?? 0
     let isOnlySegment = isAtEdge && timeline.gaps.count <= 2 && timeline.segments.count == 1
+    let ahead = timeline.rowsInSegment(from: cut, toward: side).prefix(mostRows).map(\.row)
+    let trailHints = hintsByTrail(
+      for: held.map(\.row), before: Array(ahead), since: piece.reply, toward: side)
     var find = Find(
       held: held.map(\.row), next: timeline.nextRowInSegment(from: cut, toward: side)?.row,
       removed: removed, repeated: Set(repeated),
       pinned: expected.reply.pinnedRow(sharedWith: piece.reply),
       lastOffset: side == .forward ? start + piece.rows.count - 1 : start,
       total: piece.reply.total, side: side, pageSize: positions.rowsPerPage, isAllThatIsHeld: isOnlySegment,
-      hints: hints(for: held, toward: side) + hints(byTrailTo: cut, of: piece, toward: side, reach: mostRows))
+      hints: hints(for: held, toward: side) + trailHints)
 
     // Rows that seem to have slid for no reason may come from a server that ignores the overlap.
     let order = source.order
@@ -97,12 +100,12 @@ extension Reading {
     return [before + side.step * (held.count - place - 1), before]
   }
 
-  /// Where replies that were not laid put the last two rows before a cut.
-  private func hints(byTrailTo cut: Cut, of piece: Piece, toward side: PageDirection, reach: Int) -> [Int] {
-    let behind = timeline.rowsInSegment(from: cut, toward: side.opposite).prefix(reach).map(\.row)
-    let ahead = timeline.rowsInSegment(from: cut, toward: side).prefix(reach).map(\.row)
-    let places = zip(behind.reversed() + ahead, (1 - behind.count)...).map { ($0, side.step * $1) }
-    let offset = source.trail.offset(ofRowAmong: Dictionary(places) { $1 }, since: piece.reply)
+  /// Where replies that were not laid put the last two of some rows. `ahead` follow those in their segment.
+  private func hintsByTrail(
+    for held: [RowHandle], before ahead: [RowHandle], since reply: Reply, toward side: PageDirection
+  ) -> [Int] {
+    let places = zip(held + ahead, (1 - held.count)...).map { ($0, side.step * $1) }
+    let offset = source.trail.offset(ofRowAmong: Dictionary(places) { $1 }, since: reply)
     return offset.map { [$0 - side.step] } ?? []
   }
 
