@@ -260,7 +260,7 @@ extension ListContent: ListScreen {
         rows(at: changes.labels, of: list.timeline) + rows(at: stagedChanges?.labels ?? [], of: staged)
       list.recountStaged(inParts + touched + departed)
     }
-    for row in departed where !list.timeline.has(row) && list.staged?.timeline.has(row) != true {
+    for row in departed where !list.hasInEitherTimeline(row) {
       rows[row] = nil
     }
     isNewTimeline = false
